@@ -1,0 +1,8 @@
+#pragma once
+
+#include <assay/backend/scalar/census.hpp>
+#include <assay/backend/scalar/digest.hpp>
+#include <assay/backend/scalar/histogram.hpp>
+#include <assay/backend/scalar/nonfinite.hpp>
+#include <assay/backend/scalar/range.hpp>
+#include <assay/backend/scalar/tag.hpp>

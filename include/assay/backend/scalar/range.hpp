@@ -1,0 +1,27 @@
+#pragma once
+
+#include <assay/backend/scalar/tag.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/core/runs.hpp>
+#include <assay/rules/exact_value.hpp>
+#include <assay/rules/value_range.hpp>
+
+namespace assay::detail {
+
+template <class T>
+value_range<T> find_range(scalar /*exec*/, const strided<T>& x, bool abs) {
+    value_range<T> range;
+    for_each_element(x, [&](const T& value) {
+        if (is_finite(value)) {
+            const exact_t<T> exact = exact_value(value, abs);
+            range += {.finite = 1, .min = exact, .max = exact};
+        } else if (is_nan(value)) {
+            ++range.nan;
+        } else {
+            ++(abs || value > T{0} ? range.pos_inf : range.neg_inf);
+        }
+    });
+    return range;
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+// GCC 12 mistakes the deliberately undefined operands of its own AVX-512 intrinsics for bugs.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#endif
+
+#include <assay/backend/simd/census.hpp>
+#include <assay/backend/simd/digest.hpp>
+#include <assay/backend/simd/histogram.hpp>
+#include <assay/backend/simd/nonfinite.hpp>
+#include <assay/backend/simd/range.hpp>
+#include <assay/backend/simd/tag.hpp>
+
+#pragma GCC diagnostic pop

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <assay/backend/simd/threads.hpp>
+#include <assay/backend/simd/values.hpp>
+#include <assay/rules/digest_mix.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Adds up the terms of words that lie `spread` positions apart, within one segment.
+template <std::uint32_t spread>
+class digest_lanes {
+public:
+    explicit digest_lanes(std::uint64_t word_position)
+        : mask_{progression(digest_keys::at(word_position).mask, mask_step)},
+          factor_{progression(digest_keys::at(word_position).factor, factor_step)} {}
+
+    void add(const words& word) {
+        const auto mixed = as<std::uint64_t>(scramble(as<std::uint32_t>(word) ^ mask_));
+        const auto factor = as<std::uint64_t>(factor_);
+        sum_ += multiply_low_halves(mixed, factor) + multiply_low_halves(mixed >> 32, factor >> 32);
+        mask_ += unsigned_words(mask_step * std::uint32_t{width});
+        factor_ += unsigned_words(factor_step * std::uint32_t{width});
+    }
+
+    [[nodiscard]] std::uint64_t total() const { return sum_of_lanes(sum_); }
+
+private:
+    static constexpr std::uint32_t mask_step = digest_keys::mask_step * spread;
+    static constexpr std::uint32_t factor_step = digest_keys::factor_step * spread;
+
+    unsigned_words mask_;
+    unsigned_words factor_;
+    batch<std::uint64_t> sum_ = std::uint64_t{0};
+};
+
+/// digest_bits of `width` elements: their low words, then their high words if they have any.
+template <class T>
+std::array<words, words_per_element<T>> digest_words(const T* values) {
+    const element_bits<T> bits = load_bits(values);
+    if constexpr (std::same_as<T, float>) {
+        return {xsimd::select(nan_lanes<T>(bits), words(float_layout<T>::quiet_nan), bits)};
+    } else if constexpr (std::same_as<T, double>) {
+        const word_mask nan = nan_lanes<T>(bits);
+        const words quiet(static_cast<std::int32_t>(float_layout<T>::quiet_nan >> 32));
+        return {xsimd::select(nan, words(0), low_words(bits)),
+                xsimd::select(nan, quiet, high_words(bits))};
+    } else if constexpr (sizeof(T) == 8) {
+        return {low_words(bits), high_words(bits)};
+    } else if constexpr (sizeof(T) == 4) {
+        return {bits};
+    } else {
+        return {bits & words((1 << (8 * sizeof(T))) - 1)};
+    }
+}
+
+/// `run` lies within one segment.
+template <class T>
+[[gnu::flatten]] std::uint64_t digest_in_segment(std::span<const T> run, std::uint64_t position) {
+    constexpr std::uint32_t spread = words_per_element<T>;
+    digest_lanes<spread> low{position * spread};
+    digest_lanes<spread> high{position * spread + 1};
+    std::size_t i = 0;
+    for (; i + width <= run.size(); i += width) {
+        prefetch_ahead<width>(&run[i]);
+        const auto word = digest_words(&run[i]);
+        low.add(word.front());
+        if constexpr (spread == 2) {
+            high.add(word.back());
+        }
+    }
+    std::uint64_t sum = low.total() + high.total();
+    for (; i < run.size(); ++i) {
+        sum += digest_term(run[i], position + i);
+    }
+    return sum;
+}
+
+template <class T>
+std::uint64_t digest_of(simd exec, const strided<T>& x, std::uint64_t offset) {
+    constexpr std::uint64_t segment = digest_segment / words_per_element<T>;
+    return sum_over_runs<std::uint64_t>(
+        exec, x, x.size(), [offset](std::span<const T> run, std::uint64_t position) {
+            std::uint64_t sum = 0;
+            for (position += offset; !run.empty();) {
+                const std::size_t size =
+                    std::min<std::uint64_t>(run.size(), segment - position % segment);
+                sum += digest_in_segment(run.first(size), position);
+                run = run.subspan(size);
+                position += size;
+            }
+            return sum;
+        });
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,194 @@
+#pragma once
+
+// x86 forms of the operations in portable.hpp. No other file uses intrinsics.
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <assay/backend/simd/lanes.hpp>
+#include <assay/backend/simd/portable.hpp>
+
+#if ASSAY_X86_BITS > 0
+#include <immintrin.h>
+#endif
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+namespace assay::detail::inline ASSAY_TARGET {
+
+#if ASSAY_X86_BITS == 512
+
+template <class T>
+words load_extended(const T* values) {
+    std::conditional_t<sizeof(T) == 1, xsimd::batch<std::int8_t, xsimd::sse2>,
+                       xsimd::batch<std::int8_t, xsimd::avx2>>
+        packed;
+    std::memcpy(&packed.data, values, sizeof packed);
+    if constexpr (sizeof(T) == 1) {
+        return std::is_signed_v<T> ? _mm512_cvtepi8_epi32(packed) : _mm512_cvtepu8_epi32(packed);
+    } else {
+        return std::is_signed_v<T> ? _mm512_cvtepi16_epi32(packed) : _mm512_cvtepu16_epi32(packed);
+    }
+}
+
+inline twin<double> widen(const batch<float>& x) {
+    return {_mm512_cvtps_pd(_mm512_castps512_ps256(x)),
+            _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))};
+}
+
+inline twin<double> widen(const words& x) {
+    return {_mm512_cvtepi32_pd(_mm512_castsi512_si256(x)),
+            _mm512_cvtepi32_pd(_mm512_extracti32x8_epi32(x, 1))};
+}
+
+template <int half, class V>
+words half_words(const twin<V>& x) {
+    const __m512i even =
+        _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return _mm512_permutex2var_epi32(as<std::int32_t>(x.first), words(even) + words(half),
+                                     as<std::int32_t>(x.second));
+}
+
+template <class V>
+word_mask less(const twin<V>& a, const twin<V>& b) {
+    return _mm512_kunpackb((a.second < b.second).data, (a.first < b.first).data);
+}
+
+template <class V>
+lanes<V> gather(const V* table, const words& index) {
+    if constexpr (sizeof(V) == 4) {
+        return as<V>(words(_mm512_i32gather_epi32(index, table, 4)));
+    } else {
+        return {
+            as<V>(words(_mm512_i32gather_epi64(_mm512_castsi512_si256(index), table, 8))),
+            as<V>(words(_mm512_i32gather_epi64(_mm512_extracti32x8_epi32(index, 1), table, 8)))};
+    }
+}
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm512_mul_epu32(a, b);
+}
+
+#elif ASSAY_X86_BITS == 256
+
+template <class T>
+words load_extended(const T* values) {
+    __m128i packed = _mm_setzero_si128();
+    if constexpr (sizeof(T) == 1) {
+        packed = _mm_loadu_si64(values);
+        return std::is_signed_v<T> ? _mm256_cvtepi8_epi32(packed) : _mm256_cvtepu8_epi32(packed);
+    } else {
+        std::memcpy(&packed, values, sizeof packed);
+        return std::is_signed_v<T> ? _mm256_cvtepi16_epi32(packed) : _mm256_cvtepu16_epi32(packed);
+    }
+}
+
+inline twin<double> widen(const batch<float>& x) {
+    return {_mm256_cvtps_pd(_mm256_castps256_ps128(x)),
+            _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1))};
+}
+
+inline twin<double> widen(const words& x) {
+    return {_mm256_cvtepi32_pd(_mm256_castsi256_si128(x)),
+            _mm256_cvtepi32_pd(_mm256_extracti128_si256(x, 1))};
+}
+
+template <int half, class V>
+words half_words(const twin<V>& x) {
+    const batch<float> picked =
+        _mm256_shuffle_ps(as<float>(x.first), as<float>(x.second), half == 0 ? 0x88 : 0xdd);
+    return _mm256_permute4x64_epi64(as<std::int32_t>(picked), 0xd8);
+}
+
+using portable::gather;  // as quick as the instruction, and quicker where microcode slows that
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm256_mul_epu32(a, b);
+}
+
+#elif ASSAY_X86_BITS == 128
+
+/// Repeats each value across its lane, then shifts it down.
+template <class T>
+words load_extended(const T* values) {
+    std::conditional_t<sizeof(T) == 1, std::uint32_t, std::int64_t> bits = 0;
+    std::memcpy(&bits, values, sizeof bits);
+    __m128i packed = _mm_cvtsi64_si128(bits);
+    if constexpr (sizeof(T) == 1) {
+        packed = _mm_unpacklo_epi8(packed, packed);
+    }
+    packed = _mm_unpacklo_epi16(packed, packed);
+    constexpr int spare = 32 - 8 * sizeof(T);
+    return std::is_signed_v<T> ? _mm_srai_epi32(packed, spare) : _mm_srli_epi32(packed, spare);
+}
+
+inline twin<double> widen(const batch<float>& x) {
+    return {_mm_cvtps_pd(x), _mm_cvtps_pd(_mm_movehl_ps(x, x))};
+}
+
+inline twin<double> widen(const words& x) {
+    return {_mm_cvtepi32_pd(x), _mm_cvtepi32_pd(_mm_unpackhi_epi64(x, x))};
+}
+
+template <int half, class V>
+words half_words(const twin<V>& x) {
+    return _mm_castps_si128(
+        _mm_shuffle_ps(as<float>(x.first), as<float>(x.second), half == 0 ? 0x88 : 0xdd));
+}
+
+using portable::gather;
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm_mul_epu32(a, b);
+}
+
+#else
+
+using portable::gather;
+using portable::high_words;
+using portable::less;
+using portable::load_extended;
+using portable::low_words;
+using portable::multiply_low_halves;
+using portable::widen;
+
+#endif
+
+#if ASSAY_X86_BITS > 0
+
+template <class V>
+words high_words(const twin<V>& x) {
+    return half_words<1>(x);
+}
+
+template <class V>
+words low_words(const twin<V>& x) {
+    return half_words<0>(x);
+}
+
+#endif
+
+#if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
+
+/// Here a mask is a register of all-ones lanes, so either half of a lane will do.
+template <class V>
+word_mask less(const twin<V>& a, const twin<V>& b) {
+    const twin<V> masks{(a.first < b.first).data, (a.second < b.second).data};
+    return high_words(masks).data;
+}
+
+#endif
+
+/// The 32-bit counterpart, for float and integer lanes alike.
+template <class V>
+word_mask less(const batch<V>& a, const batch<V>& b) {
+    return std::bit_cast<word_mask::register_type>((a < b).data);
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET
+// NOLINTEND(portability-simd-intrinsics)

@@ -1,0 +1,130 @@
+#pragma once
+
+// Vector types. A kernel takes as many elements at a time as a register has 32-bit lanes, so 64-bit
+// elements fill two registers.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <numeric>
+#include <span>
+#include <type_traits>
+
+#include <assay/backend/simd/target.hpp>
+#include <assay/backend/simd/tuning.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Never put a scalar in braces to make one: xsimd 8 takes that for a list of all the lanes.
+template <class V>
+using batch = xsimd::batch<V, arch>;
+using words = batch<std::int32_t>;
+using unsigned_words = batch<std::uint32_t>;
+using word_mask = words::batch_bool_type;
+
+inline constexpr std::size_t width = words::size;
+
+template <class V>
+struct twin {
+    batch<V> first;
+    batch<V> second;
+};
+
+/// `width` values of type V.
+template <class V>
+using lanes = std::conditional_t<sizeof(V) == 8, twin<V>, batch<V>>;
+
+/// Applies `f` to each register.
+template <class V, class F>
+auto each(const twin<V>& x, F f) {
+    return twin<typename decltype(f(x.first))::value_type>{f(x.first), f(x.second)};
+}
+
+template <class V, class F>
+auto each(const batch<V>& x, F f) {
+    return f(x);
+}
+
+template <class V>
+lanes<V> splat(V value) {
+    if constexpr (sizeof(V) == 8) {
+        return {batch<V>(value), batch<V>(value)};
+    } else {
+        return batch<V>(value);
+    }
+}
+
+/// The same bits as another type. xsimd's own cast changed its arguments between releases.
+template <class To, class From>
+batch<To> as(const batch<From>& x) {
+    return std::bit_cast<typename batch<To>::register_type>(x.data);
+}
+
+/// One register from memory of any type and alignment.
+template <class V>
+batch<V> load(const void* from) {
+    typename batch<V>::register_type bits;
+    std::memcpy(&bits, from, sizeof bits);
+    return bits;
+}
+
+template <class V>
+std::array<V, batch<V>::size> to_array(const batch<V>& x) {
+    return std::bit_cast<std::array<V, batch<V>::size>>(x.data);
+}
+
+template <class V>
+V sum_of_lanes(const batch<V>& x) {
+    const auto values = to_array(x);
+    return std::accumulate(values.begin(), values.end(), V{0});
+}
+
+/// The lanes start, start + step, start + 2 * step, ... modulo 2^32.
+inline unsigned_words progression(std::uint32_t start, std::uint32_t step) {
+    std::array<std::uint32_t, width> steps{};
+    for (std::uint32_t lane = 0; lane < width; ++lane) {
+        steps[lane] = lane * step;
+    }
+    return load<std::uint32_t>(steps.data()) + unsigned_words(start);
+}
+
+/// Asks for the memory that follows `count` elements at a distance. It may lie past the tensor:
+/// a prefetch reads nothing and cannot fault.
+template <std::size_t count, class T>
+void prefetch_ahead(const T* values) {
+    const auto address = std::bit_cast<std::uintptr_t>(values) + tuning::prefetch_bytes;
+#pragma GCC unroll 4
+    for (std::size_t line = 0; line < count * sizeof(T); line += 64) {
+        __builtin_prefetch(std::bit_cast<const void*>(address + line));
+    }
+}
+
+/// The last elements of a run, filled up to `size` so that no vector reads past the tensor.
+template <std::size_t size, class T>
+std::array<T, size> padded(std::span<const T> tail, T filler) {
+    std::array<T, size> values;  // NOLINT(*-member-init): filled next
+    values.fill(filler);
+    std::memcpy(values.data(), tail.data(), tail.size_bytes());
+    return values;
+}
+
+/// Calls `visit(values)` for each group of `size` elements; the last group is padded with `filler`.
+/// Prefetching helps a loop with much arithmetic, and slows one that only waits for memory.
+template <std::size_t size, bool prefetch = false, class T, class Visit>
+void for_each_group(std::span<const T> run, T filler, Visit visit) {
+    const std::size_t whole = run.size() / size * size;
+    for (std::size_t i = 0; i < whole; i += size) {
+        if constexpr (prefetch) {
+            prefetch_ahead<size>(&run[i]);
+        }
+        visit(&run[i]);
+    }
+    if (whole < run.size()) {
+        visit(padded<size>(run.subspan(whole), filler).data());
+    }
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <assay/backend/simd/lanes.hpp>
+#include <assay/backend/simd/threads.hpp>
+#include <assay/core/numbers.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Adding one to an exponent field carries into the sign bit only if the field is all ones.
+template <std::floating_point T>
+[[gnu::flatten]] bool has_nonfinite(std::span<const T> run) {
+    using bits = batch<word_t<T>>;
+    constexpr std::size_t group = std::max(128 / sizeof(T), bits::size);
+    const bits exponent(float_layout<T>::infinity);
+    const bits one(float_layout<T>::fraction + 1);
+    bits carries(0);
+    for_each_group<group>(run, T{0}, [&](const T* values) {
+        bits found(0);
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < group; i += bits::size) {
+            found |= (load<word_t<T>>(values + i) & exponent) + one;
+        }
+        carries |= found;
+    });
+    return xsimd::any(as<std::int32_t>(carries) < words(0));
+}
+
+/// Lowers `earliest`, which all threads share, to the first position in `part` that is not finite.
+/// Stops once anything was found before what it is reading.
+template <std::floating_point T>
+void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& earliest) {
+    run_reader<T> reader{x, part, tuning::nonfinite_block};
+    for (auto run = reader.next(); !run.empty() && reader.position() < earliest;
+         run = reader.next()) {
+        if (has_nonfinite(run)) {
+            const auto at = std::find_if_not(run.begin(), run.end(), is_finite<T>) - run.begin();
+            const std::uint64_t position = reader.position() + static_cast<std::uint64_t>(at);
+            std::uint64_t known = earliest;
+            while (position < known && !earliest.compare_exchange_weak(known, position)) {
+            }
+        }
+    }
+}
+
+template <std::floating_point T>
+std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
+    std::atomic<std::uint64_t> earliest{x.size()};
+    for_each_part(count_parts(exec, x.size()), x.size(),
+                  [&](std::size_t, interval part) { scan_part(x, part, earliest); });
+    return earliest < x.size() ? std::optional{earliest.load()} : std::nullopt;
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,67 @@
+#pragma once
+
+// The operations that xsimd lacks, lane by lane. They define what intrinsics.hpp must compute, and
+// stand in for it on other processors.
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include <assay/backend/simd/lanes.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET::portable {
+
+template <class V, class F>
+lanes<V> generate(F lane) {
+    std::array<V, width> values{};
+    for (std::size_t i = 0; i < width; ++i) {
+        values[i] = static_cast<V>(lane(i));  // NOLINT(*-signed-char-misuse): numbers, not text
+    }
+    return std::bit_cast<lanes<V>>(values);
+}
+
+/// 8-bit or 16-bit integers, sign-extended if T is signed.
+template <class T>
+words load_extended(const T* values) {
+    return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
+}
+
+template <class V>
+    requires(sizeof(V) == 4)
+twin<double> widen(const batch<V>& x) {
+    return generate<double>([values = to_array(x)](std::size_t i) { return values[i]; });
+}
+
+template <class V>
+words high_words(const twin<V>& x) {
+    const auto values = std::bit_cast<std::array<std::int64_t, width>>(x);
+    return generate<std::int32_t>([&](std::size_t i) { return values[i] >> 32; });
+}
+
+template <class V>
+words low_words(const twin<V>& x) {
+    const auto values = std::bit_cast<std::array<std::int64_t, width>>(x);
+    return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
+}
+
+template <class V>
+word_mask less(const twin<V>& a, const twin<V>& b) {
+    const auto left = std::bit_cast<std::array<V, width>>(a);
+    const auto right = std::bit_cast<std::array<V, width>>(b);
+    return generate<std::int32_t>([&](std::size_t i) { return left[i] < right[i]; }) != words(0);
+}
+
+template <class V>
+lanes<V> gather(const V* table, const words& index) {
+    return generate<V>([&, at = to_array(index)](std::size_t i) { return table[at[i]]; });
+}
+
+/// The 64-bit products of the low halves of each 64-bit lane.
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    const batch<std::uint64_t> half(0xffffffffU);
+    return (a & half) * (b & half);
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET::portable

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <assay/backend/simd/block_scan.hpp>
+#include <assay/backend/simd/threads.hpp>
+#include <assay/rules/value_range.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+template <class T>
+value_range<T> find_range(simd exec, const strided<T>& x, bool abs) {
+    return sum_over_runs<value_range<T>>(exec, x, tuning::range_block,
+                                         [abs](std::span<const T> block, std::uint64_t) {
+                                             return scan_block<scan_for::range>(block, abs).range;
+                                         });
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

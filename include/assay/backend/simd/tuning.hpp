@@ -1,0 +1,39 @@
+#pragma once
+
+// Every constant that was chosen by measurement. None of them changes a count or a digest.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace assay::detail::tuning {
+
+/// Hardware prefetch stops at page ends; half a page ahead hides that without crowding the cache.
+inline constexpr std::size_t prefetch_bytes = 2048;
+
+/// Waking a thread takes as long as reading about this many elements.
+inline constexpr std::uint64_t least_per_thread = 32768;
+
+/// Increments trail the vector code by this many elements, so that their addresses are known early
+/// and the processor need not guess which of them collide.
+inline constexpr std::size_t count_block = 256;
+
+/// An increment waits about 7 cycles for the last one of the same counter. With 8 copies, equal
+/// values cost no more than scattered ones.
+inline constexpr std::size_t counter_copies = 8;
+
+/// Past this many slots the copies overflow the first-level cache by too much to pay.
+inline constexpr std::size_t most_copied_slots = 8192 + 32;
+
+/// Clearing and adding up the copies pays from this many elements per slot.
+inline constexpr std::uint64_t least_per_copied_slot = 16;
+
+/// A table of all 8-bit or 16-bit values pays from this many elements per entry.
+inline constexpr std::uint64_t least_per_value = 4;
+
+/// How far `first_nonfinite` reads before it looks at what it found.
+inline constexpr std::size_t nonfinite_block = 4096;
+
+/// Long enough to hide the reduction at its end, short enough to be in cache for a second pass.
+inline constexpr std::size_t range_block = 16384;
+
+}  // namespace assay::detail::tuning

@@ -1,0 +1,18 @@
+#pragma once
+
+namespace assay {
+namespace detail {
+
+/// A backend sets this for its tag and overloads the kernels in `detail` on the tag's type:
+/// count_slots, find_range, take_census, find_nonfinite and digest_of. Entry points find the
+/// overloads by argument-dependent lookup, so they include no backend.
+template <class Tag>
+inline constexpr bool is_backend = false;
+
+}  // namespace detail
+
+/// The first argument of every algorithm, such as `assay::simd{}`.
+template <class Tag>
+concept backend = detail::is_backend<Tag>;
+
+}  // namespace assay

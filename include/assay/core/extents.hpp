@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <ranges>
+
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+
+namespace assay {
+
+inline constexpr std::size_t max_rank = 32;
+
+template <class Range>
+concept integer_range =
+    std::ranges::input_range<const Range> && whole_number<std::ranges::range_value_t<const Range>>;
+
+/// One number per axis: a shape or its strides, from a braced list or a range of any integers.
+class extents {
+public:
+    extents() = default;
+
+    extents(std::initializer_list<integer<std::int64_t>> numbers) { append_all(numbers); }
+
+    template <integer_range Range>
+    extents(const Range& numbers) {
+        append_all(numbers);
+    }
+
+    [[nodiscard]] std::size_t size() const { return rank_; }
+    [[nodiscard]] const std::int64_t* begin() const { return numbers_.data(); }
+    [[nodiscard]] const std::int64_t* end() const { return numbers_.data() + rank_; }
+    std::int64_t operator[](std::size_t axis) const { return numbers_[axis]; }
+    std::int64_t& operator[](std::size_t axis) { return numbers_[axis]; }
+
+    friend bool operator==(const extents&, const extents&) = default;
+
+private:
+    template <class Range>
+    void append_all(const Range& numbers) {
+        for (const integer<std::int64_t> number : numbers) {
+            if (rank_ == max_rank) {
+                detail::fail("a shape or its strides can have at most ", max_rank, " axes");
+            }
+            if (!number.fits()) {
+                detail::fail("the extent or stride of axis ", rank_, " is ", number.text(),
+                             ", which does not fit a signed 64-bit integer");
+            }
+            numbers_[rank_++] = number;
+        }
+    }
+
+    std::array<std::int64_t, max_rank> numbers_{};
+    std::size_t rank_ = 0;
+};
+
+namespace detail {
+
+/// The number of elements; an error if an extent is negative or their product overflows.
+inline std::uint64_t size_of_shape(const extents& shape) {
+    bool empty = false;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (shape[axis] < 0) {
+            fail("shape[", axis, "] is ", shape[axis], ", but an extent cannot be negative");
+        }
+        empty = empty || shape[axis] == 0;
+    }
+    std::int64_t size = empty ? 0 : 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (__builtin_mul_overflow(size, shape[axis], &size)) {
+            fail("shape[", axis, "] is ", shape[axis], ", which makes the size overflow 63 bits");
+        }
+    }
+    return static_cast<std::uint64_t>(size);
+}
+
+}  // namespace detail
+}  // namespace assay

@@ -1,0 +1,85 @@
+#pragma once
+
+// Facts about single numbers that hold under any floating-point flags.
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+namespace assay::detail {
+
+__extension__ using int128 = __int128;
+__extension__ using uint128 = unsigned __int128;
+
+/// The signed integer that a value of type T occupies in a vector lane: 32 or 64 bits.
+template <class T>
+using word_t = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
+
+template <std::floating_point T>
+struct float_layout {
+    using word = word_t<T>;
+    static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+    static constexpr int exponent_bias = std::numeric_limits<T>::max_exponent - 1;
+    static constexpr word magnitude = std::numeric_limits<word>::max();
+    static constexpr word fraction = (word{1} << fraction_bits) - 1;
+    static constexpr word infinity = magnitude ^ fraction;
+    static constexpr word quiet_nan = infinity | (word{1} << (fraction_bits - 1));
+};
+
+/// Takes a reference so that the bits come from memory: under -ffast-math, Clang folds a NaN test
+/// on the bits of a value that it holds in a register.
+template <std::floating_point T>
+word_t<T> bits_of(const T& x) {
+    word_t<T> bits = 0;
+    std::memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+template <class T>
+bool is_nan(const T& x) {
+    if constexpr (std::floating_point<T>) {
+        return (bits_of(x) & float_layout<T>::magnitude) > float_layout<T>::infinity;
+    }
+    return false;
+}
+
+template <class T>
+bool is_finite(const T& x) {
+    if constexpr (std::floating_point<T>) {
+        return (bits_of(x) & float_layout<T>::magnitude) < float_layout<T>::infinity;
+    }
+    return true;
+}
+
+/// `x`, hidden from the optimiser: it is rounded here, and never fused into what follows.
+template <class T>
+T opaque(T x) {
+    const volatile T stored = x;
+    return stored;
+}
+
+/// is_finite for a value that did not come from a tensor's memory.
+inline bool is_finite_value(double x) {
+    using layout = float_layout<double>;
+    return (opaque(bits_of(x)) & layout::magnitude) < layout::infinity;
+}
+
+/// Not a constant, which -ffast-math would be free to discard.
+inline double not_a_number() {
+    return std::bit_cast<double>(opaque(float_layout<double>::quiet_nan));
+}
+
+/// The value `steps` representable numbers above `x`. The two zeros count as one number.
+template <std::floating_point T>
+T step_float(T x, int steps) {
+    using word = word_t<T>;
+    constexpr word sign = ~float_layout<T>::magnitude;
+    const word bits = bits_of(x);
+    const word rank = (bits < 0 ? sign - bits : bits) + steps;
+    return std::bit_cast<T>(rank < 0 ? sign - rank : rank);
+}
+
+}  // namespace assay::detail

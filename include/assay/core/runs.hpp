@@ -1,0 +1,132 @@
+#pragma once
+
+// How host kernels walk a strided tensor: as a series of contiguous runs.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include <assay/core/extents.hpp>
+#include <assay/core/strided.hpp>
+
+namespace assay::detail {
+
+/// The flat positions [begin, end).
+struct interval {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+
+    [[nodiscard]] std::uint64_t size() const { return end - begin; }
+};
+
+/// Yields the elements of an interval in order, in runs of at most `longest`. Long contiguous rows
+/// are read in place; anything else passes through a small buffer.
+template <class T>
+class run_reader {
+public:
+    // NOLINTNEXTLINE(*-member-init): the buffer is written before it is read
+    run_reader(const strided<T>& x, interval part, std::size_t longest)
+        : x_{x}, inner_{x[x.rank() - 1]}, next_{part.begin}, end_{part.end}, longest_{longest} {
+        auto rest = static_cast<std::int64_t>(part.begin);
+        for (std::size_t i = x.rank(); i-- > 0 && rest > 0;) {
+            coordinates_[i] = rest % x[i].extent;
+            offset_ += coordinates_[i] * x[i].stride;
+            rest /= x[i].extent;
+        }
+    }
+
+    /// The next run, valid until the next call; empty at the end.
+    std::span<const T> next() {
+        start_ = next_;
+        const std::size_t wanted = std::min<std::uint64_t>(end_ - next_, longest_);
+        if (wanted == 0) {
+            return {};
+        }
+        if (inner_.stride == 1 && (x_.rank() == 1 || inner_.extent >= shortest_row_in_place)) {
+            const std::span<const T> run{x_.data() + offset_, std::min(wanted, left_in_row())};
+            advance(run.size());
+            return run;
+        }
+        return buffered(std::min(wanted, buffer_.size()));
+    }
+
+    /// The flat position of the first element of the latest run.
+    [[nodiscard]] std::uint64_t position() const { return start_; }
+
+private:
+    /// Below this, a kernel's set-up for each row costs more than copying the rows together.
+    static constexpr std::int64_t shortest_row_in_place = 512;
+
+    [[nodiscard]] std::size_t left_in_row() const {
+        return static_cast<std::size_t>(inner_.extent - coordinates_[x_.rank() - 1]);
+    }
+
+    std::span<const T> buffered(std::size_t size) {
+        for (std::size_t filled = 0; filled < size;) {
+            const std::size_t count = std::min(size - filled, left_in_row());
+            copy_row(x_.data() + offset_, inner_.stride, {buffer_.data() + filled, count});
+            filled += count;
+            advance(count);
+        }
+        return {buffer_.data(), size};
+    }
+
+    /// Copies bytes, so that no floating-point flag can touch a NaN.
+    static void copy_row(const T* from, std::int64_t stride, std::span<T> to) {
+        if (stride == 1) {
+            std::memcpy(to.data(), from, to.size_bytes());
+            return;
+        }
+        const std::size_t count = to.size();
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < count; ++i) {
+            std::memcpy(&to[i], from + static_cast<std::int64_t>(i) * stride, sizeof(T));
+        }
+    }
+
+    void advance(std::size_t count) {
+        next_ += count;
+        auto carry = static_cast<std::int64_t>(count);
+        for (std::size_t i = x_.rank(); i-- > 0; carry = 1) {
+            if (coordinates_[i] + carry < x_[i].extent) {
+                coordinates_[i] += carry;
+                offset_ += carry * x_[i].stride;
+                return;
+            }
+            offset_ -= coordinates_[i] * x_[i].stride;
+            coordinates_[i] = 0;
+        }
+    }
+
+    const strided<T>& x_;
+    axis inner_;
+    std::uint64_t start_ = 0;
+    std::uint64_t next_;
+    std::uint64_t end_;
+    std::size_t longest_;
+    std::int64_t offset_ = 0;
+    std::array<std::int64_t, max_rank> coordinates_{};
+    alignas(64) std::array<T, 16384 / sizeof(T)> buffer_;
+};
+
+/// Calls `visit(run, position)` for the runs of `part`, in order.
+template <class T, class Visit>
+void for_each_run(const strided<T>& x, interval part, std::size_t longest, Visit visit) {
+    run_reader<T> reader{x, part, longest};
+    for (auto run = reader.next(); !run.empty(); run = reader.next()) {
+        visit(run, reader.position());
+    }
+}
+
+/// Calls `visit(value)` for every element, in order.
+template <class T, class Visit>
+void for_each_element(const strided<T>& x, Visit visit) {
+    for_each_run(x, {0, x.size()}, x.size(), [&](std::span<const T> run, std::uint64_t) {
+        std::for_each(run.begin(), run.end(), visit);
+    });
+}
+
+}  // namespace assay::detail

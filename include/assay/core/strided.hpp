@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <assay/core/error.hpp>
+#include <assay/core/extents.hpp>
+
+namespace assay::detail {
+
+struct axis {
+    std::int64_t extent = 1;
+    std::int64_t stride = 1;
+};
+
+/// The elements of a stored tensor in row-major order, as kernels see them. Axes of extent 1 are
+/// gone and neighbours that line up are merged, so contiguous memory is one axis of stride 1.
+template <class T>
+class strided {
+public:
+    strided(const T* data, std::uint64_t size) : data_{data}, size_{size} {
+        axes_[0].extent = static_cast<std::int64_t>(size);
+    }
+
+    template <class Shape, class Strides>
+    strided(const T* data, const Shape& shape, const Strides& strides) : strided{data, 1} {
+        if (std::find(shape.begin(), shape.end(), 0) != shape.end()) {
+            *this = {data, 0};
+            return;
+        }
+        auto stride = strides.begin();
+        for (const auto extent : shape) {
+            append({static_cast<std::int64_t>(extent), static_cast<std::int64_t>(*stride++)});
+        }
+    }
+
+    [[nodiscard]] const T* data() const { return data_; }
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+    /// At least 1.
+    [[nodiscard]] std::size_t rank() const { return rank_; }
+    const axis& operator[](std::size_t index) const { return axes_[index]; }
+
+    [[nodiscard]] bool is_contiguous() const { return rank_ == 1 && axes_[0].stride == 1; }
+
+    /// The same elements in the order that is quickest to read, for algorithms that ignore order.
+    /// A transposed, column-major or reversed tensor becomes contiguous.
+    [[nodiscard]] strided in_memory_order() const {
+        if (is_contiguous()) {
+            return *this;
+        }
+        strided result{data_, 1};
+        auto sorted = axes_;
+        for (std::size_t i = 0; i < rank_; ++i) {
+            if (sorted[i].stride < 0) {
+                result.data_ += sorted[i].stride * (sorted[i].extent - 1);
+                sorted[i].stride = -sorted[i].stride;
+            }
+            for (std::size_t j = i; j > 0 && belongs_outside(sorted[j], sorted[j - 1]); --j) {
+                std::swap(sorted[j], sorted[j - 1]);
+            }
+        }
+        for (std::size_t i = 0; i < rank_; ++i) {
+            result.append(sorted[i]);
+        }
+        return result;
+    }
+
+private:
+    /// Repeats go outermost, which leaves the contiguous rows of a broadcast inside.
+    static bool belongs_outside(const axis& a, const axis& b) {
+        return b.stride != 0 && (a.stride == 0 || a.stride > b.stride);
+    }
+
+    void append(const axis& inner) {
+        if (inner.extent == 1) {
+            return;
+        }
+        axis& last = axes_[rank_ - 1];
+        if (size_ == 1 || last.stride == inner.stride * inner.extent) {
+            last = {last.extent * inner.extent, inner.stride};
+        } else if (rank_ < max_rank) {
+            axes_[rank_++] = inner;
+        } else {
+            fail("a tensor can have at most ", max_rank, " axes that are not contiguous");
+        }
+        size_ *= static_cast<std::uint64_t>(inner.extent);
+    }
+
+    const T* data_;
+    std::uint64_t size_;
+    std::size_t rank_ = 1;
+    std::array<axis, max_rank> axes_{};
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <assay/core/error.hpp>
+#include <assay/core/extents.hpp>
+#include <assay/core/numbers.hpp>
+
+namespace assay {
+
+template <class T>
+concept viewable = std::is_trivially_copyable_v<T>;
+
+/// A tensor over the caller's memory, which must outlive it. Made by `assay::view`.
+template <viewable T>
+class tensor_view {
+public:
+    using value_type = std::remove_cv_t<T>;
+
+    tensor_view(T* data, const extents& shape, const extents& strides)
+        : data_{data}, size_{detail::size_of_shape(shape)}, shape_{shape}, strides_{strides} {
+        if (strides.size() != shape.size()) {
+            detail::fail("view: ", detail::counted(shape.size(), "extent"), " but ",
+                         detail::counted(strides.size(), "stride"));
+        }
+        if (size_ > 0) {
+            check_addresses();
+        }
+    }
+
+    /// The element whose coordinates are all 0.
+    [[nodiscard]] T* data() const { return data_; }
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+    [[nodiscard]] const extents& shape() const { return shape_; }
+    [[nodiscard]] const extents& strides() const { return strides_; }
+
+private:
+    void check_addresses() const {
+        if (data_ == nullptr) {
+            detail::fail("view: the pointer is null, but the shape has ",
+                         detail::counted(size_, "element"));
+        }
+        detail::int128 reach = 0;
+        for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+            const detail::int128 step = detail::int128{strides_[axis]} * (shape_[axis] - 1);
+            reach += step < 0 ? -step : step;
+            if (reach > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T)) {
+                detail::fail("view: strides[", axis, "] is ", strides_[axis], ", which with ",
+                             shape_[axis], " elements reaches past the address space");
+            }
+        }
+    }
+
+    T* data_;
+    std::uint64_t size_;
+    extents shape_;
+    extents strides_;
+};
+
+/// Strides count elements, and may be zero or negative.
+template <viewable T>
+[[nodiscard]] tensor_view<T> view(T* data, const extents& shape, const extents& strides) {
+    return {data, shape, strides};
+}
+
+/// Contiguous memory in row-major order.
+template <viewable T>
+[[nodiscard]] tensor_view<T> view(T* data, const extents& shape) {
+    extents strides = shape;
+    std::int64_t stride = detail::size_of_shape(shape) == 0 ? 0 : 1;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        strides[axis] = stride;
+        stride *= shape[axis];
+    }
+    return {data, shape, strides};
+}
+
+}  // namespace assay

@@ -1,0 +1,55 @@
+#pragma once
+
+// Everything that depends on xtensor's header layout or its class hierarchy.
+
+#if __has_include(<xtensor/containers/xtensor.hpp>)  // 0.26 moved the headers into folders
+#include <xtensor/containers/xarray.hpp>
+#include <xtensor/containers/xtensor.hpp>
+#include <xtensor/generators/xbuilder.hpp>
+#else
+#include <xtensor/xarray.hpp>
+#include <xtensor/xbuilder.hpp>
+#include <xtensor/xtensor.hpp>
+#endif
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace assay::detail {
+
+template <class E>
+concept xtensor_expression = xt::is_xexpression<E>::value;
+
+template <class E>
+concept has_strided_data = requires(const E& e) {
+    { e.data() } -> std::convertible_to<const typename E::value_type*>;
+    e.data_offset();
+    e.strides();
+};
+
+/// Whether data(), data_offset() and strides() locate every element. A functor view, such as the
+/// real part of a complex array, offers all three in the units of the array beneath it.
+template <class E>
+consteval bool xtensor_is_stored() {
+    if constexpr (requires { typename E::functor_type; }) {
+        return false;
+    } else if constexpr (requires(const E& e) { e.expression(); }) {
+        using beneath = std::remove_cvref_t<decltype(std::declval<const E&>().expression())>;
+        if constexpr (xtensor_is_stored<beneath>()) {
+            return has_strided_data<E>;
+        }
+        return false;
+    } else if constexpr (has_strided_data<E>) {
+        // An adaptor declares data() even over a container that has none.
+        return requires(const typename E::storage_type& storage) { storage.data(); };
+    }
+    return false;
+}
+
+template <xtensor_expression E>
+auto row_major_begin(const E& e) {
+    return e.template cbegin<xt::layout_type::row_major>();
+}
+
+}  // namespace assay::detail

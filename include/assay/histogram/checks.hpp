@@ -1,0 +1,112 @@
+#pragma once
+
+// What a histogram accepts as bins, bounds and edges, and when two can be merged.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/rules/bin_rule.hpp>
+#include <assay/rules/exact_value.hpp>
+
+namespace assay {
+
+inline constexpr std::size_t max_bins = std::size_t{1} << 24;
+
+template <class Range>
+concept edge_range =
+    std::ranges::input_range<const Range> && element<std::ranges::range_value_t<const Range>>;
+
+namespace detail {
+
+inline std::size_t checked_bins(std::string_view caller, integer<std::int64_t> bins) {
+    if (!bins.fits() || bins < 1 || bins > std::int64_t{max_bins}) {
+        fail(caller, ": bins is ", bins.text(), ", but there must be at least 1 bin and at most ",
+             max_bins);
+    }
+    return static_cast<std::size_t>(std::int64_t{bins});
+}
+
+inline void check_bounds(double low, double high, bool logarithmic) {
+    if (!is_finite_value(low)) {
+        fail("histogram: low is ", low, ", but must be finite");
+    }
+    if (!is_finite_value(high)) {
+        fail("histogram: high is ", high, ", but must be finite");
+    }
+    if (low >= high) {
+        fail("histogram: low is ", low, ", but must be less than high, which is ", high);
+    }
+    if (logarithmic && low <= 0) {
+        fail("histogram: low is ", low, ", but must be positive under logarithmic spacing");
+    }
+}
+
+template <edge_range Range>
+std::vector<double> checked_edges(const Range& given) {
+    std::vector<double> edges;
+    for (const std::ranges::range_value_t<const Range> number : given) {
+        const auto value = exact_value(number);
+        const double edge = to_double(value);
+        const std::size_t i = edges.size();
+        if (i > max_bins) {
+            fail("histogram: there are more than ", max_bins + 1, " edges, but at most ", max_bins,
+                 " bins are allowed");
+        }
+        if (!is_finite_value(edge)) {
+            fail("histogram: edges[", i, "] is ", edge, ", but must be finite");
+        }
+        if (is_below(value, edge) || is_above(value, edge)) {
+            fail("histogram: edges[", i, "] is ", value, ", which no double equals");
+        }
+        if (i > 0 && edge < edges.back()) {
+            fail("histogram: edges[", i, "] is ", edge, ", but edges must not decrease, and edges[",
+                 i - 1, "] is ", edges.back());
+        }
+        edges.push_back(edge);
+    }
+    if (edges.size() < 2) {
+        fail("histogram: got ", counted(edges.size(), "edge"),
+             ", but there must be at least 1 bin, so 2 edges");
+    }
+    if (edges.front() == edges.back()) {
+        fail("histogram: every edge is ", edges.front(), ", but the last must exceed the first");
+    }
+    return edges;
+}
+
+inline void check_same_rule(const bin_rule& left, const bin_rule& right) {
+    constexpr std::string_view start = "histogram: cannot merge, since ";
+    if (left.bins() != right.bins()) {
+        fail(start, "one has ", counted(left.bins(), "bin"), " and the other ", right.bins());
+    }
+    const auto [a, b] = std::mismatch(left.edges.begin(), left.edges.end(), right.edges.begin());
+    if (a != left.edges.end()) {
+        fail(start, "edges[", a - left.edges.begin(), "] is ", *a, " in one and ", *b,
+             " in the other");
+    }
+    if (left.include_high != right.include_high) {
+        fail(start, "only one has the option include_high");
+    }
+    if (left.abs != right.abs) {
+        fail(start, "only one has the option abs");
+    }
+}
+
+/// No count can wrap while their total does not.
+inline std::uint64_t checked_total(std::uint64_t total, std::uint64_t more) {
+    if (total + more < total) {
+        fail("histogram: ", total, " values and ", more, " more do not fit a 64-bit count");
+    }
+    return total + more;
+}
+
+}  // namespace detail
+}  // namespace assay

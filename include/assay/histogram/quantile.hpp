@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+
+#include <assay/core/error.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/rules/bin_rule.hpp>
+
+namespace assay::detail {
+
+/// The point `share` of the way from `low` to `high`, also where their distance overflows.
+inline double interpolate(double low, double high, double share) {
+    const double distance = high - low;
+    return is_finite_value(distance) ? low + opaque(share * distance)
+                                     : opaque(low * (1 - share)) + opaque(high * share);
+}
+
+inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> slots, double q) {
+    if (!is_finite_value(q) || q < 0 || q > 1) {
+        fail("quantile: q is ", q, ", but must lie in [0, 1]");
+    }
+    const std::uint64_t n = std::accumulate(slots.begin(), slots.end() - 1, std::uint64_t{0});
+    if (n == 0) {
+        fail("quantile: the histogram holds no values", slots.back() > 0 ? " but NaN" : "");
+    }
+    const double target = opaque(q * static_cast<double>(n));
+    const std::uint64_t rank =
+        target >= static_cast<double>(n)
+            ? n
+            : std::max<std::uint64_t>(1, static_cast<std::uint64_t>(std::ceil(target)));
+    std::size_t slot = 0;
+    std::uint64_t before = 0;
+    for (; before + slots[slot] < rank; ++slot) {
+        before += slots[slot];
+    }
+    if (slot == 0 || slot == rule.overflow_slot()) {
+        fail("quantile: q is ", q, ", and the value of rank ", rank, " of ", n, " lies in the ",
+             slot == 0 ? "underflow, below " : "overflow, from ",
+             slot == 0 ? rule.edges.front() : rule.edges.back(), "; widen the range");
+    }
+    const double low = rule.edges[slot - 1];
+    const double high = rule.edges[slot];
+    const bool closed = low == high || (rule.include_high && slot == rule.bins());
+    const double share = (target - static_cast<double>(before)) / static_cast<double>(slots[slot]);
+    return std::clamp(interpolate(low, high, share), low, closed ? high : step_float(high, -1));
+}
+
+}  // namespace assay::detail

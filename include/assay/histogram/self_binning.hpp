@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/core/tensor.hpp>
+#include <assay/histogram/checks.hpp>
+#include <assay/histogram/histogram.hpp>
+#include <assay/rules/edges.hpp>
+#include <assay/rules/value_range.hpp>
+
+namespace assay {
+
+struct self_binning_options {
+    /// There is no default: 0 is an error.
+    integer<std::int64_t> bins = 0;
+    /// Bins magnitudes.
+    bool abs = false;
+    /// Under logarithmic spacing, the least first edge. Finite values below it count in bin 0.
+    double log_start = 1e-24;
+};
+
+namespace detail {
+
+/// lo + (hi - lo) * 1.0001, but above `hi` and finite as far as doubles allow.
+inline double edge_past(double lo, double hi) {
+    constexpr double greatest = std::numeric_limits<double>::max();
+    constexpr double margin = 1.0001;
+    if (hi == greatest) {
+        return hi;
+    }
+    // Scaling by a power of two changes no digit, and keeps every step finite.
+    const double scale = std::max(-lo, hi) > 0x1p1000 ? 0.25 : 1;
+    const double low = opaque(lo * scale);
+    const double scaled = low + opaque((opaque(hi * scale) - low) * margin);
+    return std::max(std::min(scaled, greatest * scale) / scale, step_float(hi, 1));
+}
+
+template <element T, spacing Spacing>
+class self_binner {
+public:
+    explicit self_binner(const self_binning_options& options)
+        : options_{options}, bins_{checked_bins("self_binning_histogram", options.bins)} {
+        static_assert(mapped_spacing<Spacing>,
+                      "assay: self_binning_histogram chooses its own edges; to list them yourself, "
+                      "use assay::histogram<T, assay::irregular>");
+        if (is_logarithmic && (!is_finite_value(options.log_start) || options.log_start <= 0)) {
+            fail("self_binning_histogram: log_start is ", options.log_start,
+                 ", but must be positive and finite");
+        }
+    }
+
+    template <class Backend>
+    [[nodiscard]] histogram<T, Spacing> bin(const Backend& exec,
+                                            std::span<const rereadable<T>> inputs) const {
+        value_range<T> range;
+        std::uint64_t total = 0;
+        for (const rereadable<T>& input : inputs) {
+            total = checked_total(total, input.memory.size());
+            range += find_range(exec, input.memory.in_memory_order(), options_.abs);
+        }
+        if (range.finite == 0) {
+            return all_in_first_bin(0, range, total);
+        }
+        const double lo = raised(round_down(range.min));
+        if (range.min == range.max ||
+            (is_logarithmic && !is_above(range.max, options_.log_start))) {
+            return all_in_first_bin(lo, range, total);
+        }
+        const double hi = raised(round_down(range.max));
+        const double top = edge_past(lo, hi);
+        result h{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}, {}};
+        // The last input is the likeliest to be in cache still.
+        for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
+            h.total_ = h.count(exec, input->memory, h.slots_, h.total_);
+        }
+        // Only values below log_start can be finite and below the first edge.
+        h.slots_[1] += h.slots_[0] - range.neg_inf;
+        h.slots_[0] = range.neg_inf;
+        return h;
+    }
+
+private:
+    using result = histogram<T, Spacing>;
+    static constexpr bool is_logarithmic = std::same_as<Spacing, logarithmic>;
+
+    /// Also turns -0 into +0, since backends may differ in which zero they find.
+    [[nodiscard]] double raised(double bound) const {
+        return is_logarithmic ? std::max(bound, options_.log_start) : step_float(bound, 0);
+    }
+
+    [[nodiscard]] result all_in_first_bin(double edge, const value_range<T>& range,
+                                          std::uint64_t total) const {
+        result h{{std::vector<double>(bins_ + 1, edge), false, options_.abs}, {}};
+        h.slots_[0] = range.neg_inf;
+        h.slots_[1] = range.finite;
+        h.slots_[h.plan_.rule.overflow_slot()] = range.pos_inf;
+        h.slots_[h.plan_.rule.nan_slot()] = range.nan;
+        h.total_ = total;
+        return h;
+    }
+
+    self_binning_options options_;
+    std::size_t bins_;
+};
+
+}  // namespace detail
+
+/// One histogram of all the tensors, over the range of their finite values. It reads them twice,
+/// so a lazy expression is copied. Values added to the result later follow the plain bin rule.
+template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_tensor... More>
+[[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
+    const Backend& exec, const self_binning_options& options, const X& x, const More&... more) {
+    using T = element_t<X>;
+    static_assert((std::same_as<element_t<More>, T> && ...),
+                  "assay: the tensors of one histogram must have one element type; convert the "
+                  "others with xt::cast");
+    const detail::self_binner<T, Spacing> binner{options};
+    const std::array inputs{detail::rereadable<T>{x}, detail::rereadable<T>{more}...};
+    return binner.bin(exec, inputs);
+}
+
+template <spacing Spacing = linear, backend Backend, numeric_tensor X>
+[[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
+    const Backend& exec, const self_binning_options& options, const std::vector<X>& tensors) {
+    const detail::self_binner<element_t<X>, Spacing> binner{options};
+    const std::vector<detail::rereadable<element_t<X>>> inputs(tensors.begin(), tensors.end());
+    return binner.bin(exec, inputs);
+}
+
+}  // namespace assay

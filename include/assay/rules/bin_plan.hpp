@@ -1,0 +1,70 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <assay/core/element.hpp>
+#include <assay/rules/bin_rule.hpp>
+#include <assay/rules/cuts.hpp>
+#include <assay/rules/linear_plan.hpp>
+#include <assay/rules/log_plan.hpp>
+#include <assay/rules/search_plan.hpp>
+#include <assay/rules/spacing.hpp>
+
+namespace assay::detail {
+
+// The quickest way to a slot that is exact for these edges. Each return type lists only what the
+// spacing can use, so that no other kernel is compiled.
+
+/// Doubles lie too close to their edges for any formula to be exact.
+template <class Key>
+using linear_method =
+    std::conditional_t<std::same_as<Key, double>, std::variant<linear_estimate, search_table>,
+                       std::variant<exact_formula, linear_estimate, search_table>>;
+
+template <class Key>
+linear_method<Key> choose_method(std::type_identity<linear> /*spacing*/, const bin_rule& rule,
+                                 const cut_list<Key>& cuts) {
+    if constexpr (!std::same_as<Key, double>) {
+        if (const auto formula = exact_formula::fit(rule, cuts)) {
+            return *formula;
+        }
+    }
+    if (const auto estimate = linear_estimate::fit(rule, cuts)) {
+        return *estimate;
+    }
+    return search_table::fit(rule, cuts);
+}
+
+template <class Key>
+std::variant<log_estimate, search_table> choose_method(std::type_identity<logarithmic> /*spacing*/,
+                                                       const bin_rule& rule,
+                                                       const cut_list<Key>& cuts) {
+    if (const auto estimate = log_estimate::fit<Key>(rule)) {
+        return *estimate;
+    }
+    return search_table::fit(rule, cuts);
+}
+
+template <class Spacing, class Key>
+std::variant<search_table> choose_method(std::type_identity<Spacing> /*spacing*/,
+                                         const bin_rule& rule, const cut_list<Key>& cuts) {
+    return search_table::fit(rule, cuts);
+}
+
+/// A bin rule with all that kernels need to apply it to elements of type T.
+template <element T, spacing Spacing>
+struct bin_plan {
+    bin_rule rule;
+    cut_list<key_for<T>> cuts;
+    decltype(choose_method(std::type_identity<Spacing>{}, rule, cuts)) method;
+
+    explicit bin_plan(bin_rule given)
+        : rule{std::move(given)},
+          cuts{rule, keys_are_flipped<T>(rule.abs)},
+          method{choose_method(std::type_identity<Spacing>{}, rule, cuts)} {}
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include <assay/core/element.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/rules/exact_value.hpp>
+
+namespace assay::detail {
+
+/// What a histogram means. Every value goes to one slot: 0 for underflow, i + 1 for bin i, then
+/// one each for overflow and NaN.
+struct bin_rule {
+    std::vector<double> edges;
+    bool include_high = false;
+    bool abs = false;
+
+    friend bool operator==(const bin_rule&, const bin_rule&) = default;
+
+    [[nodiscard]] std::size_t bins() const { return edges.size() - 1; }
+    [[nodiscard]] std::size_t overflow_slot() const { return bins() + 1; }
+    [[nodiscard]] std::size_t nan_slot() const { return bins() + 2; }
+    [[nodiscard]] std::size_t slot_count() const { return bins() + 3; }
+
+    template <element T>
+    [[nodiscard]] std::size_t slot_of(const T& x) const {
+        if (is_nan(x)) {
+            return nan_slot();
+        }
+        if (!is_finite(x)) {
+            return abs || x > T{0} ? overflow_slot() : 0;
+        }
+        const exact_t<T> value = exact_value(x, abs);
+        const auto passed = [value](double edge) { return !is_below(value, edge); };
+        const auto slot = static_cast<std::size_t>(
+            std::partition_point(edges.begin(), edges.end(), passed) - edges.begin());
+        const bool on_closed_end =
+            include_high && slot == overflow_slot() && !is_above(value, edges.back());
+        return on_closed_end ? bins() : slot;
+    }
+};
+
+}  // namespace assay::detail

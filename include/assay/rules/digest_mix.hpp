@@ -1,0 +1,73 @@
+#pragma once
+
+// The digest's arithmetic, which docs/formats.md fixes: stored digests depend on every constant.
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <assay/core/element.hpp>
+#include <assay/core/numbers.hpp>
+
+namespace assay::detail {
+
+/// A tensor is a series of 32-bit words: two for each 64-bit element, one for any other.
+template <element T>
+inline constexpr std::uint32_t words_per_element = sizeof(T) == 8 ? 2 : 1;
+
+/// Keys are drawn afresh for each segment of this many words, and step evenly within it.
+inline constexpr std::uint64_t digest_segment = std::uint64_t{1} << 16;
+
+/// What ties a word to its position. `factor` is odd, so never zero.
+struct digest_keys {
+    static constexpr std::uint32_t mask_step = 0x9e3779b9;
+    static constexpr std::uint32_t factor_step = 0x6a09e666;
+
+    std::uint32_t mask = 0;
+    std::uint32_t factor = 1;
+
+    /// A segment starts from SplitMix64's output of that number.
+    static constexpr digest_keys at(std::uint64_t word_position) {
+        std::uint64_t z = (word_position / digest_segment + 1) * 0x9e3779b97f4a7c15;
+        z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+        z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+        z ^= z >> 31;
+        const auto index = static_cast<std::uint32_t>(word_position % digest_segment);
+        return {static_cast<std::uint32_t>(z) + index * mask_step,
+                (static_cast<std::uint32_t>(z >> 32) | 1) + index * factor_step};
+    }
+};
+
+/// A bijection of 32-bit words, for one word or a vector of them.
+template <class Word>
+constexpr Word scramble(Word x) {
+    x = (x ^ (x >> 16)) * Word(0x85ebca6bU);
+    return (x ^ (x >> 13)) * Word(0xc2b2ae35U);
+}
+
+/// The element's bits, zero-extended. Every NaN becomes the positive quiet one.
+template <element T>
+std::uint64_t digest_bits(const T& x) {
+    if constexpr (std::floating_point<T>) {
+        const word_t<T> bits = is_nan(x) ? float_layout<T>::quiet_nan : bits_of(x);
+        return static_cast<std::make_unsigned_t<word_t<T>>>(bits);
+    } else if constexpr (std::same_as<T, bool>) {
+        return x ? 1 : 0;
+    } else {
+        return static_cast<std::make_unsigned_t<T>>(x);
+    }
+}
+
+/// What the element at a flat position adds to the digest.
+template <element T>
+std::uint64_t digest_term(const T& x, std::uint64_t position) {
+    std::uint64_t term = 0;
+    for (std::uint32_t half = 0; half < words_per_element<T>; ++half) {
+        const auto word = static_cast<std::uint32_t>(digest_bits(x) >> (32 * half));
+        const digest_keys keys = digest_keys::at(position * words_per_element<T> + half);
+        term += std::uint64_t{scramble(word ^ keys.mask)} * keys.factor;
+    }
+    return term;
+}
+
+}  // namespace assay::detail

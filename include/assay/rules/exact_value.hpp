@@ -1,0 +1,55 @@
+#pragma once
+
+// An element as a number that compares exactly with double edges.
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <assay/core/element.hpp>
+#include <assay/core/numbers.hpp>
+
+namespace assay::detail {
+
+/// Holds every value of T and its magnitude.
+template <element T>
+using exact_t = std::conditional_t<std::integral<T> && sizeof(T) == 8, int128, double>;
+
+template <element T>
+exact_t<T> exact_value(T x, bool abs = false) {
+    const auto value = static_cast<exact_t<T>>(x);  // NOLINT(*-signed-char-misuse): a number
+    return abs && value < 0 ? -value : value;
+}
+
+inline double to_double(double x) { return x; }
+
+/// To nearest. Going through a 64-bit type keeps the conversion one instruction.
+inline double to_double(int128 x) {
+    return x < 0 ? static_cast<double>(static_cast<std::int64_t>(x))
+                 : static_cast<double>(static_cast<std::uint64_t>(x));
+}
+
+inline bool is_below(double x, double edge) { return x < edge; }
+
+/// Rounding is monotone, so only a value that rounds onto the edge needs integer arithmetic.
+inline bool is_below(int128 x, double edge) {
+    const double rounded = to_double(x);
+    return rounded == edge ? x < static_cast<int128>(edge) : rounded < edge;
+}
+
+inline bool is_above(double x, double edge) { return x > edge; }
+
+inline bool is_above(int128 x, double edge) {
+    const double rounded = to_double(x);
+    return rounded == edge ? x > static_cast<int128>(edge) : rounded > edge;
+}
+
+/// The greatest double that does not exceed `x`.
+template <class Exact>
+double round_down(Exact x) {
+    const double rounded = to_double(x);
+    return is_below(x, rounded) ? step_float(rounded, -1) : rounded;
+}
+
+}  // namespace assay::detail

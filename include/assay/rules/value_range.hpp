@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <assay/core/element.hpp>
+#include <assay/rules/exact_value.hpp>
+
+namespace assay::detail {
+
+/// The least and greatest finite values of part of a tensor, and how many of each kind it has.
+template <element T>
+struct value_range {
+    std::uint64_t finite = 0;
+    std::uint64_t nan = 0;
+    std::uint64_t pos_inf = 0;
+    std::uint64_t neg_inf = 0;
+    /// Meaningful only if there are finite values.
+    exact_t<T> min = 0;
+    exact_t<T> max = 0;
+
+    value_range& operator+=(const value_range& other) {
+        if (other.finite > 0) {
+            min = finite > 0 ? std::min(min, other.min) : other.min;
+            max = finite > 0 ? std::max(max, other.max) : other.max;
+        }
+        finite += other.finite;
+        nan += other.nan;
+        pos_inf += other.pos_inf;
+        neg_inf += other.neg_inf;
+        return *this;
+    }
+};
+
+}  // namespace assay::detail
