@@ -41,8 +41,10 @@ consteval bool xtensor_is_stored() {
         }
         return false;
     } else if constexpr (has_strided_data<E>) {
-        // An adaptor declares data() even over a container that has none.
-        return requires(const typename E::storage_type& storage) { storage.data(); };
+        // An adaptor declares data() even over iterators, as xt::flatten's does.
+        return requires(const typename E::storage_type& storage) {
+            { storage.data() } -> std::convertible_to<const typename E::value_type*>;
+        };
     }
     return false;
 }

@@ -21,9 +21,9 @@ class lane_counter {
 public:
     void add(const typename batch<V>::batch_bool_type& hit) {
         if constexpr (has_mask_registers) {
-            counts_ = xsimd::select(hit, counts_ + V{1}, counts_);
+            counts_ = choose(hit, counts_ + V{1}, counts_);
         } else {
-            counts_ += xsimd::select(hit, batch<V>(V{1}), batch<V>(V{0}));
+            counts_ += choose(hit, batch<V>(V{1}), batch<V>(V{0}));
         }
     }
 
@@ -55,17 +55,17 @@ class block_scan {
 public:
     block_scan(T origin, bool abs, double scale)
         : decode_{goal == scan_for::range && abs},
-          origin_key_{
-              first_register(decode_.keys(load_bits(padded<width>({&origin, 1}, origin).data())))},
+          origin_key_{first_register(
+              decode_.keys(load_bits(padded<lane_count>({&origin, 1}, origin).data())))},
           least_{origin_key_, origin_key_},
           most_{least_},
           scale_{scale},
           origin_{origin} {}
 
-    /// Takes `2 * width` elements, as two chains that do not wait for each other.
+    /// Takes `2 * lane_count` elements, as two chains that do not wait for each other.
     void add(const T* values) {
         add_half<0>(load_bits(values));
-        add_half<1>(load_bits(values + width));
+        add_half<1>(load_bits(values + lane_count));
     }
 
     [[nodiscard]] key_for<T> least() const {
@@ -110,7 +110,7 @@ private:
         if constexpr (std::floating_point<T> && goal != scan_for::plain_moments) {
             const auto nonfinite = nonfinite_lanes<T>(bits);
             replaced_.add(nonfinite);
-            keys = xsimd::select(nonfinite, origin_key_, keys);
+            keys = choose(nonfinite, origin_key_, keys);
         }
         least_[chain] = xsimd::min(least_[chain], keys);
         most_[chain] = xsimd::max(most_[chain], keys);
@@ -168,7 +168,7 @@ void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) 
 template <scan_for goal, class T>
 [[gnu::flatten, gnu::noinline]] census<T> scan_block(std::span<const T> block, bool abs,
                                                      double scale = 1) {
-    constexpr std::size_t group = 2 * width;
+    constexpr std::size_t group = 2 * lane_count;
     census<T> result;
     value_range<T>& range = result.range;
     if (const auto origin = std::find_if(block.begin(), block.end(), is_finite<T>);

@@ -50,7 +50,7 @@ template <std::size_t copies, std::size_t stride, class T, class Finder, class C
     for (std::size_t i = 0; i < size; i += count_step) {
         prefetch_ahead<count_step>(values + i);
 #pragma GCC unroll 4
-        for (std::size_t j = 0; j < count_step; j += width) {
+        for (std::size_t j = 0; j < count_step; j += lane_count) {
             find_slots(values + i + j).store_aligned(found + i + j);
         }
         if (i < pending) {

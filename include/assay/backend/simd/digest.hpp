@@ -25,8 +25,8 @@ public:
         const auto mixed = as<std::uint64_t>(scramble(as<std::uint32_t>(word) ^ mask_));
         const auto factor = as<std::uint64_t>(factor_);
         sum_ += multiply_low_halves(mixed, factor) + multiply_low_halves(mixed >> 32, factor >> 32);
-        mask_ += unsigned_words(mask_step * std::uint32_t{width});
-        factor_ += unsigned_words(factor_step * std::uint32_t{width});
+        mask_ += unsigned_words(mask_step * std::uint32_t{lane_count});
+        factor_ += unsigned_words(factor_step * std::uint32_t{lane_count});
     }
 
     [[nodiscard]] std::uint64_t total() const { return sum_of_lanes(sum_); }
@@ -40,17 +40,16 @@ private:
     batch<std::uint64_t> sum_ = std::uint64_t{0};
 };
 
-/// digest_bits of `width` elements: their low words, then their high words if they have any.
+/// digest_bits of `lane_count` elements: their low words, then their high words if they have any.
 template <class T>
 std::array<words, words_per_element<T>> digest_words(const T* values) {
     const element_bits<T> bits = load_bits(values);
     if constexpr (std::same_as<T, float>) {
-        return {xsimd::select(nan_lanes<T>(bits), words(float_layout<T>::quiet_nan), bits)};
+        return {choose(nan_lanes<T>(bits), words(float_layout<T>::quiet_nan), bits)};
     } else if constexpr (std::same_as<T, double>) {
         const word_mask nan = nan_lanes<T>(bits);
         const words quiet(static_cast<std::int32_t>(float_layout<T>::quiet_nan >> 32));
-        return {xsimd::select(nan, words(0), low_words(bits)),
-                xsimd::select(nan, quiet, high_words(bits))};
+        return {choose(nan, words(0), low_words(bits)), choose(nan, quiet, high_words(bits))};
     } else if constexpr (sizeof(T) == 8) {
         return {low_words(bits), high_words(bits)};
     } else if constexpr (sizeof(T) == 4) {
@@ -67,8 +66,8 @@ template <class T>
     digest_lanes<spread> low{position * spread};
     digest_lanes<spread> high{position * spread + 1};
     std::size_t i = 0;
-    for (; i + width <= run.size(); i += width) {
-        prefetch_ahead<width>(&run[i]);
+    for (; i + lane_count <= run.size(); i += lane_count) {
+        prefetch_ahead<lane_count>(&run[i]);
         const auto word = digest_words(&run[i]);
         low.add(word.front());
         if constexpr (spread == 2) {

@@ -56,6 +56,9 @@ word_mask less(const twin<V>& a, const twin<V>& b) {
     return _mm512_kunpackb((a.second < b.second).data, (a.first < b.first).data);
 }
 
+// At -O0, GCC's gathers are macros that pass an unsigned mask as a signed one.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 template <class V>
 lanes<V> gather(const V* table, const words& index) {
     if constexpr (sizeof(V) == 4) {
@@ -66,6 +69,7 @@ lanes<V> gather(const V* table, const words& index) {
             as<V>(words(_mm512_i32gather_epi64(_mm512_extracti32x8_epi32(index, 1), table, 8)))};
     }
 }
+#pragma GCC diagnostic pop
 
 inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
                                                 const batch<std::uint64_t>& b) {
@@ -184,7 +188,23 @@ word_mask less(const twin<V>& a, const twin<V>& b) {
 
 #endif
 
-/// The 32-bit counterpart, for float and integer lanes alike.
+/// xsimd::select. In xsimd 8 that does not compile for integers under AVX-512 and GCC's -O0.
+template <class V>
+batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& yes,
+                const batch<V>& no) {
+#if ASSAY_X86_BITS == 512
+    if constexpr (std::integral<V> && sizeof(V) == 4) {
+        return _mm512_mask_blend_epi32(mask.data, no.data, yes.data);
+    } else if constexpr (std::integral<V>) {
+        return _mm512_mask_blend_epi64(mask.data, no.data, yes.data);
+    } else
+#endif
+    {
+        return xsimd::select(mask, yes, no);
+    }
+}
+
+/// `less` for 32-bit lanes, float and integer alike.
 template <class V>
 word_mask less(const batch<V>& a, const batch<V>& b) {
     return std::bit_cast<word_mask::register_type>((a < b).data);

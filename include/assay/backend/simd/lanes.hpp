@@ -25,7 +25,7 @@ using words = batch<std::int32_t>;
 using unsigned_words = batch<std::uint32_t>;
 using word_mask = words::batch_bool_type;
 
-inline constexpr std::size_t width = words::size;
+inline constexpr std::size_t lane_count = words::size;
 
 template <class V>
 struct twin {
@@ -33,7 +33,7 @@ struct twin {
     batch<V> second;
 };
 
-/// `width` values of type V.
+/// `lane_count` values of type V.
 template <class V>
 using lanes = std::conditional_t<sizeof(V) == 8, twin<V>, batch<V>>;
 
@@ -84,8 +84,8 @@ V sum_of_lanes(const batch<V>& x) {
 
 /// The lanes start, start + step, start + 2 * step, ... modulo 2^32.
 inline unsigned_words progression(std::uint32_t start, std::uint32_t step) {
-    std::array<std::uint32_t, width> steps{};
-    for (std::uint32_t lane = 0; lane < width; ++lane) {
+    std::array<std::uint32_t, lane_count> steps{};
+    for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
         steps[lane] = lane * step;
     }
     return load<std::uint32_t>(steps.data()) + unsigned_words(start);

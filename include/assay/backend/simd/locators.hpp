@@ -19,9 +19,9 @@ inline words slot_lanes(std::size_t slot) { return static_cast<std::int32_t>(slo
 /// One less in the lanes of `mask`.
 inline words step_back(const word_mask& mask, const words& slots) {
     if constexpr (has_mask_registers) {
-        return xsimd::select(mask, slots - 1, slots);
+        return choose(mask, slots - 1, slots);
     }
-    return slots + xsimd::select(mask, words(-1), words(0));
+    return slots + choose(mask, words(-1), words(0));
 }
 
 /// word_grid::cell.
@@ -30,7 +30,7 @@ inline words cells_of(const word_grid& grid, const twin<double>& reals) {
         each(reals, [&](const batch<double>& x) { return (x + grid.offset) * grid.scale; }));
     const words least(grid.least_word);
     const words above = has_integer_min ? xsimd::max(word, least) - least
-                                        : xsimd::select(word > least, word - least, words(0));
+                                        : choose(word > least, word - least, words(0));
     return xsimd::min(above, words(grid.most_word - grid.least_word)) >> grid.shift;
 }
 
@@ -65,7 +65,7 @@ private:
 
         [[nodiscard]] words hold_back(const words& slots, const lanes<key_for<T>>& keys) const {
             if constexpr (has_integer_min) {
-                return xsimd::select(less(keys, cut), xsimd::min(slots, slot_before), slots);
+                return choose(less(keys, cut), xsimd::min(slots, slot_before), slots);
             }
             return step_back(less(keys, cut) & (slots > slot_before), slots);
         }
@@ -123,8 +123,7 @@ public:
         const batch<double> zero(0.0);
         const auto rounded = each(decode.reals(bits), [&](const batch<double>& x) {
             const auto clamped = xsimd::min(xsimd::max((x + offset_) * scale_, least), most);
-            return xsimd::select(x == zero, batch<double>(at_zero_), clamped) +
-                   linear_estimate::rounder;
+            return choose(x == zero, batch<double>(at_zero_), clamped) + linear_estimate::rounder;
         });
         return settle_(low_words(rounded), decode.keys(bits));
     }
@@ -189,7 +188,7 @@ public:
         words slots = gather(first_slot_, cells_of(grid_, decode.reals(bits)));
         for (std::int32_t step = first_step_; step > 0; step /= 2) {
             const words probe = xsimd::min(slots + step, slot_lanes(last_slot_));
-            slots = xsimd::select(less(keys, gather(cuts_, probe)), slots, probe);
+            slots = choose(less(keys, gather(cuts_, probe)), slots, probe);
         }
         return slots;
     }
@@ -202,7 +201,7 @@ private:
     std::size_t last_slot_;
 };
 
-/// The slots of `width` elements in memory, NaN included.
+/// The slots of `lane_count` elements in memory, NaN included.
 template <class T, class Method>
 class slot_finder {
 public:
@@ -213,7 +212,7 @@ public:
         const element_bits<T> bits = load_bits(values);
         const words slots = locate_(decode_, bits);
         if constexpr (std::floating_point<T>) {
-            return xsimd::select(nan_lanes<T>(bits), nan_slot_, slots);
+            return choose(nan_lanes<T>(bits), nan_slot_, slots);
         }
         return slots;
     }

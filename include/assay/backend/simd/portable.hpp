@@ -14,8 +14,8 @@ namespace assay::detail::inline ASSAY_TARGET::portable {
 
 template <class V, class F>
 lanes<V> generate(F lane) {
-    std::array<V, width> values{};
-    for (std::size_t i = 0; i < width; ++i) {
+    std::array<V, lane_count> values{};
+    for (std::size_t i = 0; i < lane_count; ++i) {
         values[i] = static_cast<V>(lane(i));  // NOLINT(*-signed-char-misuse): numbers, not text
     }
     return std::bit_cast<lanes<V>>(values);
@@ -35,20 +35,20 @@ twin<double> widen(const batch<V>& x) {
 
 template <class V>
 words high_words(const twin<V>& x) {
-    const auto values = std::bit_cast<std::array<std::int64_t, width>>(x);
+    const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i] >> 32; });
 }
 
 template <class V>
 words low_words(const twin<V>& x) {
-    const auto values = std::bit_cast<std::array<std::int64_t, width>>(x);
+    const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
 }
 
 template <class V>
 word_mask less(const twin<V>& a, const twin<V>& b) {
-    const auto left = std::bit_cast<std::array<V, width>>(a);
-    const auto right = std::bit_cast<std::array<V, width>>(b);
+    const auto left = std::bit_cast<std::array<V, lane_count>>(a);
+    const auto right = std::bit_cast<std::array<V, lane_count>>(b);
     return generate<std::int32_t>([&](std::size_t i) { return left[i] < right[i]; }) != words(0);
 }
 

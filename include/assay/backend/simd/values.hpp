@@ -17,7 +17,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 template <class T>
 using element_bits = lanes<word_t<T>>;
 
-/// `width` elements as integers, which is the only form in which a NaN survives -ffast-math.
+/// `lane_count` elements as integers, which is the only form in which a NaN survives -ffast-math.
 template <class T>
 element_bits<T> load_bits(const T* values) {
     if constexpr (sizeof(T) < 4) {
@@ -25,7 +25,7 @@ element_bits<T> load_bits(const T* values) {
     } else if constexpr (sizeof(T) == 4) {
         return load<std::int32_t>(values);
     } else {
-        return {load<std::int64_t>(values), load<std::int64_t>(values + width / 2)};
+        return {load<std::int64_t>(values), load<std::int64_t>(values + lane_count / 2)};
     }
 }
 
