@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Exact, fast histograms and summaries of tensors")
+
+option(ASSAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_BUILD_EXAMPLES "Build inspect and the tutorials" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark and Boost)" OFF)
+option(ASSAY_USE_OPENMP "Give the simd backend threads where OpenMP is found" ON)
+option(ASSAY_WARNINGS_AS_ERRORS "Fail the project's own targets on a warning" OFF)
+
+include(cmake/dependencies.cmake)
+assay_require(xtensor)
+assay_require(xsimd)
+
+add_library(assay INTERFACE)
+add_library(assay::assay ALIAS assay)
+file(GLOB_RECURSE assay_headers CONFIGURE_DEPENDS include/*.hpp)
+target_sources(assay INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${assay_headers})
+target_compile_features(assay INTERFACE cxx_std_20)
+target_link_libraries(assay INTERFACE xtensor xsimd)
+
+if(ASSAY_USE_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(assay INTERFACE OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+# The same library, compiled for the widest vectors of the machine that builds it.
+add_library(assay_native INTERFACE)
+add_library(assay::native ALIAS assay_native)
+target_link_libraries(assay_native INTERFACE assay)
+target_compile_options(assay_native INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+
+if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES OR ASSAY_BUILD_BENCHMARKS)
+  include(cmake/own_targets.cmake)
+  enable_testing()
+endif()
+if(ASSAY_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ASSAY_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(ASSAY_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,94 @@
+// Other libraries at their quickest: static axes, plain integer storage and whole-array calls.
+
+#if __has_include(<xtensor/misc/xhistogram.hpp>)
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/misc/xhistogram.hpp>
+#else
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xhistogram.hpp>
+#endif
+
+#include <array>
+#include <concepts>
+#include <type_traits>
+
+#include <boost/histogram.hpp>
+
+#include "workloads.hpp"
+
+namespace {
+
+namespace bh = boost::histogram;
+
+template <class Axis, class T>
+auto boost_fill(const Axis& axis, std::span<const T> x) {
+    auto h = bh::make_histogram_with(bh::dense_storage<std::uint64_t>{}, axis);
+    using value = bh::axis::traits::value_type<Axis>;
+    if constexpr (std::same_as<T, value>) {
+        h.fill(x);
+    } else {  // fill takes only the axis's own type
+        std::vector<value> converted;
+        for (std::size_t i = 0; i < x.size(); i += 4096) {
+            const auto chunk = x.subspan(i, std::min<std::size_t>(4096, x.size() - i));
+            converted.assign(chunk.begin(), chunk.end());
+            h.fill(converted);
+        }
+    }
+    return h;
+}
+
+template <class Transform, class T>
+void measure_boost(const bench::workload<T>& given) {
+    using real = std::conditional_t<sizeof(T) == 8, double, float>;
+    bench::measure(given, "boost", [](std::span<const T> x, const bench::workload<T>& load) {
+        const bh::axis::regular<real, Transform, bh::axis::null_type> axis{
+            load.bins, static_cast<real>(load.low), static_cast<real>(load.high)};
+        return boost_fill(axis, x);
+    });
+}
+
+template <class T>
+void measure_xtensor(const bench::workload<T>& given) {
+    bench::measure(given, "xtensor", [](std::span<const T> x, const bench::workload<T>& load) {
+        const auto tensor = xt::adapt(x.data(), x.size(), xt::no_ownership{}, std::array{x.size()});
+        return xt::histogram(tensor, std::size_t{load.bins}, static_cast<T>(load.low),
+                             static_cast<T>(load.high));
+    });
+}
+
+/// Where bins are a power of two wide, a shift finds them. Boost's integer axis is its quickest.
+template <class T>
+void measure_small_integers(const bench::workload<T>& given) {
+    bench::measure(given, "loop", [](std::span<const T> x, const bench::workload<T>& load) {
+        std::vector<std::uint64_t> counts(load.bins);
+        for (const T value : x) {
+            ++counts[static_cast<std::size_t>(sizeof(T) == 1 ? value : (value + 32768) >> 5)];
+        }
+        return counts;
+    });
+    if constexpr (sizeof(T) == 1) {
+        bench::measure(given, "boost_integer", [](std::span<const T> x, const bench::workload<T>&) {
+            return boost_fill(bh::axis::integer<int, bh::axis::null_type>{0, 256}, x);
+        });
+    }
+}
+
+const bool registered = [] {
+    bench::for_each_linear_workload([]<class T>(const bench::workload<T>& load) {
+        measure_boost<bh::axis::transform::id>(load);
+        if constexpr (std::floating_point<T>) {  // it makes its edges in the element type
+            measure_xtensor(load);
+        } else if constexpr (sizeof(T) <= 2) {
+            measure_small_integers(load);
+        }
+    });
+    bench::for_each_log_workload(
+        [](const auto& load) { measure_boost<bh::axis::transform::log>(load); });
+    bench::measure(bench::irregular_floats(), "boost", [](auto x, const auto& load) {
+        return boost_fill(
+            bh::axis::variable<float, bh::axis::null_type>(bench::irregular_edges(load)), x);
+    });
+    return true;
+}();
+
+}  // namespace

@@ -1,0 +1,34 @@
+# Flags for the project's own tests, examples and benchmarks. None of this reaches a consumer.
+
+set(ASSAY_ARCH_FLAGS "-march=native" CACHE STRING "Instruction set of the tests and examples")
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
+                    $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# xtensor before 0.26 relies on template matching rules that Clang 19 left behind.
+find_package(xtensor CONFIG QUIET)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19
+   AND xtensor_FOUND AND xtensor_VERSION VERSION_LESS 0.26)
+  add_compile_options(-fno-relaxed-template-template-args -Wno-deprecated)
+endif()
+
+# assay_executable(NAME SOURCES ... [LIBRARIES ...] [FLAGS ...]); FLAGS replace ASSAY_ARCH_FLAGS.
+function(assay_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;FLAGS")
+  if(NOT arg_FLAGS)
+    separate_arguments(arg_FLAGS UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE assay::assay ${arg_LIBRARIES})
+  target_compile_options(${name} PRIVATE ${arg_FLAGS})
+endfunction()
+
+if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
+  assay_require(doctest)
+  add_library(assay_doctest_main OBJECT ${PROJECT_SOURCE_DIR}/tests/support/main.cpp)
+  target_link_libraries(assay_doctest_main PUBLIC doctest::doctest)
+  target_compile_definitions(assay_doctest_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+  target_compile_options(assay_doctest_main PRIVATE -O0)
+endif()

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <assay/assay.hpp>
+
+#include "report.hpp"
+
+namespace inspect {
+
+template <class T>
+assay::tensor_view<const T> view_of(const tensor& x) {
+    // NOLINTNEXTLINE(*-reinterpret-cast): the bytes are elements, aligned as new aligns anything
+    const auto* const data = reinterpret_cast<const T*>(x.bytes.data());
+    if (!x.fortran_order) {
+        return assay::view(data, x.shape);
+    }
+    const std::vector<std::size_t> reversed(x.shape.rbegin(), x.shape.rend());
+    const assay::extents strides = assay::view(data, reversed).strides();
+    return assay::view(data, x.shape,
+                       std::vector<std::int64_t>(std::make_reverse_iterator(strides.end()),
+                                                 std::make_reverse_iterator(strides.begin())));
+}
+
+/// "(1, 0, 2)" for a row-major position.
+inline std::string coordinates(std::uint64_t position, const std::vector<std::size_t>& shape) {
+    std::vector<std::size_t> indices(shape.size());
+    for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
+        indices[axis] = position % shape[axis];
+    }
+    return tuple_text(indices);
+}
+
+/// Logarithmic bins over the positive values alone. Zeros would otherwise stretch the range down to
+/// log_start, and leave most rows empty.
+template <class T>
+std::string log_chart(assay::simd exec, const assay::tensor_view<const T>& x,
+                      const assay::summary& summary, const settings& chosen) {
+    const double most = chosen.abs ? std::max(-summary.min, summary.max) : summary.max;
+    if (most <= 0) {
+        return chosen.abs || summary.min == 0
+                   ? "no logarithmic bins: every finite value is zero"
+                   : "no logarithmic bins: no value is positive; try --abs";
+    }
+    double least = most;
+    std::for_each(x.data(), x.data() + x.size(), [&](T element) {
+        const auto value = static_cast<double>(element);
+        const double binned = chosen.abs ? std::abs(value) : value;
+        least = binned > 0 ? std::min(least, binned) : least;
+    });
+    double high = most;
+    if (std::is_integral_v<T> && most >= 0x1p53) {  // such integers were rounded just now
+        least = std::nextafter(least, 0.0);
+        high = std::nextafter(most, 2 * most);
+    }
+    if (least == high) {
+        return chosen.abs ? "no logarithmic bins: there is only one magnitude besides zero"
+                          : "no logarithmic bins: there is only one positive value";
+    }
+    assay::histogram<T, assay::logarithmic> h{
+        chosen.bins, least, high, {.include_high = true, .abs = chosen.abs}};
+    std::string text = h.add(exec, x).to_string({.rows = chosen.bins});
+    if (h.underflow() > (chosen.abs ? 0 : summary.neg_inf)) {
+        text += chosen.abs ? "\n  zeros count as underflow"
+                           : "\n  zeros and negative values count as underflow";
+    }
+    return text;
+}
+
+template <class T>
+std::string typed_report(const tensor& stored, const settings& chosen) {
+    const assay::simd exec{.threads = chosen.threads};
+    const auto x = view_of<T>(stored);
+    const assay::summary summary = assay::summarize(exec, x);
+    std::ostringstream out;
+    out << summary << '\n';
+    if (const auto position = assay::first_nonfinite(exec, x)) {
+        out << "first NaN or infinity at " << coordinates(*position, stored.shape) << '\n';
+    }
+    if (summary.finite() > 0 && chosen.log) {
+        out << log_chart(exec, x, summary, chosen) << '\n';
+    } else if (summary.finite() > 0) {
+        const auto h =
+            assay::self_binning_histogram(exec, {.bins = chosen.bins, .abs = chosen.abs}, x);
+        out << h.to_string({.rows = chosen.bins}) << '\n';
+    }
+    return out.str();
+}
+
+}  // namespace inspect

@@ -1,0 +1,69 @@
+set(ASSAY_TEST_SCOPE all CACHE STRING "kernels; library (kernels and entry points); or all")
+set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
+
+function(assay_test name)
+  assay_executable(${name} LIBRARIES assay_doctest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# What depends on the instruction set.
+assay_test(kernels SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
+           backend/histogram_unsigned_test.cpp backend/summary_test.cpp backend/intrinsics_test.cpp
+           backend/tag_test.cpp)
+separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
+assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
+target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as it would for users
+if(ASSAY_TEST_SCOPE STREQUAL "kernels")
+  return()
+endif()
+
+assay_require(nlohmann_json)
+assay_test(library SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
+           rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
+           histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
+           LIBRARIES nlohmann_json::nlohmann_json)
+target_compile_definitions(library PRIVATE ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+if(TARGET inspect_parts)
+  assay_test(inspect_cli SOURCES inspect/inspect_test.cpp LIBRARIES inspect_parts FLAGS -O0)
+  if(EXISTS "${ASSAY_REAL_DATA}/data")
+    assay_test(real_data SOURCES inspect/real_data_test.cpp
+               LIBRARIES inspect_parts nlohmann_json::nlohmann_json)
+    target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
+  else()
+    add_test(NAME real_data COMMAND ${CMAKE_COMMAND} -E echo "skipped: no real tensors")
+    set_tests_properties(real_data PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  endif()
+endif()
+if(ASSAY_TEST_SCOPE STREQUAL "library")
+  return()
+endif()
+
+assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
+assay_test(flags_O0 SOURCES flags/same_bits_test.cpp FLAGS -O0 -march=native)
+assay_test(flags_plain SOURCES flags/same_bits_test.cpp FLAGS -O2)
+assay_test(flags_fused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=fast)
+assay_test(flags_unfused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=off)
+
+# A typo also fails to compile, so each test passes only on its message.
+function(assay_compile_fail name message)
+  add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL compile_fail/misuse.cpp)
+  target_link_libraries(misuse_${name} PRIVATE assay::assay)
+  target_compile_definitions(misuse_${name} PRIVATE MISUSE_${name})
+  set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME misuse_${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} -t misuse_${name})
+  set_tests_properties(misuse_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}"
+                       RESOURCE_LOCK build_folder)
+endfunction()
+assay_compile_fail(element_type "must have the histogram's element type")
+assay_compile_fail(mixed_types "must have one element type")
+assay_compile_fail(irregular_self_binning "chooses its own edges")
+assay_compile_fail(not_a_tensor "numeric_tensor")
+assay_compile_fail(no_inverse "mapped_spacing")
+
+add_test(NAME consumer COMMAND ${CMAKE_CTEST_COMMAND}
+         --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer
+         --build-generator ${CMAKE_GENERATOR}
+         --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=
+                         "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
+         --test-command consumer)

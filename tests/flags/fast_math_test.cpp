@@ -1,0 +1,93 @@
+// Built with -ffast-math, so special values are made and examined as integers.
+
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "../support/common.hpp"
+
+using namespace support;
+
+#ifndef __FAST_MATH__
+#error "this file checks nothing without -ffast-math"
+#endif
+
+namespace {
+
+/// {1, NaN, -inf}, repeated.
+template <class T>
+std::vector<T> one_nan_and_infinity(std::size_t repeats) {
+    using layout = assay::detail::float_layout<T>;
+    std::vector<T> x(3 * repeats, 1);
+    for (std::size_t i = 0; i < x.size(); i += 3) {
+        const std::array bits{assay::detail::opaque(layout::quiet_nan),
+                              assay::detail::opaque(layout::infinity | ~layout::magnitude)};
+        std::memcpy(&x[i + 1], bits.data(), sizeof bits);
+    }
+    return x;
+}
+
+template <class T, class Backend>
+void check_special_values(const Backend& exec) {
+    for (const std::uint64_t n : {1U, 1000U}) {
+        const std::vector<T> x = one_nan_and_infinity<T>(n);
+        const assay::summary s = assay::summarize(exec, x);
+        CHECK(counts{s.nan, s.pos_inf, s.neg_inf, s.zeros} == counts{n, 0, n, 0});
+        CHECK(doubles{s.min, s.max, s.mean} == doubles{1, 1, 1});
+        CHECK(assay::first_nonfinite(exec, x) == 1);
+        CHECK(assay::first_nonfinite(exec, assay::view(&x[2], {2}, {-1})) == 0);
+
+        const counts expected{n, n, 0, 0, n};
+        CHECK(slots_of(assay::histogram<T>{2, 0, 4}.add(exec, x)) == expected);
+        CHECK(slots_of(assay::histogram<T, assay::logarithmic>{2, 0.5, 8}.add(exec, x)) ==
+              expected);
+        CHECK(slots_of(assay::histogram<T, assay::irregular>{doubles{0, 2, 3}}.add(exec, x)) ==
+              expected);
+        CHECK(slots_of(assay::self_binning_histogram(exec, {.bins = 2}, x)) == expected);
+        CHECK(slots_of(assay::histogram<T>{2, 0, 4, {.abs = true}}.add(exec, x)) ==
+              counts{0, n, 0, n, n});
+    }
+}
+
+template <class T, class Spacing>
+void check_nothing_is_lost(const std::vector<T>& x, double low, double high) {
+    assay::histogram<T, Spacing> h{100, low, high};
+    const counts slots = slots_of(h.add(assay::simd{}, x));
+    CHECK(std::accumulate(slots.begin(), slots.end(), std::size_t{0}) == x.size());
+    CHECK(h.nan() == assay::summarize(assay::scalar{}, x).nan);
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("NaN and infinity are still found and counted", Backend, BACKENDS) {
+    check_special_values<float>(Backend{});
+    check_special_values<double>(Backend{});
+}
+
+TEST_CASE_TEMPLATE("digests hold", Backend, BACKENDS) {
+    std::vector<std::uint32_t> bits(300, 0xff800001);  // a NaN, then a subnormal and -0
+    bits[100] = 1;
+    bits[200] = 0x80000000;
+    std::vector<float> x(bits.size());
+    std::memcpy(x.data(), bits.data(), bits.size() * sizeof(float));
+    std::ranges::replace(bits, 0xff800001, 0x7fc00000U);
+    CHECK(assay::digest(Backend{}, x) == assay::digest(Backend{}, bits));
+}
+
+TEST_CASE_TEMPLATE("every value reaches some slot", T, float, double) {
+    engine random{1};
+    const counts noise = any_values<std::uint64_t>(random, 50'000);
+    std::vector<T> x(noise.size() * 8 / sizeof(T));
+    std::memcpy(x.data(), noise.data(), x.size() * sizeof(T));
+    for (const double high : {1e-300, 1e-40, 1.0, 3e38, greatest<double>}) {
+        check_nothing_is_lost<T, assay::linear>(x, -high, high);
+        check_nothing_is_lost<T, assay::logarithmic>(x, high / 1e6, high);
+    }
+    CHECK(assay::self_binning_histogram(assay::simd{}, {.bins = 100}, x).total() == x.size());
+}
+
+TEST_CASE("a bound that is not finite is still refused") {
+    const std::vector<double> x = one_nan_and_infinity<double>(1);
+    CHECK_REFUSED("high is nan", assay::histogram<float>{1, 0, x[1]});
+    CHECK_REFUSED("low is -inf", assay::histogram<float>{1, x[2], 0});
+}

@@ -1,0 +1,48 @@
+#include <cmath>
+#include <sstream>
+
+#include "../support/common.hpp"
+
+using namespace support;
+
+namespace {
+
+template <class T>
+std::string printed(const std::vector<T>& x) {
+    std::ostringstream out;
+    out << assay::summarize(assay::simd{}, x);
+    return out.str();
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a summary covers the finite values and counts the rest", Backend, BACKENDS) {
+    const auto s = assay::summarize(
+        Backend{}, doubles{2, 4, quiet_nan<double>, 4, 4, inf<double>, 5, 5, 7, 9});
+    CHECK(counts{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros} == counts{10, 1, 1, 0, 0});
+    CHECK(doubles{s.min, s.max, s.mean, s.stddev} == doubles{2, 9, 5, 2});
+
+    const auto zeros = assay::summarize(Backend{}, doubles{-0.0, -0.0});
+    CHECK((zeros.zeros == 2 && !std::signbit(zeros.min) && !std::signbit(zeros.max)));
+
+    const auto none = assay::summarize(Backend{}, doubles{});
+    CHECK(
+        (none.count == 0 && std::isnan(none.min) && std::isnan(none.max) && std::isnan(none.mean)));
+}
+
+TEST_CASE_TEMPLATE("the spread survives large and small values", Backend, BACKENDS) {
+    CHECK(assay::summarize(Backend{}, std::vector{1LL << 62, (1LL << 62) + 1}).stddev == 0.5);
+    CHECK(assay::summarize(Backend{}, doubles{1e15, 1e15 + 1}).stddev == 0.5);
+    CHECK(assay::summarize(Backend{}, doubles{-0x1p1023, 0x1p1023}).stddev == 0x1p1023);
+    CHECK(assay::summarize(Backend{}, doubles{0, 0x1p-1060}).stddev == 0x1p-1061);
+    CHECK(assay::summarize(Backend{}, doubles(10'000, 0.1)).stddev == 0);
+}
+
+TEST_CASE("a summary prints as one line") {
+    CHECK(printed<float>({0, 1, quiet_nan<float>, -inf<float>}) ==
+          "4 values in [0, 1], mean 0.5, stddev 0.5; 1 zero, 1 NaN, 0 +inf, 1 -inf");
+    CHECK(printed<float>({quiet_nan<float>}) ==
+          "1 value, none finite; 0 zeros, 1 NaN, 0 +inf, 0 -inf");
+    CHECK(printed<double>({1e9, 1e9 + 1})
+              .starts_with("2 values in [1000000000, 1000000001], mean 1000000000.5"));
+}

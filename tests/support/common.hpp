@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <assay/assay.hpp>
+
+#define BACKENDS assay::scalar, assay::simd
+
+/// Checks that the expression throws an assay::error whose message holds `text`.
+#define CHECK_REFUSED(text, ...) \
+    CHECK_THROWS_WITH_AS(static_cast<void>(__VA_ARGS__), doctest::Contains(text), assay::error)
+
+template <class T>
+struct doctest::StringMaker<std::vector<T>> {
+    static String convert(const std::vector<T>& values) {
+        String text = "{";
+        for (std::size_t i = 0; i < std::min<std::size_t>(values.size(), 40); ++i) {
+            text += toString(values[i]) + " ";
+        }
+        return text + "}";
+    }
+};
+
+namespace support {
+
+using counts = std::vector<std::uint64_t>;
+using doubles = std::vector<double>;
+using engine = std::mt19937_64;
+
+template <class T>
+inline constexpr T quiet_nan = std::numeric_limits<T>::quiet_NaN();
+template <class T>
+inline constexpr T inf = std::numeric_limits<T>::infinity();
+template <class T>
+inline constexpr T greatest = std::numeric_limits<T>::max();
+
+// The tests' own arithmetic is in long double, which must hold every element exactly.
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+template <class Range>
+auto to_vector(const Range& range) {
+    return std::vector<std::ranges::range_value_t<Range>>(range.begin(), range.end());
+}
+
+/// Underflow, the bins, overflow, NaN.
+template <class Histogram>
+counts slots_of(const Histogram& h) {
+    counts slots(h.bins() + 3);
+    slots.front() = h.underflow();
+    std::ranges::copy(h.counts(), slots.begin() + 1);
+    slots[h.bins() + 1] = h.overflow();
+    slots.back() = h.nan();
+    return slots;
+}
+
+/// In [low, high), the same under every standard library.
+inline double between(engine& random, double low, double high) {
+    const double share = static_cast<double>(random() >> 11) * 0x1p-53;
+    return low * (1 - share) + high * share;
+}
+
+/// Any bit pattern, so NaNs, subnormals and extremes too.
+template <class T>
+T any_value(engine& random) {
+    if constexpr (std::is_same_v<T, float>) {
+        return std::bit_cast<float>(static_cast<std::uint32_t>(random()));
+    } else if constexpr (std::is_same_v<T, double>) {
+        return std::bit_cast<double>(random());
+    } else {
+        return static_cast<T>(random());
+    }
+}
+
+template <class T>
+std::vector<T> any_values(engine& random, std::size_t size) {
+    std::vector<T> values(size);
+    std::generate(values.begin(), values.end(), [&] { return any_value<T>(random); });
+    return values;
+}
+
+template <class T>
+std::vector<T> values_between(engine& random, std::size_t size, double low, double high) {
+    std::vector<T> values(size);
+    std::generate(values.begin(), values.end(),
+                  [&] { return static_cast<T>(between(random, low, high)); });
+    return values;
+}
+
+}  // namespace support
