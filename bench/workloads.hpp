@@ -18,7 +18,16 @@ namespace bench {
 
 inline constexpr std::size_t large = std::size_t{1} << 25;
 
-enum class shape { normal, half_zero, constant, heavy_tailed, uniform, log_normal, pixels, audio };
+enum class shape : std::uint8_t {
+    normal,
+    half_zero,
+    constant,
+    heavy_tailed,
+    uniform,
+    log_normal,
+    pixels,
+    audio
+};
 
 inline double draw(shape kind, std::mt19937_64& engine, std::normal_distribution<double>& normal) {
     const double z = normal(engine);

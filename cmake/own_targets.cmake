@@ -7,13 +7,6 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
                     $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
 
-# xtensor before 0.26 relies on template matching rules that Clang 19 left behind.
-find_package(xtensor CONFIG QUIET)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19
-   AND xtensor_FOUND AND xtensor_VERSION VERSION_LESS 0.26)
-  add_compile_options(-fno-relaxed-template-template-args -Wno-deprecated)
-endif()
-
 # assay_executable(NAME SOURCES ... [LIBRARIES ...] [FLAGS ...]); FLAGS replace ASSAY_ARCH_FLAGS.
 function(assay_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;FLAGS")

@@ -50,8 +50,8 @@ std::string read_header(std::istream& file) {
     }
     const std::string digits = read_header_bytes(file, version == 1 ? 2 : 4);
     std::size_t length = 0;
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-        length = length * 256 + static_cast<unsigned char>(*digit);
+    for (std::size_t i = 0; i < digits.size(); ++i) {
+        length |= std::size_t{static_cast<unsigned char>(digits[i])} << (8 * i);
     }
     if (length > longest_header) {
         refuse("the header claims " + to_string(length) + " bytes; the limit is " +

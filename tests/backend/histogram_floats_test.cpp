@@ -20,7 +20,7 @@ TEST_CASE_TEMPLATE("very many bins", T, float, double) {
 
 TEST_CASE("every float across many logarithmic edges") {
     std::vector<float> values(1 << 20);
-    std::uint32_t bits = std::bit_cast<std::uint32_t>(0.97F);
+    auto bits = std::bit_cast<std::uint32_t>(0.97F);
     std::ranges::generate(values, [&] { return std::bit_cast<float>(bits++); });
     const assay::histogram<float, assay::logarithmic> h{20'000, 1e-3, 1.1};
     check_against_search(h, assay::simd{}, std::span<const float>{values});

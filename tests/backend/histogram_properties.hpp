@@ -118,13 +118,11 @@ void check_long_inputs() {
 
 }  // namespace support
 
-#define HISTOGRAM_PROPERTIES(...)                                                       \
-    TEST_CASE_TEMPLATE("both sides of every edge, for every spacing", T, __VA_ARGS__) { \
-        support::check_every_spacing<T>();                                              \
-    }                                                                                   \
-    TEST_CASE_TEMPLATE("histograms at every length and alignment", T, __VA_ARGS__) {    \
-        support::check_every_length_and_alignment<T>();                                 \
-    }                                                                                   \
-    TEST_CASE_TEMPLATE("histograms of long inputs", T, __VA_ARGS__) {                   \
-        support::check_long_inputs<T>();                                                \
+#define HISTOGRAM_PROPERTIES(...)                                                     \
+    TEST_CASE_TEMPLATE("histograms equal a binary search", T, __VA_ARGS__) {          \
+        SUBCASE("on both sides of every edge") { support::check_every_spacing<T>(); } \
+        SUBCASE("at every length and alignment") {                                    \
+            support::check_every_length_and_alignment<T>();                           \
+        }                                                                             \
+        SUBCASE("for long inputs") { support::check_long_inputs<T>(); }               \
     }

@@ -1,9 +1,7 @@
 // summarize, first_nonfinite, digest and the range of self-binning, over every element type.
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "../support/bin_oracle.hpp"
+#include "../support/guarded_page.hpp"
 
 using namespace support;
 
@@ -23,8 +21,10 @@ assay::summary plain_summary(std::span<const T> values) {
         s.zeros += x == 0 ? 1U : 0U;
         if (std::isfinite(x)) {
             finite.push_back(x);
+        } else if (std::isnan(x)) {
+            ++s.nan;
         } else {
-            ++(std::isnan(x) ? s.nan : (x > 0 ? s.pos_inf : s.neg_inf));
+            ++(x > 0 ? s.pos_inf : s.neg_inf);
         }
     }
     if (finite.empty()) {
@@ -85,25 +85,6 @@ void check_all(assay::simd exec, std::span<const T> values) {
     }
 }
 
-/// One readable page between two that fault.
-class guarded_page {
-public:
-    guarded_page() { REQUIRE(mprotect(memory_ + size_, size_, PROT_READ | PROT_WRITE) == 0); }
-    guarded_page(const guarded_page&) = delete;
-    guarded_page& operator=(const guarded_page&) = delete;
-    ~guarded_page() { munmap(memory_, 3 * size_); }
-
-    template <class T>
-    [[nodiscard]] std::span<const T> values() const {
-        return {static_cast<const T*>(static_cast<void*>(memory_ + size_)), size_ / sizeof(T)};
-    }
-
-private:
-    std::size_t size_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    char* memory_ =
-        static_cast<char*>(mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-};
-
 }  // namespace
 
 TEST_CASE_TEMPLATE("summaries at every length and alignment", T, ELEMENTS) {
@@ -155,7 +136,7 @@ TEST_CASE_TEMPLATE("the first of several bad values is found anywhere", T, float
 
 TEST_CASE_TEMPLATE("no kernel reads past either end of a page", T, float, double, std::uint8_t) {
     const guarded_page page;
-    const std::span<const T> zeros = page.values<T>();
+    const std::span<const T> zeros = page.values<const T>();
     for (std::size_t size = 0; size <= zeros.size(); size += size < 70 ? 1 : 67) {
         for (const std::span<const T> part : {zeros.first(size), zeros.last(size)}) {
             check_all({}, part);

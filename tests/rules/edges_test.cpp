@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <initializer_list>
+#include <numbers>
 #include <utility>
 
 #include "../support/common.hpp"
@@ -28,7 +29,7 @@ int sign_of_sum(std::initializer_list<std::pair<std::int64_t, double>> terms) {
         any_digit = any_digit || (carry & 1) != 0;
         carry >>= 1;
     }
-    return carry < 0 ? -1 : (carry > 0 || any_digit ? 1 : 0);
+    return carry < 0 ? -1 : static_cast<int>(carry > 0 || any_digit);
 }
 
 /// The exact edge lies between the midpoints around `edge`, and on one only if `edge` is even.
@@ -55,7 +56,7 @@ struct mismatched {
 
 struct not_monotone {
     static double forward(double x) { return x; }
-    static double inverse(double y) { return y + 3 * std::sin(y * 3.141592653589793); }
+    static double inverse(double y) { return y + 3 * std::sin(y * std::numbers::pi); }
 };
 
 }  // namespace

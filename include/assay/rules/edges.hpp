@@ -88,7 +88,8 @@ std::vector<double> make_edges(const Spacing& spacing, std::size_t bins, double 
     // Wide enough for a mapping that is computed in float.
     const double slack = 1e-5 * std::max(std::abs(low), std::abs(high));
     for (std::size_t i = 0; i <= bins; ++i) {
-        const double least = i == 0 ? low : (i == bins ? high : edges[i - 1]);
+        const double previous = i == 0 ? low : edges[i - 1];
+        const double least = i == bins ? high : previous;
         const double most = i == 0 ? low : high;
         const double edge = spacing.inverse(edges[i]);
         if (!is_finite_value(edge) || edge < least - slack || edge > most + slack) {

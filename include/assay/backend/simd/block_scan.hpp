@@ -43,7 +43,7 @@ auto nonfinite_lanes(const batch<word_t<T>>& bits) {
     return as<T>((as<typename field::value_type>(bits) & all_ones) >> 1) == as<T>(all_ones >> 1);
 }
 
-enum class scan_for {
+enum class scan_for : std::uint8_t {
     range,
     /// Replaces nothing and does not scale: right if the sums come out finite and need no scale.
     plain_moments,

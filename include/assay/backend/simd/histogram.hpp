@@ -42,15 +42,16 @@ void count_found_slots(const strided<T>& x, std::size_t parts, const Finder& fin
     const bool copied = !small_integer<T> && slots.size() <= tuning::most_copied_slots &&
                         x.size() / parts >= slots.size() * tuning::least_per_copied_slot;
     const auto counters = copied ? make_buffer<copied_counters>(parts) : nullptr;
-    count_parts_into(slots, parts, x.size(), [&](std::size_t index, interval part, auto own) {
-        if constexpr (!small_integer<T>) {
-            if (copied) {
-                counters[index].count(x, part, finder, own);
-                return;
-            }
-        }
-        count_directly(x, part, finder, own);
-    });
+    count_parts_into(slots, parts, x.size(),
+                     [&]([[maybe_unused]] std::size_t index, interval part, auto own) {
+                         if constexpr (!small_integer<T>) {
+                             if (copied) {
+                                 counters[index].count(x, part, finder, own);
+                                 return;
+                             }
+                         }
+                         count_directly(x, part, finder, own);
+                     });
 }
 
 template <class T, class Spacing>
