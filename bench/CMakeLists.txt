@@ -1,10 +1,14 @@
 find_package(benchmark REQUIRED)
 find_package(Boost REQUIRED)
+assay_require_random123()
 
 # The library and its peers share each program, and so its flags.
 function(assay_benchmark build)
-  assay_executable(bench_${build} SOURCES histogram.cpp peers.cpp summary.cpp
-                   LIBRARIES benchmark::benchmark_main Boost::headers FLAGS ${ARGN})
+  assay_executable(bench_${build} SOURCES histogram.cpp histogram_peers.cpp summary.cpp sampling.cpp
+                   LIBRARIES benchmark::benchmark_main Boost::headers Random123 FLAGS ${ARGN})
+  if(NOT build STREQUAL "native")  # clang-tidy reads each file once
+    set_target_properties(bench_${build} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endfunction()
 
 assay_benchmark(native -O3 -march=native)

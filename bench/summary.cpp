@@ -5,7 +5,7 @@
 
 #include <assay/assay.hpp>
 
-#include "workloads.hpp"
+#include "histogram_workloads.hpp"
 
 namespace {
 

@@ -12,6 +12,6 @@ set_source_files_properties(inspect/command.cpp inspect/npy.cpp PROPERTIES COMPI
 add_executable(inspect inspect/main.cpp)
 target_link_libraries(inspect PRIVATE inspect_parts)
 
-assay_executable(tutorials SOURCES histograms.cpp custom_spacing.cpp summaries.cpp
+assay_executable(tutorials SOURCES histograms.cpp custom_spacing.cpp summaries.cpp sampling.cpp
                  LIBRARIES assay_doctest_main)
 add_test(NAME tutorials COMMAND tutorials)

@@ -6,10 +6,17 @@ function(assay_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+function(assay_skip name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
+assay_require_random123()
+
 # What depends on the instruction set.
 assay_test(kernels SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
            backend/histogram_unsigned_test.cpp backend/summary_test.cpp backend/intrinsics_test.cpp
-           backend/tag_test.cpp)
+           backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
 target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as it would for users
@@ -21,6 +28,7 @@ assay_require(nlohmann_json)
 assay_test(library SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
+           sample/uniform_test.cpp sample/uniform_int_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(library PRIVATE ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
@@ -31,8 +39,7 @@ if(TARGET inspect_parts)
                LIBRARIES inspect_parts nlohmann_json::nlohmann_json)
     target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
-    add_test(NAME real_data COMMAND ${CMAKE_COMMAND} -E echo "skipped: no real tensors")
-    set_tests_properties(real_data PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+    assay_skip(real_data "no real tensors")
   endif()
 endif()
 if(ASSAY_TEST_SCOPE STREQUAL "library")
@@ -44,6 +51,22 @@ assay_test(flags_O0 SOURCES flags/same_bits_test.cpp FLAGS -O0 -march=native)
 assay_test(flags_plain SOURCES flags/same_bits_test.cpp FLAGS -O2)
 assay_test(flags_fused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=fast)
 assay_test(flags_unfused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=off)
+assay_test(allocations SOURCES core/allocations_test.cpp)
+
+# clang-tidy reads each file once, and the headers once for each width of vector.
+set_target_properties(flags_O0 flags_fused flags_unfused PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  assay_executable(tidy_avx2 SOURCES backend/tag_test.cpp LIBRARIES assay_doctest_main
+                   FLAGS -march=x86-64-v3)
+  set_target_properties(tidy_avx2 PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND AND TARGET CUDA::curand)
+  assay_test(curand SOURCES sample/curand_test.cpp LIBRARIES CUDA::toolkit)
+else()
+  assay_skip(curand "no CUDA toolkit")
+endif()
 
 # A typo also fails to compile, so each test passes only on its message.
 function(assay_compile_fail name message)
@@ -60,6 +83,8 @@ assay_compile_fail(mixed_types "must have one element type")
 assay_compile_fail(irregular_self_binning "chooses its own edges")
 assay_compile_fail(not_a_tensor "numeric_tensor")
 assay_compile_fail(no_inverse "mapped_spacing")
+assay_compile_fail(uniform_integers "use uniform_int")
+assay_compile_fail(fill_const "writable_tensor")
 
 add_test(NAME consumer COMMAND ${CMAKE_CTEST_COMMAND}
          --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer

@@ -67,7 +67,7 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& erro
     }
     const settings chosen{
         .bins = assay::integer<std::int64_t>{given["bins"].as<std::int64_t>()}.within(
-            "--bins", 1, std::int64_t{assay::max_bins}),
+            "options", "--bins", 1, std::int64_t{assay::max_bins}),
         .log = given["log"].as<bool>(),
         .abs = given["abs"].as<bool>(),
         .threads = given["threads"].as<int>()};

@@ -21,5 +21,9 @@ void misuse([[maybe_unused]] const std::vector<float>& floats,
         static double forward(double x) { return x; }
     };
     assay::histogram<float, half_a_spacing> h{1, 0, 1};
+#elif defined(MISUSE_uniform_integers)
+    (void)assay::uniform<std::int32_t>(assay::scalar{}, {2, 3});
+#elif defined(MISUSE_fill_const)
+    assay::fill_uniform(assay::scalar{}, floats);
 #endif
 }

@@ -5,4 +5,5 @@
 #include <assay/backend/scalar/histogram.hpp>
 #include <assay/backend/scalar/nonfinite.hpp>
 #include <assay/backend/scalar/range.hpp>
+#include <assay/backend/scalar/sample.hpp>
 #include <assay/backend/scalar/tag.hpp>

@@ -12,6 +12,7 @@
 #include <assay/backend/simd/histogram.hpp>
 #include <assay/backend/simd/nonfinite.hpp>
 #include <assay/backend/simd/range.hpp>
+#include <assay/backend/simd/sample.hpp>
 #include <assay/backend/simd/tag.hpp>
 
 #pragma GCC diagnostic pop

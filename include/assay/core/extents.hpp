@@ -38,18 +38,22 @@ public:
 
     friend bool operator==(const extents&, const extents&) = default;
 
+    void push_back(integer<std::int64_t> number) {
+        if (rank_ == max_rank) {
+            detail::fail("a shape or its strides can have at most ", max_rank, " axes");
+        }
+        if (!number.fits()) {
+            detail::fail("the extent or stride of axis ", rank_, " is ", number.text(),
+                         ", which does not fit a signed 64-bit integer");
+        }
+        numbers_[rank_++] = number;
+    }
+
 private:
     template <class Range>
     void append_all(const Range& numbers) {
         for (const integer<std::int64_t> number : numbers) {
-            if (rank_ == max_rank) {
-                detail::fail("a shape or its strides can have at most ", max_rank, " axes");
-            }
-            if (!number.fits()) {
-                detail::fail("the extent or stride of axis ", rank_, " is ", number.text(),
-                             ", which does not fit a signed 64-bit integer");
-            }
-            numbers_[rank_++] = number;
+            push_back(number);
         }
     }
 

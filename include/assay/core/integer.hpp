@@ -23,14 +23,14 @@ public:
 
     constexpr operator Value() const { return static_cast<Value>(given_); }
 
-    /// The value, or an error about `name` unless it lies in [least, most].
-    [[nodiscard]] Value within(std::string_view name, Value least,
+    /// The value, or an error about the argument `name` of `call` unless it lies in [least, most].
+    [[nodiscard]] Value within(std::string_view call, std::string_view name, Value least,
                                Value most = std::numeric_limits<Value>::max()) const {
         if (given_ < least) {
-            detail::fail(name, " is ", given_, ", but must be at least ", least);
+            detail::fail(call, ": ", name, " is ", given_, ", but must be at least ", least);
         }
         if (given_ > most) {
-            detail::fail(name, " is ", given_, ", but must be at most ", most);
+            detail::fail(call, ": ", name, " is ", given_, ", but must be at most ", most);
         }
         return static_cast<Value>(given_);
     }

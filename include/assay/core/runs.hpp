@@ -9,7 +9,7 @@
 #include <cstring>
 #include <span>
 
-#include <assay/core/extents.hpp>
+#include <assay/core/cursor.hpp>
 #include <assay/core/strided.hpp>
 
 namespace assay::detail {
@@ -29,14 +29,12 @@ class run_reader {
 public:
     // NOLINTNEXTLINE(*-member-init): the buffer is written before it is read
     run_reader(const strided<T>& x, interval part, std::size_t longest)
-        : x_{x}, inner_{x[x.rank() - 1]}, next_{part.begin}, end_{part.end}, longest_{longest} {
-        auto rest = static_cast<std::int64_t>(part.begin);
-        for (std::size_t i = x.rank(); i-- > 0 && rest > 0;) {
-            coordinates_[i] = rest % x[i].extent;
-            offset_ += coordinates_[i] * x[i].stride;
-            rest /= x[i].extent;
-        }
-    }
+        : x_{x},
+          inner_{x[x.rank() - 1]},
+          at_{x, part.begin},
+          next_{part.begin},
+          end_{part.end},
+          longest_{longest} {}
 
     /// The next run, valid until the next call; empty at the end.
     std::span<const T> next() {
@@ -46,7 +44,8 @@ public:
             return {};
         }
         if (inner_.stride == 1 && (x_.rank() == 1 || inner_.extent >= shortest_row_in_place)) {
-            const std::span<const T> run{x_.data() + offset_, std::min(wanted, left_in_row())};
+            const std::span<const T> run{x_.data() + at_.offset(),
+                                         std::min(wanted, at_.left_in_row())};
             advance(run.size());
             return run;
         }
@@ -60,14 +59,10 @@ private:
     /// Below this, a kernel's set-up for each row costs more than copying the rows together.
     static constexpr std::int64_t shortest_row_in_place = 512;
 
-    [[nodiscard]] std::size_t left_in_row() const {
-        return static_cast<std::size_t>(inner_.extent - coordinates_[x_.rank() - 1]);
-    }
-
     std::span<const T> buffered(std::size_t size) {
         for (std::size_t filled = 0; filled < size;) {
-            const std::size_t count = std::min(size - filled, left_in_row());
-            copy_row(x_.data() + offset_, inner_.stride, {buffer_.data() + filled, count});
+            const std::size_t count = std::min(size - filled, at_.left_in_row());
+            copy_row(x_.data() + at_.offset(), inner_.stride, {buffer_.data() + filled, count});
             filled += count;
             advance(count);
         }
@@ -89,26 +84,16 @@ private:
 
     void advance(std::size_t count) {
         next_ += count;
-        auto carry = static_cast<std::int64_t>(count);
-        for (std::size_t i = x_.rank(); i-- > 0; carry = 1) {
-            if (coordinates_[i] + carry < x_[i].extent) {
-                coordinates_[i] += carry;
-                offset_ += carry * x_[i].stride;
-                return;
-            }
-            offset_ -= coordinates_[i] * x_[i].stride;
-            coordinates_[i] = 0;
-        }
+        at_.advance(count);
     }
 
     const strided<T>& x_;
     axis inner_;
+    cursor<T> at_;
     std::uint64_t start_ = 0;
     std::uint64_t next_;
     std::uint64_t end_;
     std::size_t longest_;
-    std::int64_t offset_ = 0;
-    std::array<std::int64_t, max_rank> coordinates_{};
     alignas(64) std::array<T, 16384 / sizeof(T)> buffer_;
 };
 

@@ -61,8 +61,8 @@ inline std::string aligned_right(const std::string& text, std::size_t width) {
 
 inline std::string chart_of(const bin_rule& rule, std::span<const std::uint64_t> slots,
                             const print_options& options) {
-    const auto most_rows = static_cast<std::size_t>(options.rows.within("to_string: rows", 1));
-    const int width = options.width.within("to_string: width", 1, 1000);
+    const auto most_rows = static_cast<std::size_t>(options.rows.within("to_string", "rows", 1));
+    const int width = options.width.within("to_string", "width", 1, 1000);
     const std::size_t bins_per_row = (rule.bins() - 1) / most_rows + 1;
     std::vector<chart_row> rows = chart_rows(rule, slots.subspan(1), bins_per_row);
     const bool point = rule.edges.front() == rule.edges.back();

@@ -18,7 +18,7 @@ struct digest_options {
 template <backend Backend, numeric_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, const X& x,
                                    const digest_options& options = {}) {
-    const std::uint64_t offset = options.offset.within("digest: offset", 0);
+    const std::uint64_t offset = options.offset.within("digest", "offset", 0);
     std::uint64_t sum = 0;
     detail::for_each_piece(x, [&](const auto& piece, std::uint64_t position) {
         sum += digest_of(exec, piece, offset + position);

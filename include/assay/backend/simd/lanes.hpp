@@ -23,6 +23,7 @@ template <class V>
 using batch = xsimd::batch<V, arch>;
 using words = batch<std::int32_t>;
 using unsigned_words = batch<std::uint32_t>;
+using wide_words = batch<std::uint64_t>;
 using word_mask = words::batch_bool_type;
 
 inline constexpr std::size_t lane_count = words::size;

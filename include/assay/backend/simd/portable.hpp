@@ -64,4 +64,24 @@ inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
     return (a & half) * (b & half);
 }
 
+inline wide_words swap_halves(const wide_words& x) { return (x >> 32) | (x << 32); }
+
+/// The low word of lane 0 of all four, then that of lane 1, and so on.
+inline twin<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
+    std::array<std::uint32_t, 2 * lane_count> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = static_cast<std::uint32_t>(to_array(x[i % 4])[i / 4]);
+    }
+    return std::bit_cast<twin<std::uint64_t>>(values);
+}
+
+/// x >> 11, exactly. Each part becomes the fraction of a power of two, which is then taken away.
+inline batch<double> top_53_bits(const wide_words& x) {
+    const auto beneath = [](double power, const wide_words& part) {
+        return as<double>(part | wide_words(std::bit_cast<std::uint64_t>(power)));
+    };
+    const batch<double> high = beneath(0x1p73, x >> 32) - (0x1p73 + 0x1p52);
+    return high + beneath(0x1p52, (x >> 11) & wide_words(0x1fffffU));
+}
+
 }  // namespace assay::detail::inline ASSAY_TARGET::portable

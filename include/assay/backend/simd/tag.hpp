@@ -18,7 +18,7 @@ namespace detail::inline ASSAY_TARGET {
 
 /// The threads that a request gets: one without OpenMP, or where OpenMP would not nest further.
 inline int threads_granted(integer<int> requested) {
-    [[maybe_unused]] const int threads = requested.within("simd: threads", 0, 4096);
+    [[maybe_unused]] const int threads = requested.within("simd", "threads", 0, 4096);
 #ifdef _OPENMP
     if (threads != 1 && omp_get_active_level() < omp_get_max_active_levels()) {
         return std::min(threads == 0 ? omp_get_max_threads() : threads, omp_get_thread_limit());

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every constant that was chosen by measurement. None of them changes a count or a digest.
+// Every constant that was chosen by measurement. None of them changes a result.
 
 #include <cstddef>
 #include <cstdint>
@@ -35,5 +35,11 @@ inline constexpr std::size_t nonfinite_block = 4096;
 
 /// Long enough to hide the reduction at its end, short enough to be in cache for a second pass.
 inline constexpr std::size_t range_block = 16384;
+
+/// Sets of Philox blocks in flight: enough to hide a round's latency, few enough for the registers.
+constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 4 : 2; }
+
+/// Blocks of short stretches that are gathered before they are encrypted.
+inline constexpr std::size_t queued_philox_blocks = 128;
 
 }  // namespace assay::detail::tuning

@@ -12,11 +12,9 @@
 #include <string>
 #include <vector>
 
-#include <benchmark/benchmark.h>
+#include "measure.hpp"
 
 namespace bench {
-
-inline constexpr std::size_t large = std::size_t{1} << 25;
 
 enum class shape : std::uint8_t {
     normal,
@@ -68,23 +66,16 @@ struct workload {
     std::size_t size = large;
 };
 
-/// Registers "workload/contender". Small inputs rotate through 64 slices, so that the branch
+/// Small inputs rotate through 64 slices, so that the branch
 /// predictor cannot learn one by heart.
 template <class T, class Work>
 void measure(const workload<T>& load, const std::string& contender, Work work) {
-    const auto run = [load, work](benchmark::State& state) {
-        const std::span<const T> all = values<T>(load.kind);
-        const std::size_t slices = std::min<std::size_t>(64, large / load.size);
-        std::size_t slice = 0;
-        for ([[maybe_unused]] auto iteration : state) {
-            auto result = work(all.subspan(slice * load.size, load.size), load);
-            benchmark::DoNotOptimize(result);
-            slice = slice + 1 == slices ? 0 : slice + 1;
-        }
-        state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(load.size));
-    };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-    benchmark::RegisterBenchmark((load.name + "/" + contender).c_str(), run)->UseRealTime();
+    measure("histograms/" + load.name + "/" + contender, load.size, [load, work] {
+        return [load, work, all = values<T>(load.kind), slice = std::size_t{0}]() mutable {
+            slice = slice + 1 == std::min<std::size_t>(64, large / load.size) ? 0 : slice + 1;
+            return work(all.subspan(slice * load.size, load.size), load);
+        };
+    });
 }
 
 inline workload<float> normal_floats() { return {"normal"}; }

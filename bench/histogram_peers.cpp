@@ -14,7 +14,7 @@
 
 #include <boost/histogram.hpp>
 
-#include "workloads.hpp"
+#include "histogram_workloads.hpp"
 
 namespace {
 

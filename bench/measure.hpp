@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include <benchmark/benchmark.h>
+
+namespace bench {
+
+inline constexpr std::size_t large = std::size_t{1} << 25;
+
+/// Registers "suite/workload/contender". `prepare()` is not timed; it returns the work, which
+/// handles `size` elements in each call.
+template <class Prepare>
+void measure(const std::string& name, std::size_t size, Prepare prepare) {
+    const auto run = [size, prepare](benchmark::State& state) {
+        auto work = prepare();
+        for ([[maybe_unused]] auto iteration : state) {
+            auto result = work();
+            benchmark::DoNotOptimize(result);
+            benchmark::ClobberMemory();
+        }
+        state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(size));
+    };
+    benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime();
+}
+
+}  // namespace bench

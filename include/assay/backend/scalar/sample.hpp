@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include <assay/backend/scalar/tag.hpp>
+#include <assay/core/cursor.hpp>
+#include <assay/core/output.hpp>
+#include <assay/rules/fill_plan.hpp>
+
+namespace assay::detail {
+
+/// `out` is the piece of an output that starts at the flat index `first`.
+template <class T, class Draw>
+void fill_samples(scalar /*exec*/, const output<T>& out, std::uint64_t first,
+                  const fill_plan<Draw>& plan) {
+    cursor at{out.layout, 0};
+    for (std::uint64_t i = 0; i < out.layout.size(); ++i, at.advance(1)) {
+        out.data[at.offset()] = plan.value_at(first + i);
+    }
+}
+
+}  // namespace assay::detail

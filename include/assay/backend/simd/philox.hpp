@@ -1,0 +1,57 @@
+#pragma once
+
+// Philox on vectors. Each word lies in the low half of a 64-bit lane, where the widening multiply
+// wants it; the high halves hold whatever the last operation left.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <assay/backend/simd/intrinsics.hpp>
+#include <assay/backend/simd/lanes.hpp>
+#include <assay/rules/philox.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Words 0 to 3 of `blocks_per_set` blocks.
+using block_set = std::array<wide_words, 4>;
+inline constexpr std::size_t blocks_per_set = wide_words::size;
+
+class philox_lanes {
+public:
+    // NOLINTNEXTLINE(*-member-init): the loop sets the keys
+    explicit philox_lanes(const philox& stream)
+        : subsequence_low_(stream.subsequence), subsequence_high_(stream.subsequence >> 32) {
+        for (std::size_t round = 0; round < philox::rounds; ++round) {
+            keys_[round] = {wide_words(stream.key_0(round)), wide_words(stream.key_2(round))};
+        }
+    }
+
+    /// The counters of blocks whose numbers have these low and high words.
+    [[nodiscard]] block_set counters(const wide_words& low, const wide_words& high) const {
+        return {low, high, subsequence_low_, subsequence_high_};
+    }
+
+    /// One set is a chain of dependent steps, so several go through each round together.
+    template <std::size_t count>
+    [[gnu::always_inline]] void encrypt(std::array<block_set, count>& sets) const {
+#pragma GCC unroll 10
+        for (std::size_t round = 0; round < philox::rounds; ++round) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < count; ++i) {
+                block_set& x = sets[i];
+                const auto product_0 = multiply_low_halves(x[0], wide_words(philox::multiplier_0));
+                const auto product_2 = multiply_low_halves(x[2], wide_words(philox::multiplier_2));
+                x = {swap_halves(product_2) ^ (x[1] ^ keys_[round].first), product_2,
+                     swap_halves(product_0) ^ (x[3] ^ keys_[round].second), product_0};
+            }
+        }
+    }
+
+private:
+    std::array<twin<std::uint64_t>, philox::rounds> keys_;
+    wide_words subsequence_low_;
+    wide_words subsequence_high_;
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

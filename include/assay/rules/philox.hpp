@@ -1,0 +1,67 @@
+#pragma once
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), counted as cuRAND's device API counts it.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+namespace assay::detail {
+
+using philox_block = std::array<std::uint32_t, 4>;
+
+constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
+constexpr std::uint32_t high_half(std::uint64_t x) { return low_half(x >> 32); }
+
+struct philox {
+    static constexpr std::size_t rounds = 10;
+    static constexpr std::uint64_t multiplier_0 = 0xd2511f53;
+    static constexpr std::uint64_t multiplier_2 = 0xcd9e8d57;
+
+    std::uint64_t seed = 0;
+    std::uint64_t subsequence = 0;
+
+    /// What a round mixes into word 0, and into word 2.
+    [[nodiscard]] constexpr std::uint32_t key_0(std::size_t round) const {
+        return low_half(seed + round * 0x9e3779b9U);
+    }
+    [[nodiscard]] constexpr std::uint32_t key_2(std::size_t round) const {
+        return low_half(high_half(seed) + round * 0xbb67ae85U);
+    }
+
+    [[nodiscard]] constexpr philox_block encrypt(philox_block x) const {
+        for (std::size_t round = 0; round < rounds; ++round) {
+            const std::uint64_t product_0 = multiplier_0 * x[0];
+            const std::uint64_t product_2 = multiplier_2 * x[2];
+            x = {high_half(product_2) ^ x[1] ^ key_0(round), low_half(product_2),
+                 high_half(product_0) ^ x[3] ^ key_2(round), low_half(product_0)};
+        }
+        return x;
+    }
+
+    [[nodiscard]] constexpr philox_block block(std::uint64_t number) const {
+        return encrypt(
+            {low_half(number), high_half(number), low_half(subsequence), high_half(subsequence)});
+    }
+};
+
+/// What one sample consumes: a word, or two.
+template <class Bits>
+concept sample_bits = std::same_as<Bits, std::uint32_t> || std::same_as<Bits, std::uint64_t>;
+
+template <sample_bits Bits>
+inline constexpr std::size_t samples_per_block = sizeof(philox_block) / sizeof(Bits);
+
+/// The part of a block that belongs to the sample at `position`.
+template <sample_bits Bits>
+constexpr Bits bits_at(const philox_block& block, std::uint64_t position) {
+    const std::size_t index = position % samples_per_block<Bits>;
+    if constexpr (sizeof(Bits) == 4) {
+        return block[index];
+    } else {
+        return block[2 * index] | std::uint64_t{block[2 * index + 1]} << 32;
+    }
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/output.hpp>
+#include <assay/rules/fill_plan.hpp>
+
+namespace assay::detail {
+
+template <backend Backend, writable_tensor X, class Draw>
+void fill_tensor(const Backend& exec, X& out, const fill_plan<Draw>& plan) {
+    write_pieces(out, "the output", [&](const output<element_t<X>>& piece, std::uint64_t index) {
+        fill_samples(exec, piece, index, plan);
+    });
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/element.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/shape.hpp>
+#include <assay/core/xtensor.hpp>
+#include <assay/sample/placement.hpp>
+
+namespace assay {
+
+/// A few rows of a tall table: `values[i]` is the row `rows[i]`. Rows may repeat, in any order.
+template <element T>
+struct selected_rows {
+    integer<std::int64_t> height = 0;
+    std::vector<std::int64_t> rows{};
+    /// The first axis is as long as `rows`.
+    xt::xarray<T> values{};
+};
+
+namespace detail {
+
+template <class T>
+placement place_rows(std::string_view call, const selected_rows<T>& table,
+                     integer<std::uint64_t> offset, const shard_options& shard) {
+    const std::size_t count = table.rows.size();
+    if (table.values.dimension() == 0 || table.values.shape()[0] != count) {
+        fail(call, ": values has the shape ", shape_text(shape_of(table.values)),
+             ", but rows names ", counted(count, "row"));
+    }
+    if (shard.whole.size() > 0 || shard.start.size() > 0) {
+        fail(call, ": shard is given, but selected_rows already says where its rows lie");
+    }
+    return {call, offset, table.height.within(call, "height", 0), table.rows,
+            count == 0 ? 0 : table.values.size() / count};
+}
+
+}  // namespace detail
+}  // namespace assay

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/output.hpp>
+#include <assay/core/shape.hpp>
+#include <assay/rules/draws.hpp>
+#include <assay/rules/fill_plan.hpp>
+#include <assay/sample/fill.hpp>
+#include <assay/sample/placement.hpp>
+#include <assay/sample/selected_rows.hpp>
+
+namespace assay {
+
+/// Puts `value` at the positions k * (step + 1) for k < count. For a matrix, `step` is its width.
+struct diagonal_options {
+    integer<std::int64_t> count = 0;
+    integer<std::int64_t> step = 0;
+    double value = 1;
+};
+
+struct uniform_options {
+    /// Every sample has low <= v < high, compared exactly.
+    double low = 0;
+    double high = 1;
+    integer<std::uint64_t> seed = 0;
+    /// Each seed has 2^64 streams that share no block.
+    integer<std::uint64_t> subsequence = 0;
+    /// The position in the stream of the tensor's first element.
+    integer<std::uint64_t> offset = 0;
+    diagonal_options diagonal{};
+    shard_options shard{};
+};
+
+namespace detail {
+
+template <class T>
+concept real_element = element<T> && std::floating_point<T>;
+
+template <class T>
+consteval bool can_sample() {
+    static_assert(real_element<T>,
+                  "assay: uniform samples float and double. For integers, use uniform_int<T> or "
+                  "fill_uniform_int.");
+    return real_element<T>;
+}
+
+template <class T>
+void check_in_type(std::string_view call, std::string_view name, double x) {
+    if (std::abs(x) > std::numeric_limits<T>::max()) {
+        fail(call, ": ", name, " is ", x, ", outside the range of float");
+    }
+}
+
+template <class T>
+T least_at_or_above(std::string_view call, std::string_view name, double bound) {
+    if (!is_finite_value(bound)) {
+        fail(call, ": ", name, " is ", bound, ", but must be finite");
+    }
+    check_in_type<T>(call, name, bound);
+    const T nearest = opaque(static_cast<T>(bound));
+    return step_float(nearest, nearest < bound ? 1 : 0);
+}
+
+template <class T>
+fill_plan<real_draw<T>> plan_uniform(std::string_view call, const uniform_options& options,
+                                     const placement& place) {
+    const T least = least_at_or_above<T>(call, "low", options.low);
+    const T end = least_at_or_above<T>(call, "high", options.high);
+    if (least >= end) {
+        fail(call, ": low is ", options.low, " and high is ", options.high, ", so no ",
+             sizeof(T) == 4 ? "float" : "double", " has low <= v < high");
+    }
+    const diagonal_options& diagonal = options.diagonal;
+    if (is_finite_value(diagonal.value)) {
+        check_in_type<T>(call, "diagonal.value", diagonal.value);
+    }
+    return {
+        {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
+        {least, end},
+        place.map(),
+        {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
+         static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
+         static_cast<T>(diagonal.value)}};
+}
+
+}  // namespace detail
+
+/// Gives each element the sample of its row-major position. Allocates nothing.
+template <backend Backend, writable_tensor X>
+void fill_uniform(const Backend& exec, X&& out, const uniform_options& options = {}) {
+    if constexpr (detail::can_sample<element_t<X>>()) {
+        constexpr std::string_view call = "fill_uniform";
+        const detail::placement place{call, options.offset, detail::shape_of(out), options.shard};
+        detail::fill_tensor(exec, out, detail::plan_uniform<element_t<X>>(call, options, place));
+    }
+}
+
+/// Gives each row the values that it has in the dense table.
+template <backend Backend, element T>
+void fill_uniform(const Backend& exec, selected_rows<T>& table,
+                  const uniform_options& options = {}) {
+    if constexpr (detail::can_sample<T>()) {
+        constexpr std::string_view call = "fill_uniform";
+        const auto place = detail::place_rows(call, table, options.offset, options.shard);
+        detail::fill_tensor(exec, table.values, detail::plan_uniform<T>(call, options, place));
+    }
+}
+
+/// A new row-major tensor of samples.
+template <element T, backend Backend>
+[[nodiscard]] result_tensor<T, Backend> uniform(const Backend& exec, const shape_argument& shape,
+                                                const uniform_options& options = {}) {
+    if constexpr (detail::can_sample<T>()) {
+        constexpr std::string_view call = "uniform";
+        const detail::placement place{call, options.offset, shape, options.shard};
+        const auto plan = detail::plan_uniform<T>(call, options, place);
+        auto result = detail::make_result<T>(exec, shape);
+        detail::fill_tensor(exec, result, plan);
+        return result;
+    } else {
+        return {};
+    }
+}
+
+}  // namespace assay

@@ -1,0 +1,49 @@
+// A program of its own, since it replaces operator new.
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include "../support/common.hpp"
+
+namespace {
+
+std::atomic<std::size_t> allocations{0};
+
+template <class Work>
+std::size_t allocations_of(const Work& work) {
+    const std::size_t before = allocations;
+    work();
+    return allocations - before;
+}
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+    ++allocations;
+    if (void* memory = std::malloc(size)) {
+        return memory;
+    }
+    throw std::bad_alloc{};
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the library's are reserved
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+TEST_CASE("a fill allocates nothing") {
+    std::vector<float> reals(200'000);
+    std::vector<int> integers(200'000);
+    assay::selected_rows<float> table{9, {3, 1}, xt::zeros<float>({2, 50})};
+    const auto fill_all = [&](auto exec) {
+        assay::fill_uniform(exec, reals, {.diagonal = {.count = 5, .step = 9}});
+        assay::fill_uniform(exec, assay::view(reals.data(), {400, 500}, {1, 400}),
+                            {.shard = {.whole = {400, 600}, .start = {0, 7}}});
+        assay::fill_uniform(exec, table);
+        assay::fill_uniform_int(exec, integers, {.high = 1 << 30});
+    };
+    CHECK(allocations_of([&] { fill_all(assay::scalar{}); }) == 0);
+    CHECK(allocations_of([&] { fill_all(assay::simd{.threads = 2}); }) == 0);
+    CHECK(allocations_of([&] { table.values = assay::uniform<float>(assay::simd{}, {999}); }) > 0);
+}
