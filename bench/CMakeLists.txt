@@ -16,3 +16,5 @@ assay_benchmark(plain -O2)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   assay_benchmark(avx2 -O3 -march=x86-64-v3)
 endif()
+
+assay_executable(random_words SOURCES random_words.cpp)

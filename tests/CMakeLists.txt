@@ -47,10 +47,11 @@ if(ASSAY_TEST_SCOPE STREQUAL "library")
 endif()
 
 assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
-assay_test(flags_O0 SOURCES flags/same_bits_test.cpp FLAGS -O0 -march=native)
-assay_test(flags_plain SOURCES flags/same_bits_test.cpp FLAGS -O2)
-assay_test(flags_fused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=fast)
-assay_test(flags_unfused SOURCES flags/same_bits_test.cpp FLAGS -O3 -march=native -ffp-contract=off)
+set(same_bits flags/same_bits_test.cpp flags/same_samples_test.cpp)
+assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 -march=native)
+assay_test(flags_plain SOURCES ${same_bits} FLAGS -O2)
+assay_test(flags_fused SOURCES ${same_bits} FLAGS -O3 -march=native -ffp-contract=fast)
+assay_test(flags_unfused SOURCES ${same_bits} FLAGS -O3 -march=native -ffp-contract=off)
 assay_test(allocations SOURCES core/allocations_test.cpp)
 
 # clang-tidy reads each file once, and the headers once for each width of vector.

@@ -57,6 +57,7 @@ TEST_CASE_TEMPLATE("64-bit operations equal their portable forms", V, double, st
         CHECK(bytes_of(fast::multiply_low_halves(x, y)) ==
               bytes_of(portable::multiply_low_halves(x, y)));
         CHECK(bytes_of(fast::swap_halves(x)) == bytes_of(portable::swap_halves(x)));
+        CHECK(bytes_of(fast::for_interleaving(x)) == bytes_of(portable::for_interleaving(x)));
         CHECK(bytes_of(fast::top_53_bits(x)) == bytes_of(portable::top_53_bits(x)));
         CHECK(bytes_of(fast::interleave_low_words({x, y, x + y, x ^ y})) ==
               bytes_of(portable::interleave_low_words({x, y, x + y, x ^ y})));

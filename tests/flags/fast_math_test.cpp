@@ -59,6 +59,15 @@ void check_nothing_is_lost(const std::vector<T>& x, double low, double high) {
 
 }  // namespace
 
+TEST_CASE_TEMPLATE("samples stay inside their range", T, float, double) {
+    for (const auto& [low, high] : {std::pair{5.0, 10.0}, {1 - 0x1p-22, 1.0}, {-3e38, 3e38}}) {
+        const auto x = assay::uniform<T>(assay::simd{}, {10000}, {.low = low, .high = high});
+        CHECK(assay::summarize(assay::simd{}, x).finite() == 10000);
+        CHECK(std::ranges::min(x) >= low);
+        CHECK(std::ranges::max(x) < high);
+    }
+}
+
 TEST_CASE_TEMPLATE("NaN and infinity are still found and counted", Backend, BACKENDS) {
     check_special_values<float>(Backend{});
     check_special_values<double>(Backend{});

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <assay/core/extents.hpp>
+#include <assay/core/per_axis.hpp>
 #include <assay/core/strided.hpp>
 
 namespace assay::detail {

@@ -14,8 +14,9 @@ public:
 
 namespace detail {
 
+/// Takes copies, so that a check which passes need not keep its values in memory.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {  // NOLINT(*-value-param)
     throw error{joined(parts...)};
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -9,10 +8,9 @@
 
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
+#include <assay/core/per_axis.hpp>
 
 namespace assay {
-
-inline constexpr std::size_t max_rank = 32;
 
 template <class Range>
 concept integer_range =
@@ -21,7 +19,7 @@ concept integer_range =
 /// One number per axis: a shape or its strides, from a braced list or a range of any integers.
 class extents {
 public:
-    extents() = default;
+    extents() {}  // NOLINT(*-use-equals-default): `extents{}` would then clear every axis
 
     extents(std::initializer_list<integer<std::int64_t>> numbers) { append_all(numbers); }
 
@@ -30,23 +28,23 @@ public:
         append_all(numbers);
     }
 
-    [[nodiscard]] std::size_t size() const { return rank_; }
-    [[nodiscard]] const std::int64_t* begin() const { return numbers_.data(); }
-    [[nodiscard]] const std::int64_t* end() const { return numbers_.data() + rank_; }
+    [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+    [[nodiscard]] const std::int64_t* begin() const { return numbers_.begin(); }
+    [[nodiscard]] const std::int64_t* end() const { return numbers_.end(); }
     std::int64_t operator[](std::size_t axis) const { return numbers_[axis]; }
     std::int64_t& operator[](std::size_t axis) { return numbers_[axis]; }
 
     friend bool operator==(const extents&, const extents&) = default;
 
     void push_back(integer<std::int64_t> number) {
-        if (rank_ == max_rank) {
+        if (size() == max_rank) {
             detail::fail("a shape or its strides can have at most ", max_rank, " axes");
         }
         if (!number.fits()) {
-            detail::fail("the extent or stride of axis ", rank_, " is ", number.text(),
+            detail::fail("the extent or stride of axis ", size(), " is ", number.text(),
                          ", which does not fit a signed 64-bit integer");
         }
-        numbers_[rank_++] = number;
+        numbers_.push_back(number);
     }
 
 private:
@@ -57,8 +55,7 @@ private:
         }
     }
 
-    std::array<std::int64_t, max_rank> numbers_{};
-    std::size_t rank_ = 0;
+    detail::per_axis<std::int64_t> numbers_;
 };
 
 namespace detail {

@@ -37,7 +37,7 @@ inline std::string shape_text(const extents& shape) {
 /// A shape as an argument: a braced list, or any range or 1-D tensor of integers.
 class shape_argument : public extents {
 public:
-    shape_argument() = default;
+    shape_argument() {}  // NOLINT(*-use-equals-default): as for extents
     shape_argument(std::initializer_list<integer<std::int64_t>> numbers) : extents{numbers} {}
 
     template <class Numbers>

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 #include <assay/core/error.hpp>
-#include <assay/core/extents.hpp>
+#include <assay/core/per_axis.hpp>
 
 namespace assay::detail {
 
 struct axis {
-    std::int64_t extent = 1;
-    std::int64_t stride = 1;
+    std::int64_t extent;
+    std::int64_t stride;
 };
 
 /// The elements of a stored tensor in row-major order, as kernels see them. Axes of extent 1 are
@@ -22,7 +21,7 @@ template <class T>
 class strided {
 public:
     strided(const T* data, std::uint64_t size) : data_{data}, size_{size} {
-        axes_[0].extent = static_cast<std::int64_t>(size);
+        axes_.push_back({static_cast<std::int64_t>(size), 1});
     }
 
     template <class Shape, class Strides>
@@ -40,10 +39,10 @@ public:
     [[nodiscard]] const T* data() const { return data_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
     /// At least 1.
-    [[nodiscard]] std::size_t rank() const { return rank_; }
+    [[nodiscard]] std::size_t rank() const { return axes_.size(); }
     const axis& operator[](std::size_t index) const { return axes_[index]; }
 
-    [[nodiscard]] bool is_contiguous() const { return rank_ == 1 && axes_[0].stride == 1; }
+    [[nodiscard]] bool is_contiguous() const { return rank() == 1 && axes_[0].stride == 1; }
 
     /// The same elements in the order that is quickest to read, for algorithms that ignore order.
     /// A transposed, column-major or reversed tensor becomes contiguous.
@@ -53,7 +52,7 @@ public:
         }
         strided result{data_, 1};
         auto sorted = axes_;
-        for (std::size_t i = 0; i < rank_; ++i) {
+        for (std::size_t i = 0; i < rank(); ++i) {
             if (sorted[i].stride < 0) {
                 result.data_ += sorted[i].stride * (sorted[i].extent - 1);
                 sorted[i].stride = -sorted[i].stride;
@@ -62,7 +61,7 @@ public:
                 std::swap(sorted[j], sorted[j - 1]);
             }
         }
-        for (std::size_t i = 0; i < rank_; ++i) {
+        for (std::size_t i = 0; i < rank(); ++i) {
             result.append(sorted[i]);
         }
         return result;
@@ -78,11 +77,11 @@ private:
         if (inner.extent == 1) {
             return;
         }
-        axis& last = axes_[rank_ - 1];
+        axis& last = axes_[rank() - 1];
         if (size_ == 1 || last.stride == inner.stride * inner.extent) {
             last = {last.extent * inner.extent, inner.stride};
-        } else if (rank_ < max_rank) {
-            axes_[rank_++] = inner;
+        } else if (rank() < max_rank) {
+            axes_.push_back(inner);
         } else {
             fail("a tensor can have at most ", max_rank, " axes that are not contiguous");
         }
@@ -91,8 +90,7 @@ private:
 
     const T* data_;
     std::uint64_t size_;
-    std::size_t rank_ = 1;
-    std::array<axis, max_rank> axes_{};
+    per_axis<axis> axes_;
 };
 
 }  // namespace assay::detail

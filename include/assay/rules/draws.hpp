@@ -30,12 +30,17 @@ struct real_draw {
     T cap = 1;
 
     real_draw(T least, T end) {
-        scale = opaque(end / 2 - least / 2) > std::numeric_limits<T>::max() / 2 ? 2 : 1;
-        base = opaque(least / scale);
-        width = opaque(end / scale) - base;
-        const T top = opaque(step_float(end, -1) / scale);
-        cap = opaque(top - base);
-        if (opaque(base + cap) > top) {
+        T top = step_float(end, -1);
+        if (end / 2 - least / 2 > std::numeric_limits<T>::max() / 2) {
+            scale = 2;
+            least = opaque(least / 2);
+            end = opaque(end / 2);
+            top = opaque(top / 2);
+        }
+        base = least;
+        width = end - least;
+        cap = opaque(top - least);
+        if (base + cap > top) {
             cap = step_float(cap, -1);
         }
     }

@@ -18,24 +18,20 @@ struct philox {
     static constexpr std::size_t rounds = 10;
     static constexpr std::uint64_t multiplier_0 = 0xd2511f53;
     static constexpr std::uint64_t multiplier_2 = 0xcd9e8d57;
+    static constexpr std::uint64_t key_step_0 = 0x9e3779b9;
+    static constexpr std::uint64_t key_step_2 = 0xbb67ae85;
 
     std::uint64_t seed = 0;
     std::uint64_t subsequence = 0;
-
-    /// What a round mixes into word 0, and into word 2.
-    [[nodiscard]] constexpr std::uint32_t key_0(std::size_t round) const {
-        return low_half(seed + round * 0x9e3779b9U);
-    }
-    [[nodiscard]] constexpr std::uint32_t key_2(std::size_t round) const {
-        return low_half(high_half(seed) + round * 0xbb67ae85U);
-    }
 
     [[nodiscard]] constexpr philox_block encrypt(philox_block x) const {
         for (std::size_t round = 0; round < rounds; ++round) {
             const std::uint64_t product_0 = multiplier_0 * x[0];
             const std::uint64_t product_2 = multiplier_2 * x[2];
-            x = {high_half(product_2) ^ x[1] ^ key_0(round), low_half(product_2),
-                 high_half(product_0) ^ x[3] ^ key_2(round), low_half(product_0)};
+            const std::uint32_t key_0 = low_half(seed + round * key_step_0);
+            const std::uint32_t key_2 = low_half((seed >> 32) + round * key_step_2);
+            x = {high_half(product_2) ^ x[1] ^ key_0, low_half(product_2),
+                 high_half(product_0) ^ x[3] ^ key_2, low_half(product_0)};
         }
         return x;
     }

@@ -2,10 +2,8 @@
 
 // Where an output lies in the stream of samples.
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string_view>
 
@@ -95,20 +93,19 @@ private:
         while (outer > 0 && shape[outer] == shard.whole[outer]) {
             --outer;
         }
-        std::int64_t stride = 1;
-        for (std::size_t i = shape.size(); i-- > 0; stride *= shard.whole[i]) {
+        auto stride = static_cast<std::int64_t>(size_of_shape(shard.whole));
+        for (std::size_t i = 0; i <= outer; ++i) {
+            stride /= shard.whole[i];
             const std::int64_t start = shard.start.size() > 0 ? shard.start[i] : 0;
             map_.offset += static_cast<std::uint64_t>(start * stride);
-            if (i == outer) {
-                map_.stretch_length = static_cast<std::uint64_t>(shape[i] * stride);
-            }
-            axes_[i] = {shape[i], stride};
+            axes_.push_back({shape[i], stride});
         }
-        map_.outer_axes = {axes_.data(), outer};
+        map_.stretch_length = static_cast<std::uint64_t>(shape[outer] * stride);
+        map_.outer_axes = {axes_.begin(), outer};
     }
 
     position_map map_;
-    std::array<axis, max_rank> axes_;
+    per_axis<axis> axes_;
 };
 
 }  // namespace detail

@@ -65,7 +65,7 @@ T least_at_or_above(std::string_view call, std::string_view name, double bound) 
         fail(call, ": ", name, " is ", bound, ", but must be finite");
     }
     check_in_type<T>(call, name, bound);
-    const T nearest = opaque(static_cast<T>(bound));
+    const auto nearest = static_cast<T>(bound);
     return step_float(nearest, nearest < bound ? 1 : 0);
 }
 

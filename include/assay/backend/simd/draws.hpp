@@ -1,6 +1,6 @@
 #pragma once
 
-// The vector form of each draw: it turns a set of encrypted blocks into samples in memory.
+// The vector form of each draw: it turns a group of encrypted blocks into samples in memory.
 
 #include <array>
 #include <concepts>
@@ -16,6 +16,20 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// A group's random bits, in the order of their positions.
+using group_bits = std::array<wide_words, 2 * sets_per_group>;
+
+inline group_bits bits_in_order(const block_group& blocks) {
+    group_bits bits;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sets_per_group; ++i) {
+        const twin<std::uint64_t> set = interleave_low_words(blocks[i]);
+        bits[2 * i] = set.first;
+        bits[2 * i + 1] = set.second;
+    }
+    return bits;
+}
+
 template <class Draw>
 class draw_lanes;
 
@@ -28,19 +42,24 @@ public:
           extreme_{draw.scale != 1 || draw.width < std::numeric_limits<T>::min() / draw.unit},
           step_{extreme_ ? draw.unit : draw.width * draw.unit} {}
 
-    void store(const philox_lanes& /*stream*/, const block_set& blocks, T* to) const {
-        const twin<std::uint64_t> bits = interleave_low_words(blocks);
-        store_samples(bits.first, to);
-        store_samples(bits.second, to + batch<T>::size);
+    void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+        if (extreme_) [[unlikely]] {
+            store_each(blocks, to, [this](const batch<T>& x) {
+                return shifted(x * draw_.width) * draw_.scale;
+            });
+        } else {
+            store_each(blocks, to, [this](const batch<T>& x) { return shifted(x); });
+        }
     }
 
 private:
-    void store_samples(const wide_words& bits, T* to) const {
-        const batch<T> scaled = top_bits(bits) * step_;
-        if (extreme_) [[unlikely]] {
-            (shifted(scaled * draw_.width) * draw_.scale).store_unaligned(to);
-        } else {
-            shifted(scaled).store_unaligned(to);
+    template <class Finish>
+    void store_each(const block_group& blocks, T* to, Finish finish) const {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < sets_per_group; ++i, to += 2 * batch<T>::size) {
+            const twin<std::uint64_t> bits = interleave_low_words(blocks[i]);
+            finish(top_bits(bits.first) * step_).store_unaligned(to);
+            finish(top_bits(bits.second) * step_).store_unaligned(to + batch<T>::size);
         }
     }
 
@@ -90,13 +109,15 @@ class draw_lanes<integer_draw<T, Bits>> {
 public:
     explicit draw_lanes(const integer_draw<T, Bits>& draw) : draw_{draw} {}
 
-    void store(const philox_lanes& stream, const block_set& blocks, T* to) const {
-        twin<std::uint64_t> bits = interleave_low_words(blocks);
+    void store(const philox_lanes& stream, const block_group& blocks, T* to) const {
+        group_bits bits = bits_in_order(blocks);
         if (any_rejected(bits)) [[unlikely]] {
             bits = redraw(stream, blocks, bits);
         }
-        store_samples(as<Bits>(bits.first), to);
-        store_samples(as<Bits>(bits.second), to + batch<Bits>::size);
+#pragma GCC unroll 16
+        for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
+            store_samples(as<Bits>(bits[i]), to + i * batch<Bits>::size);
+        }
     }
 
 private:
@@ -109,21 +130,27 @@ private:
                (batch<word>(static_cast<word>(draw_.threshold)) ^ sign);
     }
 
-    [[nodiscard]] bool any_rejected(const twin<std::uint64_t>& bits) const {
-        return xsimd::any(rejected(bits.first) | rejected(bits.second));
+    [[nodiscard]] bool any_rejected(const group_bits& bits) const {
+        auto any = rejected(bits[0]);
+#pragma GCC unroll 16
+        for (std::size_t i = 1; i < 2 * sets_per_group; ++i) {
+            any = any | rejected(bits[i]);
+        }
+        return xsimd::any(any);
     }
 
-    [[nodiscard, gnu::noinline]] twin<std::uint64_t> redraw(const philox_lanes& stream,
-                                                            block_set blocks,
-                                                            twin<std::uint64_t> bits) const {
-        const auto replace = [this](const wide_words& old, const wide_words& fresh) {
-            return as<std::uint64_t>(choose(rejected(old), as<word>(fresh), as<word>(old)));
-        };
-        for (std::array<block_set, 1> sets{blocks}; any_rejected(bits);) {
-            stream.encrypt(sets);
-            const twin<std::uint64_t> fresh = interleave_low_words(sets[0]);
-            bits = {replace(bits.first, fresh.first), replace(bits.second, fresh.second)};
-        }
+    [[nodiscard, gnu::noinline, gnu::flatten]] group_bits redraw(const philox_lanes& stream,
+                                                                 block_group blocks,
+                                                                 group_bits bits) const {
+        do {
+            stream.encrypt(blocks);
+            const group_bits fresh = bits_in_order(blocks);
+#pragma GCC unroll 16
+            for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
+                bits[i] = as<std::uint64_t>(
+                    choose(rejected(bits[i]), as<word>(fresh[i]), as<word>(bits[i])));
+            }
+        } while (any_rejected(bits));
         return bits;
     }
 

@@ -81,11 +81,14 @@ inline wide_words swap_halves(const wide_words& x) {
     return _mm512_shuffle_epi32(x, _MM_PERM_CDAB);
 }
 
+inline wide_words for_interleaving(const wide_words& x) {
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), x);
+}
+
 inline twin<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
     const __m512i front = _mm512_mask_shuffle_epi32(x[0], 0xaaaa, x[1], _MM_PERM_CDAB);
     const __m512i back = _mm512_mask_shuffle_epi32(x[2], 0xaaaa, x[3], _MM_PERM_CDAB);
-    return {_mm512_permutex2var_epi64(front, _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11), back),
-            _mm512_permutex2var_epi64(front, _mm512_setr_epi64(4, 12, 5, 13, 6, 14, 7, 15), back)};
+    return {_mm512_unpacklo_epi64(front, back), _mm512_unpackhi_epi64(front, back)};
 }
 
 inline batch<double> top_53_bits(const wide_words& x) { return _mm512_cvtepi64_pd(x >> 11); }
@@ -130,12 +133,15 @@ inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
 
 inline wide_words swap_halves(const wide_words& x) { return _mm256_shuffle_epi32(x, 0xb1); }
 
+inline wide_words for_interleaving(const wide_words& x) {
+    return _mm256_permute4x64_epi64(x, 0xd8);
+}
+
 inline twin<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
     const __m256 front = _mm256_shuffle_ps(as<float>(x[0]), as<float>(x[1]), 0x88);
     const __m256 back = _mm256_shuffle_ps(as<float>(x[2]), as<float>(x[3]), 0x88);
-    const __m256i even = _mm256_castps_si256(_mm256_shuffle_ps(front, back, 0x88));
-    const __m256i odd = _mm256_castps_si256(_mm256_shuffle_ps(front, back, 0xdd));
-    return {_mm256_permute2x128_si256(even, odd, 0x20), _mm256_permute2x128_si256(even, odd, 0x31)};
+    return {_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0x88)),
+            _mm256_castps_si256(_mm256_shuffle_ps(front, back, 0xdd))};
 }
 
 using portable::top_53_bits;
@@ -179,6 +185,8 @@ inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
 
 inline wide_words swap_halves(const wide_words& x) { return _mm_shuffle_epi32(x, 0xb1); }
 
+inline wide_words for_interleaving(const wide_words& x) { return x; }
+
 inline twin<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
     const __m128 front = _mm_shuffle_ps(as<float>(x[0]), as<float>(x[1]), 0x88);
     const __m128 back = _mm_shuffle_ps(as<float>(x[2]), as<float>(x[3]), 0x88);
@@ -190,6 +198,7 @@ using portable::top_53_bits;
 
 #else
 
+using portable::for_interleaving;
 using portable::gather;
 using portable::high_words;
 using portable::interleave_low_words;

@@ -17,13 +17,26 @@ namespace assay::detail::inline ASSAY_TARGET {
 using block_set = std::array<wide_words, 4>;
 inline constexpr std::size_t blocks_per_set = wide_words::size;
 
+/// The sets that are in flight together.
+inline constexpr std::size_t sets_per_group = tuning::philox_sets(has_mask_registers);
+using block_group = std::array<block_set, sets_per_group>;
+
+inline wide_words lane_numbers() {
+    constexpr std::array<std::uint64_t, 8> numbers{0, 1, 2, 3, 4, 5, 6, 7};
+    return load<std::uint64_t>(numbers.data());
+}
+
 class philox_lanes {
 public:
     // NOLINTNEXTLINE(*-member-init): the loop sets the keys
     explicit philox_lanes(const philox& stream)
         : subsequence_low_(stream.subsequence), subsequence_high_(stream.subsequence >> 32) {
+        twin<std::uint64_t> key{wide_words(stream.seed), wide_words(stream.seed >> 32)};
+#pragma GCC unroll 10
         for (std::size_t round = 0; round < philox::rounds; ++round) {
-            keys_[round] = {wide_words(stream.key_0(round)), wide_words(stream.key_2(round))};
+            keys_[round] = key;
+            key.first += wide_words(philox::key_step_0);
+            key.second += wide_words(philox::key_step_2);
         }
     }
 
@@ -33,12 +46,11 @@ public:
     }
 
     /// One set is a chain of dependent steps, so several go through each round together.
-    template <std::size_t count>
-    [[gnu::always_inline]] void encrypt(std::array<block_set, count>& sets) const {
+    [[gnu::always_inline]] void encrypt(block_group& sets) const {
 #pragma GCC unroll 10
         for (std::size_t round = 0; round < philox::rounds; ++round) {
 #pragma GCC unroll 8
-            for (std::size_t i = 0; i < count; ++i) {
+            for (std::size_t i = 0; i < sets_per_group; ++i) {
                 block_set& x = sets[i];
                 const auto product_0 = multiply_low_halves(x[0], wide_words(philox::multiplier_0));
                 const auto product_2 = multiply_low_halves(x[2], wide_words(philox::multiplier_2));

@@ -66,11 +66,26 @@ inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
 
 inline wide_words swap_halves(const wide_words& x) { return (x >> 32) | (x << 32); }
 
-/// The low word of lane 0 of all four, then that of lane 1, and so on.
+/// The even 64-bit lanes first, then the odd ones.
+constexpr std::size_t interleaved_lane(std::size_t index) {
+    constexpr std::size_t half = wide_words::size / 2;
+    return index % half * 2 + index / half;
+}
+
+/// Moves lanes to where `interleave_low_words` takes them from, so that they come out in order.
+inline wide_words for_interleaving(const wide_words& x) {
+    std::array<std::uint64_t, wide_words::size> moved{};
+    for (std::size_t i = 0; i < moved.size(); ++i) {
+        moved[interleaved_lane(i)] = to_array(x)[i];
+    }
+    return load<std::uint64_t>(moved.data());
+}
+
+/// The low words of all four, lane after lane, in an order that crosses no 128-bit boundary.
 inline twin<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
     std::array<std::uint32_t, 2 * lane_count> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = static_cast<std::uint32_t>(to_array(x[i % 4])[i / 4]);
+        values[i] = static_cast<std::uint32_t>(to_array(x[i % 4])[interleaved_lane(i / 4)]);
     }
     return std::bit_cast<twin<std::uint64_t>>(values);
 }

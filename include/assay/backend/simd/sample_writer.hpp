@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
+#include <utility>
 
 #include <assay/backend/simd/draws.hpp>
 #include <assay/backend/simd/philox.hpp>
@@ -44,19 +43,22 @@ public:
     // NOLINTNEXTLINE(*-member-init): the queue is written before it is read
     sample_writer(const philox& stream, const Draw& draw) : stream_{stream}, draw_{draw} {}
 
-    void write(stretch<T> rest) {
+    [[gnu::always_inline]] void write(stretch<T> rest) {
         while (rest.size > 0) {
             const std::uint64_t block = rest.position / per_block;
             const std::uint64_t skipped = rest.position % per_block;
             const std::uint64_t same_high_word = (std::uint64_t{1} << 32) - low_half(block);
-            const std::uint64_t groups =
-                std::min(rest.size / group_size, same_high_word / group_blocks);
-            if (rest.stride != 1 || groups == 0) {
+            const std::uint64_t reach = std::min(rest.size + skipped, same_high_word * per_block);
+            if (rest.stride != 1 || reach <= group_size / 2) {
                 enqueue(rest.take(std::min(rest.size, room() * per_block - skipped)));
-            } else if (skipped > 0) {
-                enqueue(rest.take(per_block - skipped));
+            } else if (skipped > 0 || reach < group_size) {
+                alignas(64) std::array<T, group_size>
+                    samples;  // NOLINT(*-member-init): written next
+                write_groups(samples.data(), block, 1);
+                copy(&samples[skipped], rest.take(std::min(reach, group_size) - skipped));
             } else {
-                write_groups(rest.take(groups * group_size).first, block, groups);
+                write_groups(rest.take(reach - reach % group_size).first, block,
+                             reach / group_size);
             }
         }
     }
@@ -64,7 +66,6 @@ public:
     /// Writes what still waits in the queue.
     void flush() {
         alignas(64) std::array<T, queue_blocks * per_block> samples;  // NOLINT(*-member-init)
-        std::fill_n(numbers_.data() + queued_blocks_, -queued_blocks_ % group_blocks, 0);
         for (std::size_t i = 0; i < queued_blocks_; i += group_blocks) {
             write_numbered(&samples[i * per_block], &numbers_[i]);
         }
@@ -78,13 +79,11 @@ public:
     }
 
 private:
-    static constexpr std::size_t sets = tuning::philox_sets(has_mask_registers);
     static constexpr std::size_t per_block = samples_per_block<typename Draw::bits_type>;
-    static constexpr std::size_t set_size = blocks_per_set * per_block;
-    static constexpr std::size_t group_blocks = sets * blocks_per_set;
-    static constexpr std::size_t group_size = sets * set_size;
+    static constexpr std::size_t group_blocks = sets_per_group * blocks_per_set;
+    static constexpr std::size_t group_size = group_blocks * per_block;
     static constexpr std::size_t queue_blocks = tuning::queued_philox_blocks;
-    static_assert(std::has_single_bit(group_blocks) && queue_blocks % group_blocks == 0);
+    static_assert(queue_blocks % group_blocks == 0);
 
     static std::size_t blocks_of(const stretch<T>& x) {
         return (x.position % per_block + x.size + per_block - 1) / per_block;
@@ -105,8 +104,13 @@ private:
 
     void enqueue(const stretch<T>& x) {
         const std::size_t blocks = blocks_of(x);
-        std::iota(&numbers_[queued_blocks_], &numbers_[queued_blocks_] + blocks,
-                  x.position / per_block);
+        if (!std::exchange(queue_used_, true)) {
+            numbers_.fill(0);
+        }
+        for (std::size_t i = 0; i < blocks; i += blocks_per_set) {
+            (wide_words(x.position / per_block + i) + lane_numbers())
+                .store_unaligned(&numbers_[queued_blocks_ + i]);
+        }
         queued_blocks_ += blocks;
         stretches_[queued_stretches_++] = x;
         if (room() == 0) {
@@ -114,51 +118,44 @@ private:
         }
     }
 
-    static void encrypt_and_store(const philox_lanes& stream, const draw_lanes<Draw>& draw,
-                                  std::array<block_set, sets>& blocks, T* to) {
-        stream.encrypt(blocks);
+    [[gnu::flatten, gnu::noinline]] void write_numbered(T* __restrict to,
+                                                        const std::uint64_t* numbers) const {
+        block_group blocks;  // NOLINT(*-member-init): filled next
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < sets; ++i) {
-            draw.store(stream, blocks[i], to + i * set_size);
-        }
-    }
-
-    [[gnu::flatten, gnu::noinline]] void write_numbered(T* to, const std::uint64_t* numbers) const {
-        std::array<block_set, sets> blocks;  // NOLINT(*-member-init): filled next
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < sets; ++i) {
-            const wide_words number = load<std::uint64_t>(numbers + i * blocks_per_set);
+        for (std::size_t i = 0; i < sets_per_group; ++i) {
+            const wide_words number =
+                for_interleaving(load<std::uint64_t>(numbers + i * blocks_per_set));
             blocks[i] = stream_.counters(number, swap_halves(number));
         }
-        encrypt_and_store(stream_, draw_, blocks, to);
+        stream_.encrypt(blocks);
+        draw_.store(stream_, blocks, to);
     }
 
     /// The blocks' numbers share their high word, which makes half of the first two rounds
     /// invariant in the loop.
-    [[gnu::flatten, gnu::noinline]] void write_groups(T* to, std::uint64_t block,
+    [[gnu::flatten, gnu::noinline]] void write_groups(T* __restrict to, std::uint64_t block,
                                                       std::uint64_t groups) const {
-        const draw_lanes<Draw> draw = draw_;  // copies cannot alias the output
-        const philox_lanes stream = stream_;
         const wide_words high(block >> 32);
-        std::array<std::uint64_t, blocks_per_set> numbers{};
-        std::iota(numbers.begin(), numbers.end(), block);
-        wide_words low = load<std::uint64_t>(numbers.data());
+        wide_words low = wide_words(block) + for_interleaving(lane_numbers());
         for (; groups > 0; --groups, to += group_size) {
-            std::array<block_set, sets> blocks;  // NOLINT(*-member-init): filled next
+            block_group blocks;  // NOLINT(*-member-init): filled next
 #pragma GCC unroll 8
-            for (std::size_t i = 0; i < sets; ++i) {
-                blocks[i] = stream.counters(low, high);
+            for (std::size_t i = 0; i < sets_per_group; ++i) {
+                blocks[i] = stream_.counters(low, high);
                 low += wide_words(blocks_per_set);
             }
-            encrypt_and_store(stream, draw, blocks, to);
+            stream_.encrypt(blocks);
+            draw_.store(stream_, blocks, to);
         }
     }
 
     philox_lanes stream_;
     draw_lanes<Draw> draw_;
+    bool queue_used_ = false;
     std::size_t queued_blocks_ = 0;
     std::size_t queued_stretches_ = 0;
-    std::array<std::uint64_t, queue_blocks> numbers_;
+    /// With room for the last vector to spill. Numbers past the queue's end are encrypted unused.
+    std::array<std::uint64_t, queue_blocks + blocks_per_set> numbers_;
     std::array<stretch<T>, queue_blocks> stretches_;
 };
 

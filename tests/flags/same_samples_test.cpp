@@ -1,0 +1,61 @@
+// The table of docs/formats.md, which was worked out from its formulas in Python. It is part of the
+// program that is built under each set of flags.
+
+#include "../support/common.hpp"
+
+using namespace support;
+
+namespace {
+
+/// Long enough for every path of the vector kernels.
+constexpr int size = 1000;
+
+template <class T, class Backend>
+void check_reals(double low, double high, const std::vector<T>& first) {
+    const assay::uniform_options options{.low = low, .high = high, .seed = 10};
+    const auto x = assay::uniform<T>(Backend{}, {size}, options);
+    CHECK(std::vector<T>(x.begin(), x.begin() + 3) == first);
+    CHECK(x == assay::uniform<T>(assay::scalar{}, {size}, options));
+}
+
+template <class Backend>
+void check_integers(std::int64_t low, std::int64_t high, const std::vector<std::int64_t>& first) {
+    const auto x = assay::uniform_int<std::int64_t>(Backend{}, {size}, {low, high, 10});
+    CHECK(std::vector<std::int64_t>(x.begin(), x.begin() + 3) == first);
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("the pinned samples", Backend, BACKENDS) {
+    check_reals<float, Backend>(0, 1, {0.98352826F, 0.59543663F, 0.5133496F});
+    check_reals<float, Backend>(-5, 10, {9.752924F, 3.931549F, 2.700244F});
+    check_reals<float, Backend>(-0.3, 0.9, {0.880234F, 0.414524F, 0.31601956F});
+    check_reals<float, Backend>(-3e+38, 3e+38, {2.9011697e+38F, 5.726201e+37F, 8.009767e+36F});
+    check_reals<float, Backend>(0, 1e-40, {9.8354e-41F, 5.9544e-41F, 5.1335e-41F});
+    check_reals<double, Backend>(0, 1,
+                                 {0.595436677100027, 0.17150669813001285, 0.5482111418310943});
+    check_reals<double, Backend>(-5, 10,
+                                 {3.931550156500405, -2.4273995280498073, 3.2231671274664144});
+    check_reals<double, Backend>(-0.3, 0.9,
+                                 {0.4145240125200324, -0.09419196224398457, 0.35785337019731317});
+    check_reals<double, Backend>(
+        -1.7e+308, 1.7e+308,
+        {3.244847021400919e+307, -1.1168772263579563e+308, 1.639178822257206e+307});
+    check_reals<double, Backend>(0, 1e-310,
+                                 {5.954366771e-311, 1.7150669813e-311, 5.482111418311e-311});
+    check_integers<Backend>(1, 6, {6, 4, 4});
+    check_integers<Backend>(0, 2147483648, {2112110925, 1278690527, 666924234});
+    check_integers<Backend>(0, 4294967295, {4224221850, 2557381054, 2204819957});
+    check_integers<Backend>(-1000000000000, 1000000000000,
+                            {190873354200, -656986603740, 96422283662});
+    check_integers<Backend>(-4611686018427387904, 4611686018427387904,
+                            {880247978854728013, -3029815934761733894, 444669297429755740});
+}
+
+TEST_CASE_TEMPLATE("no sample is changed by fusing its multiply and add", Backend, BACKENDS) {
+    const assay::uniform_options options{.low = -0.3, .high = 0.9, .seed = 10};
+    CHECK(assay::digest(Backend{}, assay::uniform<float>(Backend{}, {size}, options)) ==
+          0x3d8b91474c44601cU);
+    CHECK(assay::digest(Backend{}, assay::uniform<double>(Backend{}, {size}, options)) ==
+          0xed6e86e84af9f240U);
+}
