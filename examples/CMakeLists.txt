@@ -13,5 +13,5 @@ add_executable(inspect inspect/main.cpp)
 target_link_libraries(inspect PRIVATE inspect_parts)
 
 assay_executable(tutorials SOURCES histograms.cpp custom_spacing.cpp summaries.cpp sampling.cpp
-                 LIBRARIES assay_doctest_main)
+                 gathering.cpp LIBRARIES assay_doctest_main)
 add_test(NAME tutorials COMMAND tutorials)

@@ -16,7 +16,7 @@ assay_require_random123()
 # What depends on the instruction set.
 assay_test(kernels SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
            backend/histogram_unsigned_test.cpp backend/summary_test.cpp backend/intrinsics_test.cpp
-           backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
+           backend/sample_test.cpp backend/gather_test.cpp backend/tag_test.cpp LIBRARIES Random123)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
 target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as it would for users
@@ -28,14 +28,16 @@ assay_require(nlohmann_json)
 assay_test(library SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
-           sample/uniform_test.cpp sample/uniform_int_test.cpp
+           sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp
+           gather/dense_test.cpp gather/flat_test.cpp gather/make_ranges_test.cpp
+           gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(library PRIVATE ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 if(TARGET inspect_parts)
   assay_test(inspect_cli SOURCES inspect/inspect_test.cpp LIBRARIES inspect_parts FLAGS -O0)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
-    assay_test(real_data SOURCES inspect/real_data_test.cpp
+    assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
                LIBRARIES inspect_parts nlohmann_json::nlohmann_json)
     target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()

@@ -5,6 +5,10 @@
 #include <assay/backend/simd.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/view.hpp>
+#include <assay/gather/dense.hpp>
+#include <assay/gather/flat.hpp>
+#include <assay/gather/make_ranges.hpp>
+#include <assay/gather/padded.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/sample/random_seed.hpp>

@@ -47,3 +47,22 @@ TEST_CASE("a fill allocates nothing") {
     CHECK(allocations_of([&] { fill_all(assay::simd{.threads = 2}); }) == 0);
     CHECK(allocations_of([&] { table.values = assay::uniform<float>(assay::simd{}, {999}); }) > 0);
 }
+
+TEST_CASE("a warm gather into existing memory allocates nothing") {
+    const auto ranges = assay::ranges_from_lengths(assay::simd{}, xt::ones<int>({500, 2}) * xt::xtensor<int, 1>{3, 300});
+    const auto data = assay::uniform<float>(assay::simd{}, {500 * 303});
+    const auto keys = assay::uniform_int<int>(assay::simd{}, {data.size()});
+    auto flat = assay::gather_ranges(assay::simd{}, data, ranges);
+    auto padded = assay::gather_padded(assay::simd{}, data, ranges, {.width = 200});
+    assay::dense_gatherer gather{{3, 300}};
+    assay::dense_rows<float, assay::simd> rows;
+    const auto gather_all = [&](auto exec) {
+        assay::gather_ranges_into(exec, flat.values, flat.lengths, data, ranges);
+        assay::gather_padded_into(exec, padded.values, padded.lengths, data, ranges, {.width = 200});
+        gather.into(exec, rows, data, ranges);
+        gather.into(exec, rows, data, ranges, keys);
+    };
+    CHECK(allocations_of([&] { gather_all(assay::simd{.threads = 2}); }) > 0);
+    CHECK(allocations_of([&] { gather_all(assay::simd{.threads = 2}); }) == 0);
+    CHECK(allocations_of([&] { gather_all(assay::scalar{}); }) == 0);
+}

@@ -3,9 +3,8 @@
 namespace assay {
 namespace detail {
 
-/// A backend sets this for its tag and overloads the kernels in `detail` on the tag's type:
-/// count_slots, find_range, take_census, find_nonfinite, digest_of and fill_samples. Entry points
-/// find the overloads by argument-dependent lookup, so they include no backend.
+/// A backend sets this for its tag and overloads each kernel of backend/scalar/ on the tag's type.
+/// Entry points find the overloads by argument-dependent lookup, so they include no backend.
 template <class Tag>
 inline constexpr bool is_backend = false;
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -22,7 +23,7 @@ namespace detail {
 
 template <class X>
 concept has_mutable_elements =
-    (is_view<std::remove_const_t<X>> && requires(X& x) { *x.data() = element_t<X>{}; }) ||
+    (is_view<std::remove_const_t<X>> && requires(X& x) { { x.data() } -> std::same_as<element_t<X>*>; }) ||
     requires(X& x) {
         { *x.begin() } -> std::same_as<element_t<X>&>;
     };
@@ -33,11 +34,32 @@ concept has_mutable_elements =
 template <class X>
 concept writable_tensor = tensor<X> && detail::has_mutable_elements<std::remove_reference_t<X>>;
 
-/// What a backend returns where the rank is known only at run time.
-template <class T, backend Backend>
-using result_tensor = xt::xarray<T>;
+inline constexpr std::size_t any_rank = std::numeric_limits<std::size_t>::max();
 
 namespace detail {
+
+template <class Backend, class T, std::size_t rank>
+struct result_of_backend {
+    using type = xt::xtensor<T, rank>;
+};
+template <class Backend, class T>
+struct result_of_backend<Backend, T, any_rank> {
+    using type = xt::xarray<T>;
+};
+
+}  // namespace detail
+
+/// What a backend returns: on the host an xt::xtensor, or an xt::xarray for `any_rank`.
+template <class T, backend Backend, std::size_t rank = any_rank>
+using result_tensor = typename detail::result_of_backend<Backend, T, rank>::type;
+
+namespace detail {
+
+/// The element whose coordinates are all 0.
+template <writable_tensor X>
+element_t<X>* data_of(X& x) {
+    return const_cast<element_t<X>*>(memory_of(x).data());
+}
 
 /// Memory that a kernel writes. No two of its elements share an address.
 template <class T>
@@ -98,10 +120,10 @@ std::uint64_t size_of_result(const extents& shape) {
 }
 
 /// An uninitialised result on the backend's side.
-template <class T, backend Backend>
-result_tensor<T, Backend> make_result(const Backend& /*exec*/, const extents& shape) {
+template <class T, std::size_t rank = any_rank, backend Backend>
+result_tensor<T, Backend, rank> make_result(const Backend& /*exec*/, const extents& shape) {
     size_of_result<T>(shape);
-    return xt::xarray<T>(typename xt::xarray<T>::shape_type(shape.begin(), shape.end()));
+    return result_tensor<T, Backend, rank>::from_shape(std::span{shape.begin(), shape.end()});
 }
 
 }  // namespace detail

@@ -253,6 +253,20 @@ batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& 
     }
 }
 
+/// `counts`, plus 1 in the lanes where a < b. Without mask registers, a mask's lanes are -1.
+template <std::signed_integral V>
+batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>& b) {
+#if ASSAY_X86_BITS == 512
+    if constexpr (sizeof(V) == 4) {
+        return _mm512_mask_add_epi32(counts, (a < b).data, counts, batch<V>(V{1}));
+    } else {
+        return _mm512_mask_add_epi64(counts, (a < b).data, counts, batch<V>(V{1}));
+    }
+#else
+    return counts - batch<V>(std::bit_cast<typename batch<V>::register_type>((a < b).data));
+#endif
+}
+
 /// `less` for 32-bit lanes, float and integer alike.
 template <class V>
 word_mask less(const batch<V>& a, const batch<V>& b) {

@@ -16,9 +16,11 @@
 namespace assay {
 namespace detail::inline ASSAY_TARGET {
 
+inline constexpr int most_threads = 4096;
+
 /// The threads that a request gets: one without OpenMP, or where OpenMP would not nest further.
 inline int threads_granted(integer<int> requested) {
-    [[maybe_unused]] const int threads = requested.within("simd", "threads", 0, 4096);
+    [[maybe_unused]] const int threads = requested.within("simd", "threads", 0, most_threads);
 #ifdef _OPENMP
     if (threads != 1 && omp_get_active_level() < omp_get_max_active_levels()) {
         return std::min(threads == 0 ? omp_get_max_threads() : threads, omp_get_thread_limit());

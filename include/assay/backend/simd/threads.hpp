@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <assay/backend/simd/tag.hpp>
 #include <assay/backend/simd/tuning.hpp>
@@ -21,6 +20,15 @@ inline std::size_t count_parts(simd exec, std::uint64_t size,
     return threads == 1 ? 1 : std::clamp<std::uint64_t>(size / least, 1, threads);
 }
 
+/// A part of [0, size). Large parts start at multiples of 64: whole cache lines and vectors.
+inline interval part_of(std::size_t index, std::size_t parts, std::uint64_t size) {
+    const std::uint64_t granule = size / parts >= 1024 ? 64 : 1;
+    const auto start = [=](std::size_t i) {
+        return static_cast<std::uint64_t>(uint128{size} * i / parts) / granule * granule;
+    };
+    return {start(index), index + 1 == parts ? size : start(index + 1)};
+}
+
 /// Calls `work(index, part)` for each part of [0, size), in parallel. `work` must not throw.
 template <class Work>
 void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
@@ -28,33 +36,44 @@ void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
         work(std::size_t{0}, interval{0, size});
         return;
     }
-    const std::uint64_t share = size / parts / 64 * 64;  // whole cache lines and vectors
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(static_cast<int>(parts)) schedule(static)
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
-        work(index, interval{index * share, index + 1 == parts ? size : (index + 1) * share});
+        work(index, part_of(index, parts, size));
     }
 }
 
-/// The sum of `work(run, position)` over runs of at most `longest` elements. Parts are added in
-/// order, so the same call always rounds the same way.
+/// The sum of `work(part)`. Parts are added in order, so the same call always rounds the same way.
+template <class Result, class Work>
+Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
+    if (parts == 1) {
+        return work(interval{0, size});
+    }
+    Result total{};
+#ifdef _OPENMP
+#pragma omp parallel for ordered num_threads(static_cast<int>(parts)) schedule(static, 1)
+#endif
+    for (std::size_t index = 0; index < parts; ++index) {
+        const Result sum = work(part_of(index, parts, size));
+#ifdef _OPENMP
+#pragma omp ordered
+#endif
+        total += sum;
+    }
+    return total;
+}
+
+/// The sum of `work(run, position)` over runs of at most `longest` elements.
 template <class Result, class T, class Work>
 Result sum_over_runs(simd exec, const strided<T>& x, std::size_t longest, const Work& work) {
-    const std::size_t parts = count_parts(exec, x.size());
-    Result total{};
-    std::vector<Result> others(parts - 1);
-    for_each_part(parts, x.size(), [&](std::size_t index, interval part) {
+    return sum_over_parts<Result>(count_parts(exec, x.size()), x.size(), [&](interval part) {
         Result sum{};
         for_each_run(x, part, longest, [&](std::span<const T> run, std::uint64_t position) {
             sum += work(run, position);
         });
-        (index == 0 ? total : others[index - 1]) = sum;
+        return sum;
     });
-    for (const Result& other : others) {
-        total += other;
-    }
-    return total;
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

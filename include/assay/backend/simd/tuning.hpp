@@ -42,4 +42,18 @@ constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registe
 /// Blocks of short stretches that are gathered before they are encrypted.
 inline constexpr std::size_t queued_philox_blocks = 128;
 
+/// A gather gives a thread at least this many bytes to move; a range counts as a cache line more.
+inline constexpr std::uint64_t least_gathered_per_thread = 262144;
+
+/// A range's data is asked for this many ranges early, once `data` outgrows the second-level cache.
+inline constexpr std::uint64_t ranges_ahead = 24;
+inline constexpr std::uint64_t least_prefetched_bytes = 1 << 20;
+
+/// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
+inline constexpr std::uint64_t tile_examples = 64;
+inline constexpr std::size_t tile_features = 64;
+
+/// Comparing every key with every other beats merging up to this many vectors of keys.
+inline constexpr std::size_t most_ranked_vectors = 16;
+
 }  // namespace assay::detail::tuning

@@ -1,0 +1,135 @@
+#pragma once
+
+// Tensors of a fixed rank, for kernels that go by coordinates.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include <assay/core/error.hpp>
+#include <assay/core/output.hpp>
+#include <assay/core/shape.hpp>
+#include <assay/core/tensor.hpp>
+
+namespace assay::detail {
+
+template <class T, std::size_t rank>
+struct grid {
+    T* data = nullptr;
+    std::array<std::int64_t, rank> shape{};
+    /// An axis of extent 0 or 1 has the stride that it would have in a contiguous tensor.
+    std::array<std::int64_t, rank> strides{};
+
+    template <class... Index>
+        requires(sizeof...(Index) == rank)
+    T& operator()(Index... index) const {
+        std::int64_t offset = 0;
+        std::size_t axis = 0;
+        ((offset += static_cast<std::int64_t>(index) * strides[axis++]), ...);
+        return data[offset];
+    }
+
+    [[nodiscard]] std::uint64_t extent(std::size_t axis) const {
+        return static_cast<std::uint64_t>(shape[axis]);
+    }
+
+    [[nodiscard]] strided<std::remove_const_t<T>> layout() const { return {data, shape, strides}; }
+};
+
+/// `form` names the axes for the message, as in "(examples, features)".
+template <std::size_t rank, tensor X>
+void check_rank(const X& x, std::string_view call, std::string_view name, std::string_view form) {
+    if (const extents shape = shape_of(x); shape.size() != rank) {
+        fail(call, ": ", name, " has the shape ", shape_text(shape), ", but must be ", form);
+    }
+}
+
+template <tensor X>
+void check_shape(const X& x, std::string_view call, std::string_view name, const extents& needed) {
+    if (shape_of(x) != needed) {
+        fail(call, ": ", name, " has the shape ", shape_text(shape_of(x)), ", but must be ",
+             shape_text(needed));
+    }
+}
+
+/// `x` has `rank` axes, and its first element is at `data`. A lazy `x` was copied there in order.
+template <std::size_t rank, class T, tensor X>
+grid<T, rank> grid_at(T* data, const X& x) {
+    const extents shape = shape_of(x);
+    grid<T, rank> result{.data = data};
+    std::uint64_t packed = 1;
+    for (std::size_t axis = rank; axis-- > 0; packed *= result.extent(axis)) {
+        result.shape[axis] = shape[axis];
+        result.strides[axis] = static_cast<std::int64_t>(packed);
+        if constexpr (stored_tensor<X> && !flat_memory<X>) {
+            if (shape[axis] > 1) {
+                result.strides[axis] = static_cast<std::int64_t>(x.strides()[axis]);
+            }
+        }
+    }
+    return result;
+}
+
+/// An argument that is read by coordinates: the caller's memory, or a copy of a lazy tensor.
+template <class T, std::size_t rank>
+class grid_input {
+public:
+    template <tensor X>
+    grid_input(const X& x, std::string_view call, std::string_view name, std::string_view form)
+        : source_{(check_rank<rank>(x, call, name, form), x)},
+          grid_{grid_at<rank>(source_.memory.data(), x)} {}
+
+    const grid<const T, rank>& operator*() const { return grid_; }
+    const grid<const T, rank>* operator->() const { return &grid_; }
+
+private:
+    rereadable<T> source_;
+    grid<const T, rank> grid_;
+};
+
+/// Memory of the caller's that a kernel can write by coordinates.
+template <class X>
+concept writable_memory = writable_tensor<X> && stored_tensor<std::remove_cvref_t<X>>;
+
+template <std::size_t rank, writable_memory X>
+grid<element_t<X>, rank> grid_output(X& x, std::string_view call, std::string_view name,
+                                     std::string_view form) {
+    check_rank<rank>(x, call, name, form);
+    return grid_at<rank>(output<element_t<X>>{x, name}.data, x);
+}
+
+/// The addresses from a tensor's lowest byte to its highest.
+class footprint {
+public:
+    footprint() = default;
+
+    template <class T>
+    footprint(const T* data, std::size_t size)
+        : begin_{std::bit_cast<std::uintptr_t>(data)}, end_{begin_ + size * sizeof(T)} {}
+
+    template <class T, std::size_t rank>
+    footprint(const grid<T, rank>& x) : footprint{x.data, 1} {
+        for (std::size_t axis = 0; axis < rank; ++axis) {
+            if (x.shape[axis] == 0) {
+                *this = {};
+                return;
+            }
+            const auto reach = static_cast<std::uintptr_t>(x.strides[axis]) * (x.extent(axis) - 1);
+            (x.strides[axis] < 0 ? begin_ : end_) += reach * sizeof(T);
+        }
+    }
+
+    [[nodiscard]] bool overlaps(const footprint& other) const {
+        return std::max(begin_, other.begin_) < std::min(end_, other.end_);
+    }
+
+private:
+    std::uintptr_t begin_ = 0;
+    std::uintptr_t end_ = 0;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+// The arguments that every gather shares, and their errors.
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/grid.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/rules/ranges.hpp>
+
+namespace assay {
+
+/// What can be gathered: a tensor of any trivially copyable type.
+template <class X>
+concept data_tensor = tensor<X> && viewable<element_t<X>>;
+
+/// Starts, lengths and offsets are signed integers of 32 or 64 bits.
+template <class X>
+concept index_tensor = tensor<X> && std::signed_integral<element_t<X>> &&
+                       (sizeof(element_t<X>) == 4 || sizeof(element_t<X>) == 8);
+
+template <class X>
+concept integer_tensor = tensor<X> && whole_number<element_t<X>>;
+
+/// Memory of the caller's, with any strides, that holds elements of type T.
+template <class X, class T>
+concept output_of = detail::writable_memory<X> && std::same_as<element_t<X>, T>;
+
+template <class X>
+concept integer_output = detail::writable_memory<X> && integer_tensor<X>;
+
+namespace detail {
+
+template <index_tensor Ranges>
+grid_input<element_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges& ranges) {
+    constexpr std::string_view form = "(examples, features, 2)";
+    if (const extents shape = shape_of(ranges); shape.size() == 3 && shape[2] != 2) {
+        fail(call, ": ranges has the shape ", shape_text(shape), ", but must be ", form);
+    }
+    return {ranges, call, "ranges", form};
+}
+
+/// "example 3, feature 1".
+inline std::string place_text(std::uint64_t number, std::uint64_t features) {
+    return joined("example ", number / features, ", feature ", number % features);
+}
+
+/// The sum of the lengths, after checking every range. `data_size` may be `range::any_size`.
+template <backend Backend, class Index>
+uint128 check_ranges(const Backend& exec, std::string_view call, const range_table<Index>& ranges,
+                     std::int64_t data_size) {
+    const range_survey survey = survey_ranges(exec, ranges, data_size);
+    if (const range_fault& fault = survey.first_fault; fault.number != range_fault::none) {
+        const bool sized = data_size != range::any_size;
+        fail(call, ": ", place_text(fault.number, ranges.extent(1)), " has the range (start ",
+             fault.given.start, ", length ", fault.given.length, "), ",
+             fault.given.length < 0 ? "whose length is negative" : "which is outside the data",
+             sized ? joined("; data has ", counted(static_cast<std::uint64_t>(data_size), "value"))
+                   : "");
+    }
+    return survey.total;
+}
+
+inline std::uint64_t checked_total(std::string_view call, uint128 total) {
+    if (total > std::numeric_limits<std::int64_t>::max()) {
+        fail(call, ": the lengths add up to more than 2^63 - 1, which does not fit a size");
+    }
+    return static_cast<std::uint64_t>(total);
+}
+
+/// Data and its ranges, all of which are valid.
+template <class T, class Index>
+struct ragged {
+    std::string_view call;
+    grid_input<T, 1> data;
+    grid_input<Index, 3> ranges;
+    uint128 total;
+
+    template <backend Backend, data_tensor Data, index_tensor Ranges>
+    ragged(const Backend& exec, std::string_view name, const Data& given_data,
+           const Ranges& given_ranges)
+        : call{name},
+          data{given_data, call, "data", "1-D"},
+          ranges{take_ranges(call, given_ranges)},
+          total{check_ranges(exec, call, *ranges, data->shape[0])} {}
+
+    [[nodiscard]] std::uint64_t examples() const { return ranges->extent(0); }
+    [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
+
+    /// The name of the input that `output` overlaps; empty if there is none.
+    [[nodiscard]] std::string_view input_under(const footprint& output) const {
+        if (output.overlaps(*data)) {
+            return "data";
+        }
+        return output.overlaps(*ranges) ? "ranges" : "";
+    }
+
+    void check_apart(const footprint& values, const footprint& lengths) const {
+        if (!input_under(values).empty()) {
+            fail(call, ": values overlaps ", input_under(values), " in memory");
+        }
+        if (!input_under(lengths).empty()) {
+            fail(call, ": lengths overlaps ", input_under(lengths), " in memory");
+        }
+        if (values.overlaps(lengths)) {
+            fail(call, ": values overlaps lengths in memory");
+        }
+    }
+};
+
+template <class Data, class Ranges>
+using ragged_for = ragged<element_t<Data>, element_t<Ranges>>;
+
+}  // namespace detail
+}  // namespace assay

@@ -1,0 +1,174 @@
+#pragma once
+
+// One batch of a dense gather: its checks, its rows and its counts.
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/grid.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/output.hpp>
+#include <assay/gather/checks.hpp>
+
+namespace assay {
+
+/// The length of each feature, from a braced list or any range of integers. Each is at least 1.
+class feature_lengths {
+public:
+    feature_lengths(std::initializer_list<integer<std::int64_t>> lengths) { take(lengths); }
+
+    template <integer_range Lengths>
+    feature_lengths(const Lengths& lengths) {
+        take(lengths);
+    }
+
+    [[nodiscard]] std::span<const std::int64_t> values() const { return values_; }
+
+private:
+    template <class Lengths>
+    void take(const Lengths& lengths) {
+        for (const integer<std::int64_t> length : lengths) {
+            if (!length.fits() || length < 1) {
+                detail::fail("the length of feature ", values_.size(), " is ", length.text(),
+                             ", but must be positive and below 2^63");
+            }
+            values_.push_back(length);
+        }
+    }
+
+    std::vector<std::int64_t> values_;
+};
+
+/// One (examples, length) tensor for each feature.
+template <viewable T, backend Backend>
+using dense_rows = std::vector<result_tensor<T, Backend, 2>>;
+
+/// A list of tensors that can take a dense batch.
+template <class Rows, class T>
+concept rows_of = std::ranges::random_access_range<Rows> && std::ranges::sized_range<Rows> &&
+                  output_of<std::ranges::range_reference_t<Rows>, T>;
+
+namespace detail {
+
+inline no_keys keys_or_none() { return {}; }
+
+template <class Keys>
+const Keys& keys_or_none(const Keys& keys) {
+    return keys;  // NOLINT(*-return-const-ref-from-parameter): used within the caller's expression
+}
+
+/// Keys, or none, as a plan takes them.
+template <class Keys>
+class key_input {
+public:
+    key_input(const Keys& keys, std::string_view call, std::int64_t data_size)
+        : keys_{keys, call, "keys", "1-D"} {
+        if (keys_->shape[0] != data_size) {
+            fail(call, ": there are ", keys_->shape[0], " keys, but data has ", data_size, " values");
+        }
+    }
+
+    [[nodiscard]] auto plan() const { return *keys_; }
+    [[nodiscard]] footprint memory() const { return *keys_; }
+
+private:
+    grid_input<element_t<Keys>, 1> keys_;
+};
+
+template <>
+class key_input<no_keys> {
+public:
+    key_input(no_keys, std::string_view, std::int64_t) {}
+
+    static no_keys plan() { return {}; }
+    static footprint memory() { return {}; }
+};
+
+/// Keeps its working memory from one batch to the next.
+class dense_batch {
+public:
+    explicit dense_batch(const feature_lengths& lengths) {
+        for (const std::int64_t length : lengths.values()) {
+            features_.push_back({.length = length});
+        }
+    }
+
+    /// With the counts of the latest batch.
+    [[nodiscard]] std::span<const dense_feature> features() const { return features_; }
+
+    void check_features(std::string_view call, std::uint64_t count) const {
+        if (count != features_.size()) {
+            fail(call, ": ranges has ", counted(count, "feature"), ", but there are lengths for ",
+                 features_.size());
+        }
+    }
+
+    /// `dense_rows` are resized to fit; any other rows must have the right shapes.
+    template <backend Backend, class Rows, class T, class Index, class Keys>
+    void gather(const Backend& exec, Rows& rows, const ragged<T, Index>& input,
+                const Keys& given_keys) {
+        check_features(input.call, input.features());
+        const key_input<Keys> keys{given_keys, input.call, input.data->shape[0]};
+        for (std::size_t f = 0; f < std::ranges::size(rows); ++f) {
+            const footprint memory = grid_output<2>(at(rows, f), input.call, "a row tensor", "2-D");
+            const auto under = memory.overlaps(keys.memory()) ? "keys" : input.input_under(memory);
+            if (!under.empty()) {
+                fail(input.call, ": rows[", f, "] overlaps ", under, " in memory");
+            }
+        }
+        if constexpr (std::same_as<Rows, dense_rows<T, Backend>>) {
+            resize<T>(exec, rows, input.examples());
+        }
+        aim_at(rows, input.call, input.examples());
+        gather_dense(exec, dense_plan<T, Index, decltype(keys.plan())>{
+                               *input.data, *input.ranges, keys.plan(), features_, &scratch_});
+    }
+
+private:
+    template <class Rows>
+    static auto& at(Rows& rows, std::size_t f) {
+        return std::ranges::begin(rows)[static_cast<std::ptrdiff_t>(f)];
+    }
+
+    template <class T, backend Backend>
+    void resize(const Backend& exec, dense_rows<T, Backend>& rows, std::uint64_t examples) const {
+        for (const dense_feature& feature : features_) {
+            size_of_result<T>({examples, feature.length});
+        }
+        rows.resize(features_.size());
+        for (std::size_t f = 0; f < rows.size(); ++f) {
+            if (const extents shape{examples, features_[f].length}; shape_of(rows[f]) != shape) {
+                rows[f] = make_result<T, 2>(exec, shape);
+            }
+        }
+    }
+
+    template <class Rows>
+    void aim_at(Rows& rows, std::string_view call, std::uint64_t examples) {
+        if (std::ranges::size(rows) != features_.size()) {
+            fail(call, ": rows has ", counted(std::ranges::size(rows), "tensor"), ", but there are ",
+                 counted(features_.size(), "feature"));
+        }
+        for (std::size_t f = 0; f < features_.size(); ++f) {
+            const std::int64_t length = features_[f].length;
+            const auto target = grid_at<2>(data_of(at(rows, f)), at(rows, f));
+            if (target.extent(0) != examples || target.shape[1] != length) {
+                check_shape(at(rows, f), call, joined("rows[", f, "]"), {examples, length});
+            }
+            features_[f] = {length, target.data, target.strides[0], target.strides[1]};
+        }
+    }
+
+    std::vector<dense_feature> features_;
+    std::vector<keyed_place> scratch_;
+};
+
+}  // namespace detail
+}  // namespace assay

@@ -1,0 +1,69 @@
+#pragma once
+
+// Ranges from the two other common descriptions of ragged data.
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/grid.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/output.hpp>
+#include <assay/gather/checks.hpp>
+
+namespace assay {
+
+struct offsets_options {
+    /// The ranges of one example.
+    integer<std::int64_t> features = 1;
+};
+
+/// Range i runs from offsets[i] to offsets[i + 1], so there is one more offset than ranges.
+template <backend Backend, index_tensor Offsets>
+[[nodiscard]] result_tensor<element_t<Offsets>, Backend, 3> ranges_from_offsets(
+    const Backend& exec, const Offsets& offsets, const offsets_options& options = {}) {
+    constexpr std::string_view call = "ranges_from_offsets";
+    const detail::grid_input<element_t<Offsets>, 1> given{offsets, call, "offsets", "1-D"};
+    const std::int64_t features = options.features.within(call, "features", 1);
+    const std::int64_t count = given->shape[0] - 1;
+    if (count < 0 || count % features != 0) {
+        detail::fail(call, ": there are ", count + 1, " offsets, but there must be ", features,
+                     " for each example, and one more");
+    }
+    auto ranges = detail::make_result<element_t<Offsets>, 3>(exec, {count / features, features, 2});
+    const detail::range_fault fault = ranges_between(exec, *given, detail::data_of(ranges));
+    if (fault.number != detail::range_fault::none) {
+        detail::fail(call, ": offsets[", fault.number, "] is ", fault.given.start,
+                     " and the next is ", fault.given.length,
+                     ", but offsets can neither be negative nor decrease");
+    }
+    return ranges;
+}
+
+/// Ranges that lie end to end from 0. `lengths` is (examples, features), or 1-D for one feature.
+template <backend Backend, index_tensor Lengths>
+[[nodiscard]] result_tensor<element_t<Lengths>, Backend, 3> ranges_from_lengths(
+    const Backend& exec, const Lengths& lengths) {
+    using index = element_t<Lengths>;
+    constexpr std::string_view call = "ranges_from_lengths";
+    const auto lay_out = [&](const detail::grid<const index, 2>& given) {
+        auto ranges = detail::make_result<index, 3>(exec, {given.shape[0], given.shape[1], 2});
+        const detail::range_fault fault = ranges_end_to_end(exec, given, detail::data_of(ranges));
+        if (fault.number != detail::range_fault::none) {
+            detail::fail(call, ": ", detail::place_text(fault.number, given.extent(1)),
+                         " has the length ", fault.given.length,
+                         fault.given.length < 0 ? ", which is negative"
+                                                : ", and its end does not fit the type of lengths");
+        }
+        return ranges;
+    };
+    if (detail::shape_of(lengths).size() == 1) {
+        const detail::grid_input<index, 1> given{lengths, call, "lengths", "1-D"};
+        return lay_out({given->data, {given->shape[0], 1}, {given->strides[0], 1}});
+    }
+    return lay_out(
+        *detail::grid_input<index, 2>{lengths, call, "lengths", "(examples, features) or 1-D"});
+}
+
+}  // namespace assay

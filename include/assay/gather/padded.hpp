@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/grid.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/output.hpp>
+#include <assay/gather/checks.hpp>
+
+namespace assay {
+
+template <viewable T>
+struct padding {
+    /// The length of every row: at least 1.
+    integer<std::int64_t> width = 0;
+    /// What follows a shorter range.
+    T fill{};
+    /// Whether a longer range loses its start instead of its end.
+    bool keep_last = false;
+};
+
+template <viewable T, whole_number Length, backend Backend>
+struct padded_ranges {
+    /// (examples, features, width).
+    result_tensor<T, Backend, 3> values;
+    /// (examples, features): the length of each range as given, which may exceed the width.
+    result_tensor<Length, Backend, 2> lengths;
+};
+
+namespace detail {
+
+template <backend Backend, class T, class Index, class Values, class Lengths>
+void write_padded(const Backend& exec, const ragged<T, Index>& input, const padding<T>& options,
+                  Values& values, Lengths& lengths) {
+    const std::int64_t width = options.width.within(input.call, "width", 1);
+    check_shape(values, input.call, "values", {input.examples(), input.features(), width});
+    check_shape(lengths, input.call, "lengths", {input.examples(), input.features()});
+    const padded_plan<T, Index> plan{*input.data,
+                                            *input.ranges,
+                                            grid_output<3>(values, input.call, "values", "3-D"),
+                                            grid_output<2>(lengths, input.call, "lengths", "2-D"),
+                                            options.fill,
+                                            options.keep_last};
+    input.check_apart(plan.values, plan.lengths);
+    gather_padded_rows(exec, plan);
+}
+
+}  // namespace detail
+
+/// Each range as a row of one width, padded or cut short.
+template <backend Backend, data_tensor Data, index_tensor Ranges>
+[[nodiscard]] padded_ranges<element_t<Data>, element_t<Ranges>, Backend> gather_padded(
+    const Backend& exec, const Data& data, const Ranges& ranges,
+    const padding<element_t<Data>>& options) {
+    const detail::ragged_for<Data, Ranges> input{exec, "gather_padded", data, ranges};
+    const std::int64_t width = options.width.within(input.call, "width", 1);
+    padded_ranges<element_t<Data>, element_t<Ranges>, Backend> result{
+        detail::make_result<element_t<Data>, 3>(exec, {input.examples(), input.features(), width}),
+        detail::make_result<element_t<Ranges>, 2>(exec, {input.examples(), input.features()})};
+    detail::write_padded(exec, input, options, result.values, result.lengths);
+    return result;
+}
+
+/// The same into the caller's memory, which must have the results' shapes.
+template <backend Backend, data_tensor Data, index_tensor Ranges, output_of<element_t<Data>> Values,
+          output_of<element_t<Ranges>> Lengths>
+void gather_padded_into(const Backend& exec, Values&& values, Lengths&& lengths, const Data& data,
+                        const Ranges& ranges, const padding<element_t<Data>>& options) {
+    const detail::ragged_for<Data, Ranges> input{exec, "gather_padded_into", data, ranges};
+    detail::write_padded(exec, input, options, values, lengths);
+}
+
+}  // namespace assay
