@@ -1,4 +1,5 @@
-// Every contender checks its ranges and writes into memory that exists. Times are per value of data.
+// Every contender checks its ranges and writes into memory that exists. Times are per value of
+// data.
 
 #include <cstring>
 #include <memory>
@@ -43,7 +44,8 @@ void for_each_checked(const ragged_batch& batch, Visit visit) {
             if (pair[0] < 0 || pair[1] < 0 || std::int64_t{pair[0]} + pair[1] > size) {
                 throw std::out_of_range{"range"};
             }
-            visit(example, feature, static_cast<std::size_t>(pair[0]), static_cast<std::size_t>(pair[1]));
+            visit(example, feature, static_cast<std::size_t>(pair[0]),
+                  static_cast<std::size_t>(pair[1]));
         }
     }
 }
@@ -103,7 +105,8 @@ std::size_t sorting_loop(const ragged_batch& batch, outputs& out) {
         for (std::size_t i = 0; i < length; ++i) {
             pairs[i] = {batch.keys[start + i], batch.data[start + i]};
         }
-        std::sort(pairs.data(), pairs.data() + length, [](const auto& a, const auto& b) { return a.first < b.first; });
+        std::sort(pairs.data(), pairs.data() + length,
+                  [](const auto& a, const auto& b) { return a.first < b.first; });
         for (std::size_t i = 0; i < length; ++i) {
             row[i] = pairs[i].second;
         }
@@ -113,34 +116,44 @@ std::size_t sorting_loop(const ragged_batch& batch, outputs& out) {
 class workload {
 public:
     workload(std::string name, const bench::ragged_shape& shape)
-        : name_{std::move(name)}, batch_{std::make_shared<ragged_batch>(shape)}, out_{std::make_shared<outputs>(*batch_)} {}
+        : name_{std::move(name)},
+          batch_{std::make_shared<ragged_batch>(shape)},
+          out_{std::make_shared<outputs>(*batch_)} {}
 
     void measure_flat() const {
         measure("flat", "loop", flat_loop);
-        measure_assay("flat", [](assay::simd exec, const ragged_batch& batch, outputs& out, const auto& ranges) {
+        measure_assay("flat", [](assay::simd exec, const ragged_batch& batch, outputs& out,
+                                 const auto& ranges) {
             assay::gather_ranges_into(exec, out.values, out.lengths, batch.data, ranges);
         });
     }
 
     void measure_padded() const {
         measure("padded", "loop", padded_loop);
-        measure_assay("padded", [](assay::simd exec, const ragged_batch& batch, outputs& out, const auto& ranges) {
+        measure_assay("padded", [](assay::simd exec, const ragged_batch& batch, outputs& out,
+                                   const auto& ranges) {
             const std::size_t features = batch.lengths.size();
-            assay::gather_padded_into(exec, assay::view(out.values.data(), {batch.examples, features, padded_width}),
-                                      assay::view(out.lengths.data(), {batch.examples, features}), batch.data, ranges, {.width = padded_width});
+            assay::gather_padded_into(
+                exec, assay::view(out.values.data(), {batch.examples, features, padded_width}),
+                assay::view(out.lengths.data(), {batch.examples, features}), batch.data, ranges,
+                {.width = padded_width});
         });
     }
 
     void measure_dense() const {
         measure("dense", "loop", copying_loop);
-        measure_assay("dense", [gather = assay::dense_gatherer{batch_->lengths}](assay::simd exec, const ragged_batch& batch, outputs& out, const auto& ranges) mutable {
+        measure_assay("dense", [gather = assay::dense_gatherer{batch_->lengths}](
+                                   assay::simd exec, const ragged_batch& batch, outputs& out,
+                                   const auto& ranges) mutable {
             gather.into(exec, out.rows, batch.data, ranges);
         });
     }
 
     void measure_sorted() const {
         measure("sorted", "loop", sorting_loop);
-        measure_assay("sorted", [gather = assay::dense_gatherer{batch_->lengths}](assay::simd exec, const ragged_batch& batch, outputs& out, const auto& ranges) mutable {
+        measure_assay("sorted", [gather = assay::dense_gatherer{batch_->lengths}](
+                                    assay::simd exec, const ragged_batch& batch, outputs& out,
+                                    const auto& ranges) mutable {
             gather.into(exec, out.rows, batch.data, ranges, batch.keys);
         });
     }
@@ -160,10 +173,12 @@ private:
     template <class Work>
     void measure_assay(const char* form, Work work) const {
         for (const int threads : {1, 2}) {
-            measure(form, threads == 1 ? "assay" : "assay_2_threads", [work, threads](const ragged_batch& batch, outputs& out) mutable {
-                const auto ranges = assay::view(batch.ranges.data(), {batch.examples, batch.lengths.size(), 2});
-                work(assay::simd{.threads = threads}, batch, out, ranges);
-            });
+            measure(form, threads == 1 ? "assay" : "assay_2_threads",
+                    [work, threads](const ragged_batch& batch, outputs& out) mutable {
+                        const auto ranges = assay::view(batch.ranges.data(),
+                                                        {batch.examples, batch.lengths.size(), 2});
+                        work(assay::simd{.threads = threads}, batch, out, ranges);
+                    });
         }
     }
 
@@ -175,7 +190,9 @@ private:
 const bool registered = [] {
     const workload small{"512 examples", {}};
     const workload many{"32768 examples", {.examples = 32768}};
-    for (const workload& load : {small, many, workload{"long ranges", {.examples = 64, .features = 8, .shortest = 1000}}}) {
+    for (const workload& load :
+         {small, many,
+          workload{"long ranges", {.examples = 64, .features = 8, .shortest = 1000}}}) {
         load.measure_flat();
         load.measure_dense();
         load.measure_sorted();

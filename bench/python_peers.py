@@ -38,6 +38,31 @@ def caffe2_histograms():
     return {"normal": time_of(lambda: workspace.RunOperatorOnce(operator))}
 
 
+def caffe2_gathering():
+    """A batch drawn like that of gathering_workloads.hpp. Each net is built once and reuses its outputs."""
+    from caffe2.python import core, workspace
+
+    random = numpy.random.default_rng(1)
+    widths = 1 + numpy.arange(32) * 7 % 16
+    lengths = (widths * (random.random((512, 32)) >= 0.1)).ravel()
+    order = random.permutation(lengths.size)
+    starts = numpy.empty_like(lengths)
+    starts[order] = numpy.cumsum(lengths[order]) - lengths[order]
+    size = int(lengths.sum())
+    workspace.FeedBlob("data", numpy.ones(size, numpy.float32))
+    workspace.FeedBlob("keys", random.integers(2**20, size=size))
+    workspace.FeedBlob("ranges", numpy.stack([starts, lengths], 1).reshape(512, 32, 2).astype(numpy.int32))
+
+    rows = [f"rows{feature}" for feature in range(32)]
+    nets = {form: core.Net(form) for form in ("flat", "dense", "sorted")}
+    nets["flat"].GatherRanges(["data", "ranges"], ["values", "lengths"])
+    nets["dense"].GatherRangesToDense(["data", "ranges"], rows, lengths=widths.tolist())
+    nets["sorted"].GatherRangesToDense(["data", "ranges", "keys"], rows, lengths=widths.tolist())
+    for net in nets.values():
+        workspace.CreateNet(net)
+    return {f"{form}, 512 examples": time_of(lambda: workspace.RunNet(net, 100), 100 * size) for form, net in nets.items()}
+
+
 peer, suite = sys.argv[1:]
 name = {"numpy": f"numpy {numpy.__version__}", "caffe2": "Caffe2"}[peer]
 print(json.dumps({"name": name, **globals()[f"{peer}_{suite}"]()}))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from tables import histograms, sampling
+from tables import gathering, histograms, sampling
 
-SUITES = {"histograms": histograms, "sampling": sampling}
+SUITES = {"histograms": histograms, "sampling": sampling, "gathering": gathering}
 
 
 def run_build(program, suite, repetitions):

@@ -48,8 +48,9 @@ void check_flat_and_padded(const Backend& exec, engine& random, const Data& data
 template <class Key>
 std::vector<Key> awkward_keys(engine& random, std::size_t size, int kind) {
     using limits = std::numeric_limits<Key>;
-    const std::array extremes{limits::min(), static_cast<Key>(limits::min() + 1), static_cast<Key>(-1),
-                              Key{0}, Key{1}, static_cast<Key>(limits::max() / 2 + 1), limits::max()};
+    const std::array extremes{
+        limits::min(), static_cast<Key>(limits::min() + 1),     static_cast<Key>(-1), Key{0},
+        Key{1},        static_cast<Key>(limits::max() / 2 + 1), limits::max()};
     const auto base = static_cast<std::uint64_t>(random());
     std::vector<Key> keys(size);
     for (Key& key : keys) {
@@ -71,9 +72,9 @@ TEST_CASE_TEMPLATE("flat and padded gathers equal a plain loop", T, ELEMENTS) {
     for (const std::size_t longest : lengths_to(20, {33, 64, 65, 130, 300, 3000})) {
         INFO("lengths to ", longest);
         const auto data = any_bytes<T>(random, longest + random() % 400);
-        const auto ranges = random_ranges<index_for<T>>(
-            random, random() % 20, 1 + random() % 7, data.size(),
-            [&](std::size_t) { return random() % (longest + 1); });
+        const auto ranges =
+            random_ranges<index_for<T>>(random, random() % 20, 1 + random() % 7, data.size(),
+                                        [&](std::size_t) { return random() % (longest + 1); });
         check_flat_and_padded(assay::simd{}, random, data, ranges, longest);
         check_flat_and_padded(assay::simd{}, random, data, ranges, 1 + random() % longest);
         check_flat_and_padded(assay::scalar{}, random, data, ranges, 1 + random() % longest);
@@ -85,8 +86,8 @@ TEST_CASE_TEMPLATE("a dense gather equals a plain loop at every length", T, ELEM
     const auto lengths = lengths_to(260 / sizeof(T), {511, 3001});
     const auto data = any_bytes<T>(random, 5000);
     const auto keys = awkward_keys<index_for<T>>(random, data.size(), 3);
-    const auto ranges =
-        random_ranges<index_for<T>>(random, 70, lengths.size(), data.size(), mostly(random, lengths));
+    const auto ranges = random_ranges<index_for<T>>(random, 70, lengths.size(), data.size(),
+                                                    mostly(random, lengths));
     check_dense(assay::scalar{}, data, ranges, lengths);
     check_dense(assay::simd{}, data, ranges, lengths);
     check_dense(assay::simd{}, data, ranges, lengths, keys);
@@ -131,7 +132,8 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, ELEMENTS) {
     for (std::size_t round = 0; round < 160; ++round) {
         const auto place = [&]<class V>(std::size_t page, const std::vector<V>& values) {
             const std::span<std::byte> bytes = pages[page].values<std::byte>();
-            std::byte* const at = round % 2 == 0 ? bytes.data() : bytes.last(values.size() * sizeof(V)).data();
+            std::byte* const at =
+                round % 2 == 0 ? bytes.data() : bytes.last(values.size() * sizeof(V)).data();
             const std::span<V> placed{std::bit_cast<V*>(at), values.size()};
             std::ranges::copy(values, placed.begin());
             return placed;
@@ -140,7 +142,8 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, ELEMENTS) {
         const std::size_t size = lengths[0] + random() % (round < 80 ? 3 : 250);
         const auto data = place(0, any_bytes<T>(random, size));
         const auto keys = place(1, any_bytes<index>(random, size));
-        const auto list = random_ranges<index>(random, 1 + random() % 8, 1, size, mostly(random, lengths));
+        const auto list =
+            random_ranges<index>(random, 1 + random() % 8, 1, size, mostly(random, lengths));
         const std::size_t examples = list.examples();
         const auto ranges = assay::view(place(2, list.flat).data(), {examples, 1, 2});
         std::vector<index> totals(examples);
@@ -165,18 +168,21 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, ELEMENTS) {
     }
 }
 
-TEST_CASE_TEMPLATE("the first bad range is found wherever it is", Index, std::int32_t, std::int64_t) {
+TEST_CASE_TEMPLATE("the first bad range is found wherever it is", Index, std::int32_t,
+                   std::int64_t) {
     constexpr Index most = greatest<Index>;
     const std::vector<float> data(10);
     const std::vector<std::array<Index, 2>> faults{
-        {most, 2}, {-1, 2},    {2, -1},     {9, 2},         {10, 1},        {0, 11},
-        {1, most}, {most, most}, {0, -most - 1}, {-most - 1, 1}, {-most - 1, most}, {most / 2 + 1, 1}};
+        {most, 2},      {-1, 2},        {2, -1},           {9, 2},
+        {10, 1},        {0, 11},        {1, most},         {most, most},
+        {0, -most - 1}, {-most - 1, 1}, {-most - 1, most}, {most / 2 + 1, 1}};
     for (std::size_t count = 1; count < 36; ++count) {
         range_list<Index> good;
         for (std::size_t i = 0; i < count; ++i) {
             good.add(i % 3 == 0 ? most - Index{1} : 7, i % 3 == 0 ? 0 : 3);
         }
-        REQUIRE(assay::gather_ranges(assay::simd{}, data, good.view()).values.size() == count * 2 / 3 * 3);
+        REQUIRE(assay::gather_ranges(assay::simd{}, data, good.view()).values.size() ==
+                count * 2 / 3 * 3);
         for (std::size_t at = 0; at < count; ++at) {
             for (const std::array<Index, 2>& fault : faults) {
                 range_list<Index> bad = good;

@@ -49,7 +49,8 @@ TEST_CASE("a fill allocates nothing") {
 }
 
 TEST_CASE("a warm gather into existing memory allocates nothing") {
-    const auto ranges = assay::ranges_from_lengths(assay::simd{}, xt::ones<int>({500, 2}) * xt::xtensor<int, 1>{3, 300});
+    const auto ranges = assay::ranges_from_lengths(
+        assay::simd{}, xt::ones<int>({500, 2}) * xt::xtensor<int, 1>{3, 300});
     const auto data = assay::uniform<float>(assay::simd{}, {500 * 303});
     const auto keys = assay::uniform_int<int>(assay::simd{}, {data.size()});
     auto flat = assay::gather_ranges(assay::simd{}, data, ranges);
@@ -58,7 +59,8 @@ TEST_CASE("a warm gather into existing memory allocates nothing") {
     assay::dense_rows<float, assay::simd> rows;
     const auto gather_all = [&](auto exec) {
         assay::gather_ranges_into(exec, flat.values, flat.lengths, data, ranges);
-        assay::gather_padded_into(exec, padded.values, padded.lengths, data, ranges, {.width = 200});
+        assay::gather_padded_into(exec, padded.values, padded.lengths, data, ranges,
+                                  {.width = 200});
         gather.into(exec, rows, data, ranges);
         gather.into(exec, rows, data, ranges, keys);
     };

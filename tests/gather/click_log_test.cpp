@@ -7,10 +7,12 @@ namespace {
 
 /// The log's keys ascend within each range, so sorting by shuffled keys must restore its order.
 template <class T>
-void check_log(const std::string& prefix, std::size_t features, const std::vector<std::size_t>& lengths) {
+void check_log(const std::string& prefix, std::size_t features,
+               const std::vector<std::size_t>& lengths) {
     const auto data = real_values<T>(prefix + "data.npy");
     const auto keys = real_values<std::int64_t>(prefix + "keys.npy");
-    const range_list<std::int32_t> ranges{features, real_values<std::int32_t>(prefix + "ranges.npy")};
+    const range_list<std::int32_t> ranges{features,
+                                          real_values<std::int32_t>(prefix + "ranges.npy")};
     auto shuffled_data = data;
     auto shuffled_keys = keys;
     for (std::size_t i = 0; i < ranges.flat.size(); i += 2) {
@@ -24,7 +26,8 @@ void check_log(const std::string& prefix, std::size_t features, const std::vecto
     REQUIRE(shuffled_keys != keys);
 
     const assay::simd exec{.threads = 2};
-    CHECK(same_bytes(assay::gather_ranges(exec, data, ranges.view()).values, expected_flat(data, ranges).values));
+    CHECK(same_bytes(assay::gather_ranges(exec, data, ranges.view()).values,
+                     expected_flat(data, ranges).values));
     assay::dense_gatherer gather{lengths, {.max_mismatched_ratio = 1}};
     const auto rows = gather(exec, shuffled_data, ranges.view(), shuffled_keys);
     for (std::size_t f = 0; f < features; ++f) {
@@ -41,6 +44,7 @@ TEST_CASE("a click log is put back in order by its keys") {
     check_log<float>("ragged_obd/", 3, {4, 4, 2});
     const auto histories = real_values<std::int32_t>("ragged_obd/history_ranges.npy");
     for (const std::size_t user : {0U, 100U, 229U}) {
-        check_log<std::int64_t>("ragged_obd/history_", 1, {static_cast<std::size_t>(histories[2 * user + 1])});
+        check_log<std::int64_t>("ragged_obd/history_", 1,
+                                {static_cast<std::size_t>(histories[2 * user + 1])});
     }
 }

@@ -48,11 +48,13 @@ TEST_CASE_TEMPLATE("each feature gets a matrix, with zeros for odd ranges", Back
 }
 
 TEST_CASE_TEMPLATE("equal keys keep their order", Backend, BACKENDS) {
-    const auto four = assay::gather_ranges_to_dense(Backend{}, data, list{1, {0, 4}}.view(), {4}, ints{1, 0, 1, 0});
+    const auto four = assay::gather_ranges_to_dense(Backend{}, data, list{1, {0, 4}}.view(), {4},
+                                                    ints{1, 0, 1, 0});
     CHECK(to_vector(four[0]) == ints{20, 40, 10, 30});
 
     const auto places = xt::arange<int>(40);
-    const auto forty = assay::gather_ranges_to_dense(Backend{}, places, list{1, {0, 40}}.view(), {40}, (places + 1) % 2);
+    const auto forty = assay::gather_ranges_to_dense(Backend{}, places, list{1, {0, 40}}.view(),
+                                                     {40}, (places + 1) % 2);
     for (int i = 0; i < 40; ++i) {
         CHECK(forty[0](0, i) == (i < 20 ? 2 * i + 1 : 2 * (i - 20)));
     }
@@ -67,7 +69,8 @@ TEST_CASE_TEMPLATE("limits apply to at least min_observation examples", Backend,
     CHECK(passes<Backend>(batch_with(0, 9, 0), {0, 1}));
     CHECK(passes<Backend>(batch_with(0, 0, 0), {0, 0, 0}));
 
-    for (const auto& [count, ratio] : {std::pair{29U, 0.29}, {53U, 0.53}, {57U, 0.57}, {58U, 0.58}}) {
+    for (const auto& [count, ratio] :
+         {std::pair{29U, 0.29}, {53U, 0.53}, {57U, 0.57}, {58U, 0.58}}) {
         CHECK(passes<Backend>(batch_with(100 - count, count, 0), {1, ratio}));
         CHECK_FALSE(passes<Backend>(batch_with(99 - count, count + 1, 0), {1, ratio}));
     }
@@ -75,8 +78,13 @@ TEST_CASE_TEMPLATE("limits apply to at least min_observation examples", Backend,
 
 TEST_CASE_TEMPLATE("counts outlast an error, until reset", Backend, BACKENDS) {
     assay::dense_gatherer gather{{2}, {.min_observation = 1, .max_mismatched_ratio = 0.25}};
-    const auto feed = [&](const list& ranges) { return gather(Backend{}, data, ranges.view()).size(); };
-    CHECK_REFUSED("feature 0 has 3 mismatched and 1 empty ranges in 4 examples; 3 of 4 is above max_mismatched_ratio, which is 0.25", feed(batch_with(0, 3, 1)));
+    const auto feed = [&](const list& ranges) {
+        return gather(Backend{}, data, ranges.view()).size();
+    };
+    CHECK_REFUSED(
+        "feature 0 has 3 mismatched and 1 empty ranges in 4 examples; 3 of 4 is above "
+        "max_mismatched_ratio, which is 0.25",
+        feed(batch_with(0, 3, 1)));
     CHECK_REFUSED("3 of 8", feed(batch_with(4, 0, 0)));
     gather.reset();
     CHECK(feed(batch_with(4, 0, 0)) == 1);
@@ -85,9 +93,11 @@ TEST_CASE_TEMPLATE("counts outlast an error, until reset", Backend, BACKENDS) {
 }
 
 TEST_CASE_TEMPLATE("without state, any mismatch is an error", Backend, BACKENDS) {
-    CHECK(to_vector(assay::gather_ranges_to_dense(Backend{}, data, batch_with(1, 0, 1).view(), {2})[0]) == ints{10, 20, 0, 0});
-    CHECK_REFUSED("example 500, feature 0 has the length 1, but the feature's is 2",
-                  assay::gather_ranges_to_dense(Backend{}, data, batch_with(500, 1, 0).view(), {2}));
+    CHECK(to_vector(assay::gather_ranges_to_dense(Backend{}, data, batch_with(1, 0, 1).view(),
+                                                  {2})[0]) == ints{10, 20, 0, 0});
+    CHECK_REFUSED(
+        "example 500, feature 0 has the length 1, but the feature's is 2",
+        assay::gather_ranges_to_dense(Backend{}, data, batch_with(500, 1, 0).view(), {2}));
 }
 
 TEST_CASE_TEMPLATE("into reuses a result, or writes the caller's tensors", Backend, BACKENDS) {
@@ -103,12 +113,14 @@ TEST_CASE_TEMPLATE("into reuses a result, or writes the caller's tensors", Backe
     // Features side by side in one matrix, the second one mirrored.
     assay::dense_gatherer both{{2, 3}};
     ints matrix(12, -1);
-    const std::array columns{assay::view(matrix.data(), {2, 2}, {6, 1}), assay::view(&matrix[4], {2, 3}, {6, -1})};
+    const std::array columns{assay::view(matrix.data(), {2, 2}, {6, 1}),
+                             assay::view(&matrix[4], {2, 3}, {6, -1})};
     const list ranges{2, {0, 2, 1, 3, 2, 2, 0, 0}};
     both.into(Backend{}, columns, data, ranges.view());
     CHECK(matrix == ints{10, 20, 40, 30, 20, -1, 30, 40, 0, 0, 0, -1});
     const ints keys{0, 9, 1, 9, 2, 9, 3};
-    both.into(Backend{}, columns, assay::view(&data[3], {4}, {-1}), ranges.view(), assay::view(&keys[6], {4}, {-2}));
+    both.into(Backend{}, columns, assay::view(&data[3], {4}, {-1}), ranges.view(),
+              assay::view(&keys[6], {4}, {-2}));
     CHECK(matrix == ints{30, 40, 30, 20, 10, -1, 10, 20, 0, 0, 0, -1});
 }
 
@@ -117,15 +129,20 @@ TEST_CASE_TEMPLATE("a refused batch changes neither rows nor counts", Backend, B
     assay::dense_gatherer gather{{2}};
     const list good = batch_with(1, 1, 0);
     auto rows = gather(exec, data, good.view());
-    CHECK_REFUSED("example 2, feature 0", gather.into(exec, rows, data, list{1, {2, 2, 0, 1, 2, 3}}.view()));
-    CHECK_REFUSED("ranges has 2 features, but there are lengths for 1", gather.into(exec, rows, data, list{2, {0, 2, 0, 2}}.view()));
-    CHECK_REFUSED("there are 3 keys, but data has 4 values", gather.into(exec, rows, data, good.view(), ints{1, 2, 3}));
+    CHECK_REFUSED("example 2, feature 0",
+                  gather.into(exec, rows, data, list{1, {2, 2, 0, 1, 2, 3}}.view()));
+    CHECK_REFUSED("ranges has 2 features, but there are lengths for 1",
+                  gather.into(exec, rows, data, list{2, {0, 2, 0, 2}}.view()));
+    CHECK_REFUSED("there are 3 keys, but data has 4 values",
+                  gather.into(exec, rows, data, good.view(), ints{1, 2, 3}));
     const auto own = assay::view(rows[0].data(), {4});
     CHECK_REFUSED("rows[0] overlaps data", gather.into(exec, rows, own, good.view()));
     CHECK_REFUSED("rows[0] overlaps keys", gather.into(exec, rows, data, good.view(), own));
     const auto flat = assay::view(rows[0].data(), {1, 4});
-    CHECK_REFUSED("rows[0] has the shape (1, 4), but must be (2, 2)", gather.into(exec, std::array{flat}, data, good.view()));
-    CHECK_REFUSED("rows has 2 tensors", gather.into(exec, std::array{flat, flat}, data, good.view()));
+    CHECK_REFUSED("rows[0] has the shape (1, 4), but must be (2, 2)",
+                  gather.into(exec, std::array{flat}, data, good.view()));
+    CHECK_REFUSED("rows has 2 tensors",
+                  gather.into(exec, std::array{flat, flat}, data, good.view()));
     CHECK(to_vector(rows[0]) == ints{10, 20, 0, 0});
     CHECK(gather.examples() == 2);
     CHECK(gather.stats()[0].mismatched == 1);
@@ -136,7 +153,10 @@ TEST_CASE("lengths and limits are checked") {
     CHECK_REFUSED("the length of feature 1 is 0", dense_gatherer{{4, 0}});
     CHECK_REFUSED("the length of feature 0 is -3", dense_gatherer{ints{-3}});
     CHECK_REFUSED("min_observation is -1", dense_gatherer{{4}, {.min_observation = -1}});
-    CHECK_REFUSED("max_empty_ratio is nan", dense_gatherer{{4}, {.max_empty_ratio = quiet_nan<double>}});
-    CHECK_REFUSED("max_mismatched_ratio is -0.5", dense_gatherer{{4}, {.max_mismatched_ratio = -0.5}});
-    CHECK_REFUSED("overflow", dense_gatherer{{greatest<std::int64_t>}}(assay::simd{}, data, batch_with(1, 0, 0).view()));
+    CHECK_REFUSED("max_empty_ratio is nan",
+                  dense_gatherer{{4}, {.max_empty_ratio = quiet_nan<double>}});
+    CHECK_REFUSED("max_mismatched_ratio is -0.5",
+                  dense_gatherer{{4}, {.max_mismatched_ratio = -0.5}});
+    CHECK_REFUSED("overflow", dense_gatherer{{greatest<std::int64_t>}}(assay::simd{}, data,
+                                                                       batch_with(1, 0, 0).view()));
 }

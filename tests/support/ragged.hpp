@@ -67,7 +67,9 @@ struct expected_gather {
     std::vector<T> values;
     std::vector<Index> lengths;
 
-    void append(const std::vector<T>& more) { values.insert(values.end(), more.begin(), more.end()); }
+    void append(const std::vector<T>& more) {
+        values.insert(values.end(), more.begin(), more.end());
+    }
 };
 
 template <class Data, class Index>

@@ -11,6 +11,7 @@
 #include <assay/backend/simd/digest.hpp>
 #include <assay/backend/simd/gather_dense.hpp>
 #include <assay/backend/simd/gather_flat.hpp>
+#include <assay/backend/simd/gather_padded.hpp>
 #include <assay/backend/simd/histogram.hpp>
 #include <assay/backend/simd/nonfinite.hpp>
 #include <assay/backend/simd/range.hpp>

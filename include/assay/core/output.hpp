@@ -22,11 +22,11 @@ namespace assay {
 namespace detail {
 
 template <class X>
-concept has_mutable_elements =
-    (is_view<std::remove_const_t<X>> && requires(X& x) { { x.data() } -> std::same_as<element_t<X>*>; }) ||
-    requires(X& x) {
-        { *x.begin() } -> std::same_as<element_t<X>&>;
-    };
+concept has_mutable_elements = (is_view<std::remove_const_t<X>> && requires(X& x) {
+                                   { x.data() } -> std::same_as<element_t<X>*>;
+                               }) || requires(X& x) {
+    { *x.begin() } -> std::same_as<element_t<X>&>;
+};
 
 }  // namespace detail
 

@@ -54,7 +54,8 @@ public:
     }
 
     /// The shape of each feature's rows in a batch of this many examples.
-    [[nodiscard]] std::vector<std::array<std::size_t, 2>> shapes(integer<std::size_t> examples) const {
+    [[nodiscard]] std::vector<std::array<std::size_t, 2>> shapes(
+        integer<std::size_t> examples) const {
         const std::size_t rows = examples.within(call, "examples", 0);
         std::vector<std::array<std::size_t, 2>> result;
         for (const detail::dense_feature& feature : batch_.features()) {

@@ -71,7 +71,8 @@ public:
     key_input(const Keys& keys, std::string_view call, std::int64_t data_size)
         : keys_{keys, call, "keys", "1-D"} {
         if (keys_->shape[0] != data_size) {
-            fail(call, ": there are ", keys_->shape[0], " keys, but data has ", data_size, " values");
+            fail(call, ": there are ", keys_->shape[0], " keys, but data has ", data_size,
+                 " values");
         }
     }
 
@@ -153,8 +154,8 @@ private:
     template <class Rows>
     void aim_at(Rows& rows, std::string_view call, std::uint64_t examples) {
         if (std::ranges::size(rows) != features_.size()) {
-            fail(call, ": rows has ", counted(std::ranges::size(rows), "tensor"), ", but there are ",
-                 counted(features_.size(), "feature"));
+            fail(call, ": rows has ", counted(std::ranges::size(rows), "tensor"),
+                 ", but there are ", counted(features_.size(), "feature"));
         }
         for (std::size_t f = 0; f < features_.size(); ++f) {
             const std::int64_t length = features_[f].length;

@@ -78,7 +78,8 @@ template <backend Backend, data_tensor Data, index_tensor Ranges>
     return result;
 }
 
-/// The same into the caller's memory, which may be longer than needed. Returns the number of values.
+/// The same into the caller's memory, which may be longer than needed. Returns the number of
+/// values.
 template <backend Backend, data_tensor Data, index_tensor Ranges, output_of<element_t<Data>> Values,
           integer_output Lengths>
 std::uint64_t gather_ranges_into(const Backend& exec, Values&& values, Lengths&& lengths,

@@ -38,11 +38,11 @@ void write_padded(const Backend& exec, const ragged<T, Index>& input, const padd
     check_shape(values, input.call, "values", {input.examples(), input.features(), width});
     check_shape(lengths, input.call, "lengths", {input.examples(), input.features()});
     const padded_plan<T, Index> plan{*input.data,
-                                            *input.ranges,
-                                            grid_output<3>(values, input.call, "values", "3-D"),
-                                            grid_output<2>(lengths, input.call, "lengths", "2-D"),
-                                            options.fill,
-                                            options.keep_last};
+                                     *input.ranges,
+                                     grid_output<3>(values, input.call, "values", "3-D"),
+                                     grid_output<2>(lengths, input.call, "lengths", "2-D"),
+                                     options.fill,
+                                     options.keep_last};
     input.check_apart(plan.values, plan.lengths);
     gather_padded_rows(exec, plan);
 }

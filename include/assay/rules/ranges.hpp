@@ -40,6 +40,10 @@ void copy_bits(T& to, const T& from) {
 
 template <class T>
 void clear_row(const grid<T, 1>& row) {
+    if (row.strides[0] == 1) {
+        std::memset(static_cast<void*>(row.data), 0, row.extent(0) * sizeof(T));
+        return;
+    }
     for (std::int64_t i = 0; i < row.shape[0]; ++i) {
         std::memset(static_cast<void*>(&row(i)), 0, sizeof(T));
     }
@@ -52,6 +56,12 @@ using range_table = grid<const Index, 3>;
 template <class Index>
 range range_at(const range_table<Index>& ranges, std::uint64_t example, std::uint64_t feature) {
     return {ranges(example, feature, 0), ranges(example, feature, 1)};
+}
+
+/// Whether the starts and lengths of each example adjoin.
+template <class Index>
+bool has_packed_pairs(const range_table<Index>& ranges) {
+    return ranges.strides[1] == 2 && ranges.strides[2] == 1;
 }
 
 /// A range that a check refused, and its flat number among the ranges.

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <assay/backend/simd/dense_column.hpp>
 #include <assay/backend/simd/key_order.hpp>
 #include <assay/backend/simd/moves.hpp>
 #include <assay/backend/simd/ranges.hpp>
@@ -19,74 +20,6 @@
 #include <assay/rules/ranges.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
-
-struct row_counts {
-    std::uint64_t empty;
-    std::uint64_t matched;
-};
-
-/// Some examples of one feature.
-template <class T, class Index, class Keys>
-struct dense_column {
-    const dense_plan<T, Index, Keys>& plan;
-    std::size_t feature;
-    interval examples;
-
-    /// Calls `write(row, start, matches)` for each example.
-    template <bool prefetch, class Write>
-    [[gnu::noinline, gnu::flatten]] row_counts walk(Write write) const {
-        const dense_feature target = plan.features[feature];
-        const std::array strides = plan.ranges.strides;
-        const Index* const pairs = &plan.ranges(examples.begin, feature, 0);
-        T* const rows = target.row<T>(examples.begin).data;
-        const auto count = static_cast<std::int64_t>(examples.size());
-        // The rows of the next feature come next.
-        const std::int64_t later = feature + 1 < plan.features.size() ? strides[1] : 0;
-        const std::size_t later_length = length_to_prefetch(feature + (later == 0 ? 0 : 1));
-        const T* const data = plan.data.data;
-        const Keys keys = plan.keys;
-        row_counts counts{0, 0};
-        for (std::int64_t i = 0; i < count; ++i) {
-            const Index* const pair = pairs + i * strides[0];
-            if constexpr (prefetch) {
-                prefetch_range(data, pair[later], later_length * sizeof(T));
-                if constexpr (!std::same_as<Keys, no_keys>) {
-                    prefetch_range(keys.data, pair[later], later_length * sizeof(*keys.data));
-                }
-            }
-            const std::int64_t length = pair[strides[2]];
-            counts.empty += length == 0 ? 1 : 0;
-            counts.matched += length == target.length ? 1 : 0;
-            write(rows + i * target.row_stride, std::int64_t{pair[0]}, length == target.length);
-        }
-        return counts;
-    }
-
-    [[nodiscard]] std::size_t length_to_prefetch(std::size_t f) const {
-        return static_cast<std::size_t>(std::min<std::int64_t>(plan.features[f].length, 32));
-    }
-
-    template <class Write>
-    row_counts for_each_row(Write write) const {
-        return is_worth_prefetching(plan.data) ? walk<true>(write) : walk<false>(write);
-    }
-
-    /// Calls `copy(row, start)` for the rows that match, and clears the others.
-    template <class Copy>
-    row_counts copy_or_clear(Copy copy) const {
-        const dense_feature& target = plan.features[feature];
-        return for_each_row([copy, length = target.length, stride = target.column_stride](
-                                T* row, std::int64_t start, bool matches) {
-            if (matches) {
-                copy(row, start);
-            } else if (stride == 1) {
-                std::memset(static_cast<void*>(row), 0, static_cast<std::size_t>(length) * sizeof(T));
-            } else {
-                clear_row(grid<T, 1>{row, {length}, {stride}});
-            }
-        });
-    }
-};
 
 inline constexpr std::size_t most_moved_bytes = 256;
 
@@ -100,7 +33,7 @@ row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t 
     }
     alignas(64) static constexpr std::array<std::byte, 2 * half> zeros{};
     const auto data = std::bit_cast<std::uintptr_t>(column.plan.data.data);
-    return column.for_each_row([data, bytes](T* row, std::int64_t start, bool matches) {
+    return column.for_each_packed_row([data, bytes](T* row, std::int64_t start, bool matches) {
         const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
         const std::uintptr_t own = data + static_cast<std::uintptr_t>(start) * sizeof(T);
         const std::uintptr_t from = blank + ((own - blank) & -std::uintptr_t{matches});
@@ -110,51 +43,75 @@ row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t 
 
 template <class T, class Index>
 row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_place* /*scratch*/) {
-    const grid<const T, 1> data = column.plan.data;
-    const dense_feature target = column.plan.features[column.feature];
-    const std::size_t bytes = static_cast<std::size_t>(target.length) * sizeof(T);
+    const std::size_t bytes = static_cast<std::size_t>(column.target().length) * sizeof(T);
     if constexpr (sizeof(T) < most_moved_bytes) {
-        if (bytes <= most_moved_bytes && data.strides[0] == 1 && target.column_stride == 1) {
+        if (bytes <= most_moved_bytes && column.is_packed()) {
             return move_rows<std::bit_floor(sizeof(T))>(column, bytes);
         }
     }
-    return column.copy_or_clear([data, target](T* row, std::int64_t start) {
-        copy_elements(row, target.column_stride, &data(start), data.strides[0], target.length);
+    return column.copy_or_clear([&](const grid<T, 1>& row, range from) {
+        copy_range(row.data, row.strides[0], column.plan.data, from);
     });
+}
+
+template <class T, class Index, class Key>
+[[gnu::noinline]] void sort_row(const dense_plan<T, Index, grid<const Key, 1>>& plan,
+                                const grid<T, 1> row, std::int64_t start, keyed_place* scratch) {
+    const grid<const T, 1> data = plan.data;
+    for (std::int64_t i = 0;
+         const keyed_place& next : sorted_places(plan.keys, {start, row.shape[0]}, scratch)) {
+        copy_bits(row(i++), data(start + next.place));
+    }
+}
+
+/// Rows whose keys fill `vectors` registers, or take several passes of the most there can be.
+template <std::size_t vectors, class T, class Index, class Key>
+row_counts rank_rows(const dense_column<T, Index, grid<const Key, 1>>& column,
+                     keyed_place* scratch) {
+    constexpr std::size_t pass = vectors * key_width<Key>;
+    constexpr std::size_t longest = vectors < most_key_vectors ? pass : tuning::ranked_block;
+    const auto size = static_cast<std::size_t>(column.target().length);
+    if constexpr (vectors < most_key_vectors) {
+        if (size > pass) {
+            return rank_rows<vectors + 1>(column, scratch);
+        }
+    }
+    const auto& plan = column.plan;
+    return column.for_each_packed_row(
+        [&plan, scratch, size, data = plan.data.data, keys = plan.keys.data,
+         last = plan.data.shape[0] - static_cast<std::int64_t>((size + pass - 1) / pass * pass)](
+            T* row, std::int64_t start, bool matches) {
+            if (!matches) {
+                std::memset(static_cast<void*>(row), 0, size * sizeof(T));
+            } else if (start > last) [[unlikely]] {
+                sort_row(plan, {row, {static_cast<std::int64_t>(size)}, {1}}, start, scratch);
+            } else {
+                std::array<word_t<Key>, longest> below;  // NOLINT(*-member-init): filled next
+                for (std::size_t done = 0; done < size && done < longest; done += pass) {
+                    count_below<vectors>(keys + start, size, done, below.data());
+                }
+                place_by_count(below.data(), size,
+                               [row, from = data + start](std::size_t i, std::size_t place) {
+                                   copy_bits(row[place], from[i]);
+                               });
+            }
+        });
 }
 
 template <class T, class Index, class Key>
 row_counts fill_column(const dense_column<T, Index, grid<const Key, 1>>& column,
                        keyed_place* scratch) {
-    const grid<const T, 1> data = column.plan.data;
-    const std::int64_t stride = column.plan.features[column.feature].column_stride;
-    const std::int64_t length = column.plan.features[column.feature].length;
-    const auto size = static_cast<std::size_t>(length);
-    if (size > key_ranker<Key>::most) {
-        return column.copy_or_clear([&](T* row, std::int64_t start) {
-            for (std::int64_t i = 0; const auto& next : sorted_places(column.plan.keys, {start, length}, scratch)) {
-                copy_bits(row[i++ * stride], data(start + next.place));
-            }
-        });
+    if (column.target().length <= std::int64_t{tuning::ranked_block} && column.is_packed()) {
+        return rank_rows<1>(column, scratch);
     }
-    key_ranker<Key> ranker{column.plan.keys};
-    const auto rank_with = [&]<std::size_t vectors>() {
-        return column.copy_or_clear([&ranker, data, stride, size](T* row, std::int64_t start) {
-            const grid<const T, 1> from{&data(start), {}, data.strides};
-            const grid<T, 1> to{row, {}, {stride}};
-            ranker.template place_each<vectors>(
-                start, size, [=](std::size_t i, std::size_t place) { copy_bits(to(place), from(i)); });
-        });
-    };
-    if (size <= key_ranker<Key>::width) {
-        return rank_with.template operator()<1>();
-    }
-    return size <= 2 * key_ranker<Key>::width ? rank_with.template operator()<2>()
-                                              : rank_with.template operator()<4>();
+    return column.copy_or_clear([&](const grid<T, 1>& row, range from) {
+        sort_row(column.plan, row, from.start, scratch);
+    });
 }
 
 template <class T, class Index, class Keys>
-void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part, keyed_place* scratch) {
+void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part,
+                       keyed_place* scratch) {
     for (std::size_t first = 0; first < plan.features.size(); first += tuning::tile_features) {
         const std::size_t features = std::min(tuning::tile_features, plan.features.size() - first);
         std::array<row_counts, tuning::tile_features> totals{};

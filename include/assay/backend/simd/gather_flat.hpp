@@ -1,6 +1,7 @@
 #pragma once
 
-// The gathers that write one range after another: flat and padded.
+// A short range is moved as one whole chunk, whose excess the next ranges overwrite, unless that
+// would cross the end of the data or of the thread's part of the output.
 
 #include <algorithm>
 #include <array>
@@ -15,29 +16,59 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// How many examples ahead of `example` to prefetch from: none near the end.
-template <class Index>
-std::uint64_t examples_ahead(const range_table<Index>& ranges, std::uint64_t example) {
-    const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
-    return example + ahead < ranges.extent(0) ? ahead : 0;
+/// Appends an example's ranges from `feature` on, and returns the first that is not to be moved as
+/// a chunk. The loop has no call in it, which keeps everything in registers.
+template <std::size_t chunk, bool prefetch, class T, class Index, class Length>
+[[gnu::noinline]] std::uint64_t append_chunks(const flat_plan<T, Index, Length>& plan,
+                                              std::uint64_t example, std::uint64_t feature,
+                                              std::uint64_t& position, std::uint64_t end) {
+    const T* const data = plan.data.data;
+    T* const values = plan.values.data;
+    const std::uint64_t starts = chunk_starts<chunk, T>(plan.data.extent(0));
+    const std::uint64_t positions = chunk_starts<chunk, T>(end);
+    const std::int64_t later = prefetch ? distance_ahead(plan.ranges, example) : 0;
+    const Index* const first = &plan.ranges(example, 0, 0);
+    const Index* const last = first + 2 * plan.ranges.extent(1);
+    const Index* pair = first + 2 * feature;
+    std::uint64_t next = position;
+    for (; pair != last; pair += 2) {
+        if constexpr (prefetch) {
+            prefetch_range<2>(data, pair[later], chunk / sizeof(T));
+        }
+        const std::uint64_t start = readable_start({pair[0], pair[1]});
+        const auto length = static_cast<std::uint64_t>(pair[1]);
+        if (length > chunk / sizeof(T) || start >= starts || next >= positions) [[unlikely]] {
+            break;
+        }
+        move_bytes<chunk>(values + next, data + start);
+        next += length;
+    }
+    position = next;
+    return static_cast<std::uint64_t>(pair - first) / 2;
 }
 
-/// The plan is a copy, so that no store can change it and its fields stay in registers.
-template <std::size_t chunk, bool prefetch, class T, class Index, class Length>
-[[gnu::noinline]] void append_examples(const flat_plan<T, Index, Length> plan, interval examples,
-                                       interval region) {
-    appender<T, chunk> out{plan.values, region, plan.data.strides[0] == 1};
+template <std::size_t chunk, class T, class Index, class Length>
+void append_examples(const flat_plan<T, Index, Length>& plan, interval examples, interval region) {
+    const bool packed =
+        plan.data.strides[0] == 1 && plan.values.strides[0] == 1 && has_packed_pairs(plan.ranges);
+    const auto append = is_worth_prefetching(plan.data)
+                            ? append_chunks<chunk, true, T, Index, Length>
+                            : append_chunks<chunk, false, T, Index, Length>;
     const std::uint64_t features = plan.ranges.extent(1);
+    std::uint64_t position = region.begin;
     for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
-        const std::int64_t before = out.position();
-        const std::uint64_t later = prefetch ? example + examples_ahead(plan.ranges, example) : 0;
+        const std::uint64_t before = position;
         for (std::uint64_t feature = 0; feature < features; ++feature) {
-            if constexpr (prefetch) {
-                prefetch_range(plan.data.data, plan.ranges(later, feature, 0), chunk);
+            if (packed &&
+                (feature = append(plan, example, feature, position, region.end)) == features) {
+                break;
             }
-            out.append(plan.data, range_at(plan.ranges, example, feature));
+            if (const range from = range_at(plan.ranges, example, feature); from.length > 0) {
+                copy_range(&plan.values(position), plan.values.strides[0], plan.data, from);
+                position += static_cast<std::uint64_t>(from.length);
+            }
         }
-        plan.lengths(example) = static_cast<Length>(out.position() - before);
+        plan.lengths(example) = static_cast<Length>(position - before);
     }
 }
 
@@ -61,61 +92,12 @@ void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
     }
 
     // A chunk of twice the mean length holds most ranges.
-    const std::uint64_t mean = plan.total * sizeof(T) / std::max<std::uint64_t>(examples * features, 1);
+    const std::uint64_t mean =
+        plan.total * sizeof(T) / std::max<std::uint64_t>(examples * features, 1);
     for_each_part(parts, examples, [&](std::size_t index, interval part) {
         const interval region{starts[index], starts[index + 1]};
-        with_chunk_for(2 * mean - mean / 8, [&]<std::size_t chunk>() {
-            if (is_worth_prefetching(plan.data)) {
-                append_examples<chunk, true>(plan, part, region);
-            } else {
-                append_examples<chunk, false>(plan, part, region);
-            }
-        });
-    });
-}
-
-template <std::size_t chunk, class T, class Index>
-[[gnu::noinline]] void pad_examples(const padded_plan<T, Index> plan, interval examples) {
-    using writer = appender<T, chunk>;
-    alignas(T) std::array<std::byte, writer::reach * sizeof(T)> fill_bytes{};
-    for (std::size_t i = 0; i < fill_bytes.size(); i += sizeof(T)) {
-        std::memcpy(&fill_bytes[i], &plan.fill, sizeof(T));
-    }
-    // With a stride of 0 it is as long as any padding, and a chunk of it is still in memory.
-    const grid<const T, 1> fills{std::bit_cast<const T*>(fill_bytes.data()), {writer::reach}, {0}};
-
-    const std::uint64_t features = plan.ranges.extent(1);
-    const std::uint64_t width = plan.values.extent(2);
-    // Where rows adjoin, a chunk may run on into those that this thread has still to write.
-    const bool rows_adjoin = plan.values.layout().is_contiguous();
-    std::uint64_t left = examples.size() * features * width;
-    const bool prefetch = is_worth_prefetching(plan.data);
-    for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
-        const std::uint64_t later = example + examples_ahead(plan.ranges, example);
-        for (std::uint64_t feature = 0; feature < features; ++feature) {
-            if (prefetch) {
-                prefetch_range(plan.data.data, plan.ranges(later, feature, 0), chunk);
-            }
-            const range given = range_at(plan.ranges, example, feature);
-            const range from = plan.kept(given);
-            writer out{{&plan.values(example, feature, 0), {}, {plan.values.strides[2]}},
-                       {0, rows_adjoin ? left : width},
-                       plan.data.strides[0] == 1};
-            out.append(plan.data, from);
-            out.append(fills, {0, plan.values.shape[2] - from.length});
-            left -= width;
-            plan.lengths(example, feature) = static_cast<Index>(given.length);
-        }
-    }
-}
-
-template <class T, class Index>
-void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
-    const std::size_t parts =
-        count_gather_parts(exec, plan.ranges, plan.values.layout().size() * sizeof(T));
-    for_each_part(parts, plan.ranges.extent(0), [&](std::size_t, interval part) {
-        with_chunk_for(plan.values.extent(2) * sizeof(T),
-                       [&]<std::size_t chunk>() { pad_examples<chunk>(plan, part); });
+        with_chunk_for(2 * mean - mean / 8,
+                       [&]<std::size_t chunk>() { append_examples<chunk>(plan, part, region); });
     });
 }
 

@@ -72,6 +72,14 @@ batch<V> load(const void* from) {
     return bits;
 }
 
+/// One register to memory of any type and alignment. A call named `store` would find xsimd's own,
+/// which needs alignment.
+template <class V>
+void store_anywhere(void* to, const batch<V>& x) {
+    const typename batch<V>::register_type bits = x.data;
+    std::memcpy(to, &bits, sizeof bits);
+}
+
 template <class V>
 std::array<V, batch<V>::size> to_array(const batch<V>& x) {
     return std::bit_cast<std::array<V, batch<V>::size>>(x.data);

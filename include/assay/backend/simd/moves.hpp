@@ -22,8 +22,8 @@ template <std::size_t bytes>
     } else {
 #pragma GCC unroll 16
         for (std::size_t i = 0; i < bytes; i += sizeof(words)) {
-            const words part = load<std::int32_t>(static_cast<const std::byte*>(from) + i);
-            std::memcpy(static_cast<std::byte*>(to) + i, &part.data, sizeof part);
+            store_anywhere(static_cast<std::byte*>(to) + i,
+                           load<std::int32_t>(static_cast<const std::byte*>(from) + i));
         }
     }
 }
@@ -36,15 +36,31 @@ template <std::size_t half>
                      static_cast<const std::byte*>(from) + (bytes - half));
 }
 
-/// Exactly `count` elements, at least one.
-template <class T>
-[[gnu::noinline]] void copy_elements(T* to, std::int64_t to_stride, const T* from, std::int64_t from_stride, std::int64_t count) {
-    if (to_stride == 1 && from_stride == 1) {
-        std::memcpy(static_cast<void*>(to), from, static_cast<std::size_t>(count) * sizeof(T));
+inline void move_exactly(void* to, const void* from, std::size_t bytes) {
+    constexpr std::size_t step = tuning::least_looped_bytes;
+    if (bytes < step || bytes > tuning::most_looped_bytes) {
+        std::memcpy(to, from, bytes);
         return;
     }
-    for (std::int64_t i = 0; i < count; ++i) {
-        copy_bits(to[i * to_stride], from[i * from_stride]);
+    // Between its two ends, the loop writes whole cache lines.
+    move_bytes<64>(to, from);
+    for (std::size_t i = 64 - std::bit_cast<std::uintptr_t>(to) % 64; i + step < bytes; i += step) {
+        move_bytes<step>(static_cast<std::byte*>(to) + i, static_cast<const std::byte*>(from) + i);
+    }
+    move_bytes<step>(static_cast<std::byte*>(to) + (bytes - step),
+                     static_cast<const std::byte*>(from) + (bytes - step));
+}
+
+/// Exactly the elements of the range.
+template <class T>
+[[gnu::noinline]] void copy_range(T* to, std::int64_t to_stride, const grid<const T, 1>& data,
+                                  range from) {
+    if (from.length > 0 && to_stride == 1 && data.strides[0] == 1) {
+        move_exactly(to, &data(from.start), static_cast<std::size_t>(from.length) * sizeof(T));
+        return;
+    }
+    for (std::int64_t i = 0; i < from.length; ++i) {
+        copy_bits(to[i * to_stride], data(from.start + i));
     }
 }
 
@@ -53,52 +69,39 @@ bool is_worth_prefetching(const grid<const T, 1>& data) {
     return data.strides[0] == 1 && data.extent(0) >= tuning::least_prefetched_bytes / sizeof(T);
 }
 
-/// Asks for the first and last cache line of a range. Any start will do: a prefetch cannot fault.
-template <class T>
-[[gnu::always_inline]] inline void prefetch_range(const T* data, std::int64_t start,
-                                                  std::size_t bytes) {
-    const auto first = std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * sizeof(T);
-    __builtin_prefetch(std::bit_cast<const void*>(first));
-    __builtin_prefetch(std::bit_cast<const void*>(first + bytes - 1));
+/// How far past the ranges of `example` those to prefetch lie: nowhere near the end.
+template <class Index>
+std::int64_t distance_ahead(const range_table<Index>& ranges, std::uint64_t example) {
+    const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
+    return example + ahead < ranges.extent(0) ? static_cast<std::int64_t>(ahead) * ranges.strides[0]
+                                              : 0;
 }
 
-/// Writes runs end to end into a region that they fill. A run of up to `chunk` bytes is moved as
-/// one whole chunk, whose excess the next runs overwrite, unless that would cross the end of the
-/// source or of the region.
-template <class T, std::size_t chunk>
-class appender {
-public:
-    /// The elements that a chunk touches.
-    static constexpr auto reach = static_cast<std::int64_t>((chunk + sizeof(T) - 1) / sizeof(T));
-
-    appender(const grid<T, 1>& values, interval region, bool source_is_contiguous)
-        : values_{values.data},
-          stride_{values.strides[0]},
-          next_{static_cast<std::int64_t>(region.begin)},
-          last_chunk_{source_is_contiguous && stride_ == 1
-                          ? static_cast<std::int64_t>(region.end) - reach
-                          : -1} {}
-
-    [[nodiscard]] std::int64_t position() const { return next_; }
-
-    [[gnu::always_inline]] void append(const grid<const T, 1>& source, range from) {
-        const std::int64_t start = from.start & -std::int64_t{from.length != 0};
-        if (from.length <= whole && start <= source.shape[0] - reach && next_ <= last_chunk_) [[likely]] {
-            move_bytes<chunk>(values_ + next_, source.data + start);
-        } else if (from.length > 0) {
-            copy_elements(values_ + next_ * stride_, stride_, &source(start), source.strides[0], from.length);
-        }
-        next_ += from.length;
+/// Asks for `lines` places in a range, from its first byte to its last. Any start will do: a
+/// prefetch cannot fault.
+template <std::size_t lines, class T>
+[[gnu::always_inline]] inline void prefetch_range(const T* data, std::int64_t start,
+                                                  std::size_t size) {
+    const auto first =
+        std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * sizeof(T);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i + 1 < lines; ++i) {
+        __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) * i / (lines - 1)));
     }
+    __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) - 1));
+}
 
-private:
-    static constexpr auto whole = static_cast<std::int64_t>(chunk / sizeof(T));
+/// How many places in `size` elements a chunk can start at without crossing their end.
+template <std::size_t chunk, class T>
+std::uint64_t chunk_starts(std::uint64_t size) {
+    constexpr std::uint64_t reach = (chunk + sizeof(T) - 1) / sizeof(T);
+    return size < reach ? 0 : size - reach + 1;
+}
 
-    T* values_;
-    std::int64_t stride_;
-    std::int64_t next_;
-    std::int64_t last_chunk_;
-};
+/// The start of an empty range may be anything, so this makes it 0, without a branch.
+inline std::uint64_t readable_start(range from) {
+    return static_cast<std::uint64_t>(from.start & -std::int64_t{from.length != 0});
+}
 
 /// Calls `work.operator()<chunk>()` with the least chunk that holds `bytes`, or else the largest.
 template <class Work>

@@ -56,5 +56,6 @@ using arch = xsimd::default_arch;
 inline constexpr bool has_mask_registers = ASSAY_X86_BITS == 512;
 /// SSE2 needs four instructions for the least or the greatest of 32-bit integers.
 inline constexpr bool has_integer_min = !std::is_same_v<arch, xsimd::sse2>;
+inline constexpr bool has_wide_compare = !std::is_same_v<arch, xsimd::sse2>;
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -47,13 +47,17 @@ inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 
 /// A range's data is asked for this many ranges early, once `data` outgrows the second-level cache.
 inline constexpr std::uint64_t ranges_ahead = 24;
-inline constexpr std::uint64_t least_prefetched_bytes = 1 << 20;
+inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
 
 /// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
 inline constexpr std::uint64_t tile_examples = 64;
+
+/// Between these sizes an inline loop copies a range more quickly than a call to memcpy does.
+inline constexpr std::size_t least_looped_bytes = 128;
+inline constexpr std::size_t most_looped_bytes = 65536;
 inline constexpr std::size_t tile_features = 64;
 
-/// Comparing every key with every other beats merging up to this many vectors of keys.
-inline constexpr std::size_t most_ranked_vectors = 16;
+/// Comparing every key with every other beats merging up to this many keys.
+inline constexpr std::size_t ranked_block = 64;
 
 }  // namespace assay::detail::tuning

@@ -1,0 +1,31 @@
+from .markdown import at_least, cells, print_table, print_targets
+
+PYTHON_PEERS = ("caffe2",)
+FORMS = ("flat", "dense", "sorted")
+
+
+def targets(builds, peers):
+    def loop_ratio(build, work, bound):
+        times = builds[build][work]
+        return at_least(f"{work}, {build} build: loop / assay", times["loop"] / times["assay"], bound)
+
+    for form, loop_bound, caffe2_bound in zip(FORMS, (1.3, 1.3, 5), (3, 3, 10)):
+        work = f"{form}, 512 examples"
+        yield loop_ratio("native", work, loop_bound)
+        if "caffe2" in peers:
+            yield at_least(f"{work}: Caffe2 / assay", peers["caffe2"][work] / builds["native"][work]["assay"], caffe2_bound)
+    for form in FORMS:
+        yield loop_ratio("native", f"{form}, 32768 examples", 1)
+        yield loop_ratio("native", f"{form}, long ranges", 1)
+        if "avx2" in builds:
+            yield loop_ratio("avx2", f"{form}, 512 examples", 1)
+    for form in FORMS:
+        times = builds["native"][f"{form}, 32768 examples"]
+        yield at_least(f"{form}, 32768 examples: 1 thread / 2 threads", times["assay"] / times["assay_2_threads"], 1.5)
+
+
+def report(builds, peers):
+    print_targets(targets(builds, peers))
+    print_table(["Workload", *(f"{build}: {who}" for build in builds for who in ("assay", "loop")), "Caffe2"],
+                [[work, *(cell for times in builds.values() for cell in cells(times[work], ["assay"], ["loop"])),
+                  *cells(peers.get("caffe2", {}), [work])] for work in sorted(builds["native"])])
