@@ -160,7 +160,7 @@ public:
 
 private:
     template <class Work>
-    void measure(const char* form, const char* contender, Work work) const {
+    void measure(const char* form, const char* contender, const Work& work) const {
         const std::string name = std::string{"gathering/"} + form + ", " + name_ + "/" + contender;
         bench::measure(name, batch_->data.size(), [work, batch = batch_, out = out_] {
             return [own = work, batch, out]() mutable {
@@ -171,13 +171,13 @@ private:
     }
 
     template <class Work>
-    void measure_assay(const char* form, Work work) const {
+    void measure_assay(const char* form, const Work& work) const {
         for (const int threads : {1, 2}) {
             measure(form, threads == 1 ? "assay" : "assay_2_threads",
-                    [work, threads](const ragged_batch& batch, outputs& out) mutable {
+                    [own = work, threads](const ragged_batch& batch, outputs& out) mutable {
                         const auto ranges = assay::view(batch.ranges.data(),
                                                         {batch.examples, batch.lengths.size(), 2});
-                        work(assay::simd{.threads = threads}, batch, out, ranges);
+                        own(assay::simd{.threads = threads}, batch, out, ranges);
                     });
         }
     }

@@ -13,7 +13,7 @@ inline constexpr std::size_t large = std::size_t{1} << 25;
 /// Registers "suite/workload/contender". `prepare()` is not timed; it returns the work, which
 /// handles `size` elements in each call.
 template <class Prepare>
-void measure(const std::string& name, std::size_t size, Prepare prepare) {
+void measure(const std::string& name, std::size_t size, const Prepare& prepare) {
     const auto run = [size, prepare](benchmark::State& state) {
         auto work = prepare();
         for ([[maybe_unused]] auto iteration : state) {

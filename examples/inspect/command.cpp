@@ -1,5 +1,7 @@
 #include "command.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <exception>
 #include <ostream>
 #include <stdexcept>
@@ -14,6 +16,7 @@
 #include "npy.hpp"
 #include "report.hpp"
 #include "samples.hpp"
+#include "traces.hpp"
 
 namespace inspect {
 namespace {
@@ -21,16 +24,41 @@ namespace {
 cxxopts::Options command_line() {
     cxxopts::Options options{"inspect",
                              "Shows the type, shape, summary and histogram of .npy files, or of "
-                             "built-in tensors if none is named."};
-    options.custom_help("[OPTION...] [FILE.npy...]");
+                             "built-in tensors if none is named.\nShows the steps of a trace file, and compares two."};
+    options.custom_help("[OPTION...] [FILE.npy... | TRACE | EXPECTED_TRACE GOT_TRACE]");
     auto add = options.add_options();
     add("bins", "Number of bins", cxxopts::value<std::int64_t>()->default_value("20"), "N");
     add("log", "Logarithmic bins over the positive values");
     add("abs", "Bin magnitudes");
     add("threads", "Number of threads; 0 means all", cxxopts::value<int>()->default_value("1"),
         "N");
+    add("atol", "Absolute error allowed in kept tensors", cxxopts::value<std::string>()->default_value("0"), "X");
+    add("rtol", "Relative error allowed besides", cxxopts::value<std::string>()->default_value("0"), "X");
+    add("ulps", "Error allowed in units of the last place", cxxopts::value<std::int64_t>()->default_value("0"), "N");
     add("h,help", "Show this help");
     return options;
+}
+
+/// cxxopts would read "1e-3x" or "1,5" as far as it is a number.
+double real_option(const cxxopts::ParseResult& given, const std::string& name) {
+    const auto text = given[name].as<std::string>();
+    double value = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (problem != std::errc{} || end != text.data() + text.size()) {
+        assay::detail::fail("--", name, " is '", text, "', which is not a number");
+    }
+    return value;
+}
+
+/// Returns the exit status.
+int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& errors) {
+    const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"), given["ulps"].as<std::int64_t>()};
+    try {
+        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed) ? 0 : 1;
+    } catch (const std::exception& cause) {
+        errors << "inspect: " << cause.what() << '\n';
+        return 2;
+    }
 }
 
 void show(std::ostream& out, const std::string& name, const tensor& x, const settings& chosen) {
@@ -46,11 +74,12 @@ int show_files(const std::vector<std::string>& paths, const settings& chosen, st
                std::ostream& errors) {
     int status = 0;
     for (const std::string& path : paths) {
+        const bool as_trace = is_trace(path);  // whose errors name the file themselves
         try {
-            show(out, path, read_npy(path), chosen);
+            as_trace ? show_trace(out, path) : show(out, path, read_npy(path), chosen);
         } catch (const std::exception& cause) {
-            errors << "inspect: " << path << ": " << cause.what() << '\n';
-            status = 1;
+            errors << "inspect: " << (as_trace ? "" : path + ": ") << cause.what() << '\n';
+            status = 2;
         }
     }
     return status;
@@ -64,6 +93,12 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& erro
     if (given["help"].as<bool>()) {
         out << options.help();
         return 0;
+    }
+    if (given.unmatched().size() == 2 && std::ranges::any_of(given.unmatched(), is_trace)) {
+        return compare(given, out, errors);
+    }
+    if (given.count("atol") + given.count("rtol") + given.count("ulps") > 0) {
+        throw std::runtime_error{"a tolerance needs two trace files"};
     }
     const settings chosen{
         .bins = assay::integer<std::int64_t>{given["bins"].as<std::int64_t>()}.within(

@@ -30,15 +30,6 @@ assay::tensor_view<const T> view_of(const tensor& x) {
                                                  std::make_reverse_iterator(strides.begin())));
 }
 
-/// "(1, 0, 2)" for a row-major position.
-inline std::string coordinates(std::uint64_t position, const std::vector<std::size_t>& shape) {
-    std::vector<std::size_t> indices(shape.size());
-    for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
-        indices[axis] = position % shape[axis];
-    }
-    return tuple_text(indices);
-}
-
 /// Logarithmic bins over the positive values alone. Zeros would otherwise stretch the range down to
 /// log_start, and leave most rows empty.
 template <class T>
@@ -83,7 +74,7 @@ std::string typed_report(const tensor& stored, const settings& chosen) {
     std::ostringstream out;
     out << summary << '\n';
     if (const auto position = assay::first_nonfinite(exec, x)) {
-        out << "first NaN or infinity at " << coordinates(*position, stored.shape) << '\n';
+        out << "first NaN or infinity at " << assay::detail::coordinates_text(*position, stored.shape) << '\n';
     }
     if (summary.finite() > 0 && chosen.log) {
         out << log_chart(exec, x, summary, chosen) << '\n';

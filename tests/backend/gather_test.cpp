@@ -132,9 +132,9 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, ELEMENTS) {
     for (std::size_t round = 0; round < 160; ++round) {
         const auto place = [&]<class V>(std::size_t page, const std::vector<V>& values) {
             const std::span<std::byte> bytes = pages[page].values<std::byte>();
-            std::byte* const at =
+            void* const at =
                 round % 2 == 0 ? bytes.data() : bytes.last(values.size() * sizeof(V)).data();
-            const std::span<V> placed{std::bit_cast<V*>(at), values.size()};
+            const std::span<V> placed{static_cast<V*>(at), values.size()};
             std::ranges::copy(values, placed.begin());
             return placed;
         };

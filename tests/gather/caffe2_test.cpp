@@ -8,7 +8,7 @@ namespace {
 
 /// The numbers of nested lists, in order.
 template <class T>
-std::vector<T> numbers_of(const nlohmann::json& nested) {
+std::vector<T> numbers_of(const nlohmann::json& nested) {  // NOLINT(*-no-recursion)
     if (nested.is_number()) {
         return {nested.get<T>()};
     }

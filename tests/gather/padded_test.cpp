@@ -31,7 +31,7 @@ TEST_CASE_TEMPLATE("padded rows leave the gaps of a strided output alone", Backe
                               assay::view(lengths.data(), {2, 2}, {1, 2}), plenty, ranges.view(),
                               {.width = 3});
     CHECK(std::ranges::count(wide, 7) == 400 - 12);
-    CHECK(ints(&wide[0], &wide[4]) == ints{5, 0, 0, 7});
+    CHECK(ints(wide.begin(), wide.begin() + 4) == ints{5, 0, 0, 7});
     CHECK(lengths == ints{1, 0, 5, 3});
 
     xt::xtensor<int, 3, xt::layout_type::column_major> columns = xt::zeros<int>({2, 2, 2});

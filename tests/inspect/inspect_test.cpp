@@ -59,7 +59,7 @@ void check_shows(const npy& file, const std::string& text,
 
 void check_refused(const std::string& bytes, const std::string& cause) {
     const outcome result = inspect_bytes(bytes);
-    CHECK(result.status == 1);
+    CHECK(result.status == 2);
     CHECK_HOLDS(result.errors, scratch);
     CHECK_HOLDS(result.errors, cause);
 }
@@ -141,14 +141,14 @@ TEST_CASE("a damaged header is refused or makes no difference") {
         damaged[random() % 72] = static_cast<char>(random());
         const outcome result = inspect_bytes(damaged);
         const bool same_type = damaged.find("'<f4'") != std::string::npos;
-        CHECK((result.status == 1 || !same_type ||
+        CHECK((result.status == 2 || !same_type ||
                result.out.find("3 values in [1, 3]") != std::string::npos));
     }
 }
 
 TEST_CASE("a missing file does not stop the others") {
     const outcome result = inspect_bytes(npy{}.bytes(), {"missing.npy"});
-    CHECK(result.status == 1);
+    CHECK(result.status == 2);
     CHECK_HOLDS(result.errors, "missing.npy: No such file");
     CHECK_HOLDS(result.out, "3 values in [1, 3]");
 }

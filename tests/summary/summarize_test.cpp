@@ -46,3 +46,19 @@ TEST_CASE("a summary prints as one line") {
     CHECK(printed<double>({1e9, 1e9 + 1})
               .starts_with("2 values in [1000000000, 1000000001], mean 1000000000.5"));
 }
+
+TEST_CASE("summaries add up to that of the whole") {
+    support::engine random{1};
+    for (const double size : {1.0, 1.7e308}) {
+        auto x = support::values_between<double>(random, 100, -size, size);
+        std::sort(x.begin(), x.end());
+        x[0] = support::quiet_nan<double>;
+        x[70] = 0;
+        const assay::summary whole = assay::summarize(assay::simd{}, x);
+        for (const std::size_t cut : {0U, 1U, 30U, 100U}) {
+            assay::summary sum = assay::summarize(assay::simd{}, std::span{x}.first(cut));
+            sum += assay::summarize(assay::simd{}, std::span{x}.subspan(cut));
+            CHECK(sum.to_string() == whole.to_string());
+        }
+    }
+}

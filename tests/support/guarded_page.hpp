@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <span>
 
@@ -20,7 +19,7 @@ public:
 
     template <class T>
     [[nodiscard]] std::span<T> values() const {
-        return {std::bit_cast<T*>(memory_ + size_), size_ / sizeof(T)};
+        return {static_cast<T*>(static_cast<void*>(memory_ + size_)), size_ / sizeof(T)};
     }
 
 private:

@@ -122,7 +122,7 @@ auto expected_dense(const Data& data, const range_list<Index>& ranges, std::size
         std::vector<std::size_t> order(length);
         std::iota(order.begin(), order.end(), 0);
         [[maybe_unused]] const auto sort_by = [&](const auto& own) {
-            std::ranges::stable_sort(order, {}, [&](std::size_t i) { return own[i]; });
+            std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair{own[i], i}; });
         };
         (sort_by(ranges.slice(keys, example, feature)), ...);
         for (std::size_t i = 0; i < length; ++i) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "text.hpp"
 
 namespace support {
 
@@ -26,5 +27,3 @@ inline outcome run_inspect(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace support
-
-#define CHECK_HOLDS(text, part) CHECK_MESSAGE((text).find(part) != std::string::npos, (text))

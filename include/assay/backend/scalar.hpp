@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/backend/scalar/bad_value.hpp>
 #include <assay/backend/scalar/census.hpp>
 #include <assay/backend/scalar/digest.hpp>
 #include <assay/backend/scalar/gather.hpp>

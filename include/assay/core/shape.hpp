@@ -32,6 +32,16 @@ inline std::string shape_text(const extents& shape) {
     return text += ')';
 }
 
+/// "(1, 0, 2)" for a row-major position.
+inline std::string coordinates_text(std::uint64_t position, extents shape) {
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        const auto extent = static_cast<std::uint64_t>(shape[axis]);
+        shape[axis] = static_cast<std::int64_t>(position % extent);
+        position /= extent;
+    }
+    return shape_text(shape);
+}
+
 }  // namespace detail
 
 /// A shape as an argument: a braced list, or any range or 1-D tensor of integers.

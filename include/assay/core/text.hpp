@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <assay/core/numbers.hpp>
 
@@ -59,6 +60,34 @@ std::string joined(const Parts&... parts) {
     std::string text;
     (text.append(text_of(parts)), ...);
     return text;
+}
+
+/// Sixteen digits.
+inline std::string hex_text(std::uint64_t x) {
+    const std::string digits = chars_of(x, 16);
+    return std::string(16 - digits.size(), '0').append(digits);
+}
+
+/// A user's text with its control characters spelled out, so that it cannot disturb a message.
+inline std::string printable(std::string_view text) {
+    std::string result;
+    for (const char c : text) {
+        if (const auto code = static_cast<unsigned char>(c); code < 0x20 || code == 0x7f) {
+            result.append("\\x").append(hex_text(code), 14);
+        } else {
+            result += c;
+        }
+    }
+    return result;
+}
+
+/// Without their line breaks.
+inline std::vector<std::string_view> lines_of(std::string_view text) {
+    std::vector<std::string_view> lines;
+    for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
+        lines.push_back(text.substr(start, text.find('\n', start) - start));
+    }
+    return lines;
 }
 
 /// "1 value", "2 values".

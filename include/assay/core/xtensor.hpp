@@ -13,6 +13,8 @@
 #endif
 
 #include <concepts>
+#include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -47,6 +49,27 @@ consteval bool xtensor_is_stored() {
         };
     }
     return false;
+}
+
+template <class S, xt::layout_type L, class Shape, class Tag>
+void owns_elements(const xt::xarray_container<S, L, Shape, Tag>*);
+template <class S, std::size_t rank, xt::layout_type L, class Tag>
+void owns_elements(const xt::xtensor_container<S, rank, L, Tag>*);
+template <class T, class Shape, xt::layout_type L, bool sharable, class Tag>
+void owns_elements(const xt::xfixed_container<T, Shape, L, sharable, Tag>*);
+
+template <class E>
+concept xtensor_container = requires(const E* e) { detail::owns_elements(e); };
+
+/// A container with the elements of `e`, and of its rank where that is known at compile time.
+template <xtensor_expression E>
+auto evaluated(const E& e) {
+    using T = std::remove_cv_t<typename E::value_type>;
+    if constexpr (requires { std::tuple_size<typename E::shape_type>::value; }) {
+        return xt::xtensor<T, std::tuple_size_v<typename E::shape_type>>(e);
+    } else {
+        return xt::xarray<T>(e);
+    }
 }
 
 template <xtensor_expression E>

@@ -44,7 +44,7 @@ private:
 
 namespace detail {
 
-inline const dense_limits& checked(const dense_limits& limits) {
+inline dense_limits checked(const dense_limits& limits) {
     static_cast<void>(limits.min_observation.within("dense_gatherer", "min_observation", 0));
     const auto check = [](std::string_view name, const double& ratio) {
         if (is_nan(ratio) || ratio < 0) {

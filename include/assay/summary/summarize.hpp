@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <ostream>
 #include <string>
+#include <tuple>
 
 #include <assay/core/backend.hpp>
 #include <assay/core/numbers.hpp>
@@ -29,6 +31,45 @@ struct summary {
     double stddev = detail::not_a_number();
 
     [[nodiscard]] std::uint64_t finite() const { return count - nan - pos_inf - neg_inf; }
+
+    /// One line, without a line break at its end.
+    [[nodiscard]] std::string to_string() const {
+        using detail::joined;
+        using detail::text_of;
+        std::string text = detail::counted(count, "value");
+        if (finite() > 0) {
+            const int digits = detail::digits_to_tell_apart(min, max, 6);
+            text += joined(" in [", text_of(min, digits), ", ", text_of(max, digits), "], mean ",
+                           text_of(mean, digits), ", stddev ", text_of(stddev, 6));
+        } else if (count > 0) {
+            text += ", none finite";
+        }
+        return joined(text, "; ", detail::counted(zeros, "zero"), ", ", nan, " NaN, ", pos_inf, " +inf, ", neg_inf, " -inf");
+    }
+
+    /// The summary of both sets of values together.
+    summary& operator+=(const summary& other) {
+        if (finite() == 0) {
+            std::tie(min, max, mean, stddev) = std::tie(other.min, other.max, other.mean, other.stddev);
+        } else if (other.finite() > 0) {
+            const auto both = static_cast<double>(finite() + other.finite());
+            const double own = static_cast<double>(finite()) / both;
+            const double theirs = static_cast<double>(other.finite()) / both;
+            const double between = std::sqrt(own * theirs) * mean - std::sqrt(own * theirs) * other.mean;
+            min = std::min(min, other.min);
+            max = std::max(max, other.max);
+            stddev = std::min(std::hypot(std::sqrt(own) * stddev, std::sqrt(theirs) * other.stddev, between), std::max(-min, max));
+            mean = std::clamp(own * mean + theirs * other.mean, min, max);
+        }
+        count += other.count;
+        nan += other.nan;
+        pos_inf += other.pos_inf;
+        neg_inf += other.neg_inf;
+        zeros += other.zeros;
+        return *this;
+    }
+
+    friend std::ostream& operator<<(std::ostream& out, const summary& s) { return out << s.to_string(); }
 };
 
 namespace detail {
@@ -63,22 +104,6 @@ template <backend Backend, numeric_tensor X>
         return true;
     });
     return detail::summary_of(total);
-}
-
-/// One line, without a line break at its end.
-inline std::ostream& operator<<(std::ostream& out, const summary& s) {
-    using detail::joined;
-    using detail::text_of;
-    std::string text = detail::counted(s.count, "value");
-    if (s.finite() > 0) {
-        const int digits = detail::digits_to_tell_apart(s.min, s.max, 6);
-        text += joined(" in [", text_of(s.min, digits), ", ", text_of(s.max, digits), "], mean ",
-                       text_of(s.mean, digits), ", stddev ", text_of(s.stddev, 6));
-    } else if (s.count > 0) {
-        text += ", none finite";
-    }
-    return out << joined(text, "; ", detail::counted(s.zeros, "zero"), ", ", s.nan, " NaN, ",
-                         s.pos_inf, " +inf, ", s.neg_inf, " -inf");
 }
 
 }  // namespace assay

@@ -26,7 +26,7 @@ struct row_counts {
 template <class T, class Index, class Keys>
 struct dense_column {
     const dense_plan<T, Index, Keys>& plan;
-    std::size_t feature;
+    std::size_t feature = 0;
     interval examples;
 
     [[nodiscard]] const dense_feature& target() const { return plan.features[feature]; }

@@ -59,8 +59,8 @@ void append_examples(const flat_plan<T, Index, Length>& plan, interval examples,
     for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
         const std::uint64_t before = position;
         for (std::uint64_t feature = 0; feature < features; ++feature) {
-            if (packed &&
-                (feature = append(plan, example, feature, position, region.end)) == features) {
+            feature = packed ? append(plan, example, feature, position, region.end) : feature;
+            if (feature == features) {
                 break;
             }
             if (const range from = range_at(plan.ranges, example, feature); from.length > 0) {

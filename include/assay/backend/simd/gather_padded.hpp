@@ -105,7 +105,8 @@ void pad_examples(const padded_plan<T, Index>& plan, interval examples) {
         const bool has_room =
             packed && ((examples.end - example - 1) * features + 1) * row_bytes >= chunk;
         for (std::uint64_t feature = 0; feature < features; ++feature) {
-            if (has_room && (feature = pad(plan, padder, example, feature)) == features) {
+            feature = has_room ? pad(plan, padder, example, feature) : feature;
+            if (feature == features) {
                 break;
             }
             pad_row(plan, example, feature);

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include <assay/backend/scalar/bad_value.hpp>
 #include <assay/backend/simd/lanes.hpp>
 #include <assay/backend/simd/threads.hpp>
 #include <assay/core/numbers.hpp>
@@ -56,6 +57,12 @@ std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
     for_each_part(count_parts(exec, x.size()), x.size(),
                   [&](std::size_t, interval part) { scan_part(x, part, earliest); });
     return earliest < x.size() ? std::optional{earliest.load()} : std::nullopt;
+}
+
+/// This runs only to word a report, once a vector pass has shown that there is such a value.
+template <std::floating_point T>
+bad_value find_bad_value(simd /*exec*/, const strided<T>& x, const flaw_rule& rule) {
+    return find_bad_value(scalar{}, x, rule);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

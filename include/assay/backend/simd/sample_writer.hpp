@@ -52,8 +52,8 @@ public:
             if (rest.stride != 1 || reach <= group_size / 2) {
                 enqueue(rest.take(std::min(rest.size, room() * per_block - skipped)));
             } else if (skipped > 0 || reach < group_size) {
-                alignas(64) std::array<T, group_size>
-                    samples;  // NOLINT(*-member-init): written next
+                // NOLINTNEXTLINE(*-member-init): written next
+alignas(64) std::array<T, group_size> samples;
                 write_groups(samples.data(), block, 1);
                 copy(&samples[skipped], rest.take(std::min(reach, group_size) - skipped));
             } else {

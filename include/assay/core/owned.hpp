@@ -1,0 +1,70 @@
+#pragma once
+
+// Values that stay valid, and the same, however long they are kept and however often they are read.
+
+#include <algorithm>
+#include <concepts>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <assay/core/runs.hpp>
+#include <assay/core/tensor.hpp>
+
+namespace assay::detail {
+
+template <class X>
+inline constexpr bool is_tuple = false;
+template <class... Members>
+inline constexpr bool is_tuple<std::tuple<Members...>> = true;
+template <class First, class Second>
+inline constexpr bool is_tuple<std::pair<First, Second>> = true;
+
+/// `x` moved or copied; a view or a lazy expression, also within a tuple, is evaluated.
+template <class Value>
+auto owned(Value&& x) {
+    using X = std::remove_cvref_t<Value>;
+    if constexpr (std::same_as<X, std::string_view>) {
+        return std::string{x};
+    } else if constexpr (xtensor_expression<X> && !xtensor_container<X>) {
+        return evaluated(x);
+    } else if constexpr (is_view<X>) {
+        auto copy = xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
+        for_each_run(memory_of(x), {0, x.size()}, x.size(),
+                     [&](auto run, std::uint64_t position) { std::ranges::copy(run, copy.data() + position); });
+        return copy;
+    } else if constexpr (flat_memory<X> && std::ranges::borrowed_range<X>) {
+        auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});
+        std::ranges::copy(x, copy.data());
+        return copy;
+    } else if constexpr (is_tuple<X>) {
+        const auto each = [](auto&&... member) {
+            if constexpr (requires { typename X::first_type; }) {
+                return std::make_pair(owned(std::forward<decltype(member)>(member))...);
+            } else {
+                return std::make_tuple(owned(std::forward<decltype(member)>(member))...);
+            }
+        };
+        return std::apply(each, std::forward<Value>(x));
+    } else {
+        return std::forward<Value>(x);
+    }
+}
+
+template <class Value>
+using owned_t = decltype(owned(std::declval<Value>()));
+
+/// `x` itself, unless it is a lazy expression: that may be random, so it is evaluated once.
+template <class X>
+decltype(auto) settled(const X& x) {
+    if constexpr (xtensor_expression<X> && !stored_tensor<X>) {
+        return evaluated(x);
+    } else {
+        return (x);
+    }
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+// One node between its hooks. Nothing here depends on the graph's type, which keeps names short.
+
+#include <concepts>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <type_traits>
+
+#include <assay/core/hooks.hpp>
+#include <assay/core/owned.hpp>
+#include <assay/graph/parts.hpp>
+
+namespace assay::detail {
+
+template <class Function, class... Arguments>
+auto node_value(Function& function, const Arguments&... arguments) {
+    static_assert(std::invocable<Function&, const Arguments&...>,
+                  "assay: a node's function must take the backend, then each of its inputs by "
+                  "const reference");
+    if constexpr (std::is_void_v<std::invoke_result_t<Function&, const Arguments&...>>) {
+        std::invoke(function, arguments...);
+        return nothing{};
+    } else {
+        return owned(std::invoke(function, arguments...));
+    }
+}
+
+template <class Value, class Hooks, class Function, class Backend, class... Inputs>
+void call_node(std::optional<Value>& value, Hooks& hooks, step at, Function& function,
+               const Backend& exec, const Inputs&... inputs) {
+    if constexpr (has_before<Hooks, Backend, Inputs...>) {
+        hooks.before(exec, at, inputs...);
+    }
+    const stopwatch<Hooks::needs_time> watch{exec};
+    if constexpr (has_failed<Hooks, Backend, Inputs...>) {
+        try {
+            value.emplace(node_value(function, exec, inputs...));
+        } catch (...) {
+            hooks.failed(exec, at, std::current_exception(), inputs...);
+            throw;
+        }
+    } else {
+        value.emplace(node_value(function, exec, inputs...));
+    }
+    if constexpr (has_after<Hooks, Backend, Value, Inputs...>) {
+        at.seconds = watch.seconds(exec);
+        hooks.after(exec, at, *value, inputs...);
+    }
+}
+
+}  // namespace assay::detail

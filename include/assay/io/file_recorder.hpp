@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
+#include <assay/core/backend.hpp>
+#include <assay/io/files.hpp>
+#include <assay/io/kept_tensors.hpp>
+#include <assay/io/trace_lines.hpp>
+#include <assay/monitor/filters.hpp>
+
+namespace assay {
+
+struct file_recorder_options {
+    /// The steps whose outputs are also written as .npy, in the folder `<path>.tensors`.
+    step_names keep{};
+};
+
+/// A recorder that writes each step to a trace file at once and remembers none, so that a run of any
+/// length fits in memory, and one that crashes leaves a readable trace. It overwrites `path`.
+class file_recorder {
+public:
+    explicit file_recorder(const std::filesystem::path& path, file_recorder_options options = {})
+        : options_{std::move(options)}, file_{path, path}, path_{detail::resolved(path)} {
+        write(detail::header_line(true));
+    }
+
+    file_recorder(file_recorder&&) = default;
+    file_recorder& operator=(file_recorder&&) = delete;
+
+    /// Closes the file, unless an exception is cutting the run short.
+    ~file_recorder() {
+        try {
+            if (std::uncaught_exceptions() <= exceptions_) {
+                close();
+            }
+        } catch (...) {  // NOLINT(*-empty-catch): the file then reads as cut short
+        }
+    }
+
+    template <backend Backend, class Output, class... Inputs>
+    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
+        const auto& value = detail::settled(output);
+        recorded_step step = detail::record_step(exec, {}, at, value, inputs...);
+        if (options_.keep.contains(at.name)) {
+            step.kept = detail::keep_tensors(exec, path_.string() + ".tensors",
+                                             detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
+        }
+        add(std::move(step));
+    }
+
+    void note(std::string_view text) { add(detail::record_note(text, entries_)); }
+
+    /// Marks the trace complete, and unlike the destructor reports a failure.
+    void close() {
+        if (file_.is_open()) {
+            write(detail::last_line(entries_, true));
+            file_.close();
+        }
+    }
+
+private:
+    void add(recorded_step step) {
+        write(detail::step_line(std::move(step), entries_, path_.parent_path()));
+        ++entries_;
+    }
+
+    /// After a failure the file is closed, since a line that followed half a line would spoil it.
+    void write(std::string_view line) {
+        if (!file_.is_open()) {
+            detail::fail("file_recorder: ", detail::printable(path_.string()), " is closed");
+        }
+        detail::output_file file = std::move(file_);
+        file.write(line);
+        file.flush();
+        file_ = std::move(file);
+    }
+
+    file_recorder_options options_;
+    detail::output_file file_;
+    std::filesystem::path path_;
+    std::size_t entries_ = 0;
+    int exceptions_ = std::uncaught_exceptions();
+};
+
+}  // namespace assay

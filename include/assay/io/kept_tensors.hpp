@@ -1,0 +1,87 @@
+#pragma once
+
+// The tensors of a step as .npy files, and back.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/buffer.hpp>
+#include <assay/io/files.hpp>
+#include <assay/monitor/trace.hpp>
+
+namespace assay::detail {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// xt::dump_npy copies its tensor and ignores a full disk, so only the format is shared with it.
+template <element T>
+std::string npy_header(const extents& shape) {
+    const char kind = type_name<T>().front();
+    std::string tuple = shape_text(shape);
+    tuple.insert(tuple.size() - 1, shape.size() == 1 ? "," : "");
+    std::string text = joined("{'descr': '", sizeof(T) == 1 ? "|" : "<", std::string(1, kind), sizeof(T),
+                              "', 'fortran_order': False, 'shape': ", tuple, ", }");
+    text.append(63 - (text.size() + 10) % 64, ' ') += '\n';
+    return std::string{'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, static_cast<char>(text.size() % 256),
+                       static_cast<char>(text.size() / 256)} + text;
+}
+
+template <class Backend, numeric_tensor X>
+void write_npy(const Backend& /*exec*/, const std::filesystem::path& path, const X& x) {
+    output_file file{path, path};
+    file.write(npy_header<element_t<X>>(shape_of(x)));
+    for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+        for_each_run(piece, {0, piece.size()}, piece.size(),
+                     [&](auto run, std::uint64_t) { file.write(run.data(), run.size_bytes()); });
+        return true;
+    });
+    file.close();
+}
+
+/// A step's name, as far as it is safe in a file's.
+inline std::string file_name_part(std::string_view name) {
+    std::string part{name.substr(0, 80)};
+    const auto is_plain = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.' || c == '-'; };
+    std::ranges::replace_if(part, [&](char c) { return !is_plain(c); }, '_');
+    return part;
+}
+
+/// Writes `stem.npy`, or for each tensor of a larger value `stem.values.npy` and the like.
+template <class Backend, class Value>
+std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem::path& folder, std::string_view stem, const Value& value) {
+    std::vector<kept_tensor> kept;
+    for_each_component(exec, value, [&](const auto& side, const auto& given, const component& part) {
+        const auto& x = settled(given);
+        const std::filesystem::path file = folder / joined(stem, file_name_part(part.path), ".npy");
+        make_folder(folder);
+        write_npy(side, file, x);
+        kept.push_back({file.string(), record_tensor(side, x, {.summary = false})});
+    });
+    return kept;
+}
+
+/// The trace knows the type and shape, so the elements are the file's last bytes; and the digest
+/// proves that they are the ones that were recorded. A bool is read as its byte.
+template <element T>
+std::vector<T> read_kept(const kept_tensor& kept) {
+    const std::uint64_t size = size_of_result<T>(kept.record.shape);
+    const auto bytes = static_cast<std::streamsize>(size * sizeof(T));
+    std::ifstream file = open_to_read(kept.file);
+    if (file.seekg(0, std::ios::end).tellg() > bytes) {
+        std::vector<T> values(size);
+        file.seekg(-bytes, std::ios::end).read(static_cast<char*>(static_cast<void*>(values.data())), bytes);
+        if (file && digest(scalar{}, values) == kept.record.digest) {
+            return values;
+        }
+    }
+    fail(printable(kept.file), " does not hold the tensor that the trace recorded: it is damaged, or from another run");
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include <assay/core/backend.hpp>
+#include <assay/io/kept_tensors.hpp>
+#include <assay/monitor/nan_guard.hpp>
+
+namespace assay {
+
+/// A `nan_guard` that saves the failing step's output and inputs as .npy files before it throws.
+class saving_guard {
+public:
+    /// The folder is made when it is first needed.
+    explicit saving_guard(std::filesystem::path folder, const guard_options& options = {})
+        : folder_{std::move(folder)}, guard_{options} {}
+
+    template <backend Backend, class Output, class... Inputs>
+    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) const {
+        try {
+            guard_.after(exec, at, output, inputs...);
+        } catch (const numeric_error& found) {
+            throw numeric_error{found.what() + save(exec, at, output, inputs...), found.step(), found.position()};
+        }
+    }
+
+private:
+    /// Returns lines for the message. A failure to save must not hide the bad value.
+    template <class Backend, class... Values>
+    [[nodiscard]] std::string save(const Backend& exec, const step& at, const Values&... values) const {
+        using detail::joined;
+        std::string text;
+        std::size_t count = 0;
+        const auto save_one = [&](const auto& value) {
+            const std::string stem = joined(at.index, "_", detail::file_name_part(at.name), count == 0 ? ".output" : joined(".input", count - 1));
+            ++count;
+            for (const kept_tensor& kept : detail::keep_tensors(exec, folder_, stem, value)) {
+                text += joined("\n  saved ", detail::printable(kept.file));
+            }
+        };
+        try {
+            (save_one(values), ...);
+        } catch (const error& cause) {
+            text += joined("\n  not saved: ", cause.what());
+        }
+        return text;
+    }
+
+    std::filesystem::path folder_;
+    nan_guard guard_;
+};
+
+}  // namespace assay

@@ -1,0 +1,152 @@
+#pragma once
+
+// How the built-in monitors see a value: as a series of tensors, or not at all.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include <assay/backend/scalar.hpp>
+#include <assay/core/owned.hpp>
+#include <assay/core/shape.hpp>
+#include <assay/gather/flat.hpp>
+#include <assay/gather/padded.hpp>
+#include <assay/histogram/histogram.hpp>
+#include <assay/sample/selected_rows.hpp>
+#include <assay/summary/summarize.hpp>
+
+namespace assay::detail {
+
+struct component {
+    /// The way to it from the whole value, such as "[2]" or ".lengths".
+    std::string path;
+    /// False for lengths, edges and the like, which guards and summaries leave out.
+    bool is_data = true;
+
+    [[nodiscard]] component member(std::string_view name, bool data = true) const { return {joined(path, name), is_data && data}; }
+    [[nodiscard]] component element(std::size_t i) const { return member(joined("[", i, "]")); }
+};
+
+/// `split(exec, value, whole, visit)` calls `visit(backend, tensor, component)` for each tensor of
+/// the value. `kind` is empty for a lone tensor or number.
+template <class Value>
+struct anatomy {
+    static constexpr std::string_view kind = "other";
+    static void split(const auto&, const Value&, const component&, auto&) {}
+};
+
+template <class Value>
+concept understood = anatomy<Value>::kind != "other";
+
+template <class Backend, class Value, class Visit>
+void for_each_component(const Backend& exec, const Value& value, Visit&& visit, const component& whole = {}) {
+    anatomy<Value>::split(exec, value, whole, visit);
+}
+
+template <numeric_tensor X>
+struct anatomy<X> {
+    static constexpr std::string_view kind{};
+    static void split(const auto& exec, const X& x, const component& whole, auto& visit) { visit(exec, x, whole); }
+};
+
+template <class Number>
+    requires element<Number> || std::floating_point<Number>
+struct anatomy<Number> {
+    static constexpr std::string_view kind{};
+    static void split(const auto& /*exec*/, const Number& x, const component& whole, auto& visit) {
+        if constexpr (element<Number>) {
+            // Out of the optimiser's sight, which under -ffast-math could assume the number finite.
+            visit(scalar{}, view(opaque(&x), {}), whole);
+        } else {
+            anatomy<double>::split(scalar{}, static_cast<double>(x), whole, visit);
+        }
+    }
+};
+
+template <flat_memory List>
+    requires(!numeric_tensor<List> && understood<std::ranges::range_value_t<List>>)
+struct anatomy<List> {
+    static constexpr std::string_view kind = "list";
+    static void split(const auto& exec, const List& list, const component& whole, auto& visit) {
+        for (std::size_t i = 0; const auto& value : list) {
+            for_each_component(exec, value, visit, whole.element(i++));
+        }
+    }
+};
+
+template <class Tuple>
+    requires is_tuple<Tuple>
+struct anatomy<Tuple> {
+    static constexpr std::string_view kind = "tuple";
+    static void split(const auto& exec, const Tuple& tuple, const component& whole, auto& visit) {
+        [[maybe_unused]] std::size_t i = 0;
+        std::apply([&](const auto&... value) { (for_each_component(exec, value, visit, whole.element(i++)), ...); }, tuple);
+    }
+};
+
+template <understood Value>
+struct anatomy<std::optional<Value>> {
+    static constexpr std::string_view kind = "optional";
+    static void split(const auto& exec, const std::optional<Value>& value, const component& whole, auto& visit) {
+        if (value) {
+            for_each_component(exec, *value, visit, whole);
+        }
+    }
+};
+
+struct values_and_lengths {
+    static void split(const auto& exec, const auto& result, const component& whole, auto& visit) {
+        for_each_component(exec, result.values, visit, whole.member(".values"));
+        for_each_component(exec, result.lengths, visit, whole.member(".lengths", false));
+    }
+};
+
+template <class T, class Length, class Backend>
+struct anatomy<gathered<T, Length, Backend>> : values_and_lengths {
+    static constexpr std::string_view kind = "gathered";
+};
+
+template <class T, class Length, class Backend>
+struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths {
+    static constexpr std::string_view kind = "padded_ranges";
+};
+
+template <class T>
+struct anatomy<selected_rows<T>> {
+    static constexpr std::string_view kind = "selected_rows";
+    static void split(const auto& exec, const selected_rows<T>& table, const component& whole, auto& visit) {
+        for_each_component(exec, table.values, visit, whole.member(".values"));
+        for_each_component(exec, table.rows, visit, whole.member(".rows", false));
+        for_each_component(exec, std::int64_t{table.height}, visit, whole.member(".height", false));
+    }
+};
+
+template <class T, class Spacing>
+struct anatomy<histogram<T, Spacing>> {
+    static constexpr std::string_view kind = "histogram";
+    static void split(const auto& exec, const histogram<T, Spacing>& h, const component& whole, auto& visit) {
+        const std::array outside{h.underflow(), h.overflow(), h.nan()};
+        for_each_component(exec, h.counts(), visit, whole.member(".counts"));
+        for_each_component(exec, std::span<const std::uint64_t>{outside}, visit, whole.member(".outside", false));
+        for_each_component(exec, h.edges(), visit, whole.member(".edges", false));
+    }
+};
+
+/// Without the mean and the deviation, on which backends need not agree.
+template <>
+struct anatomy<summary> {
+    static constexpr std::string_view kind = "summary";
+    static void split(const auto& /*exec*/, const summary& s, const component& whole, auto& visit) {
+        visit(scalar{}, std::array{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros}, whole.member(".counts", false));
+        visit(scalar{}, std::array{s.min, s.max}, whole.member(".range", false));
+    }
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/step.hpp>
+#include <assay/monitor/findings.hpp>
+
+namespace assay {
+
+/// Reports each step whose output holds a NaN, and lets the run go on. The stream must outlive it.
+class detect_nan {
+public:
+    explicit detect_nan(std::ostream& out) : out_{&out} {}
+
+    template <backend Backend, class Output, class... Inputs>
+    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
+        constexpr detail::flaw_rule rule{.inf = false};
+        if (const auto found = detail::first_flaw(exec, output, rule)) [[unlikely]] {
+            ++reports_;
+            *out_ << detail::report_flaw("detect_nan", exec, rule, at, *found, output, inputs...) << '\n' << std::flush;
+        }
+    }
+
+    [[nodiscard]] std::uint64_t reports() const { return reports_; }
+
+private:
+    std::ostream* out_;
+    std::uint64_t reports_ = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include <assay/core/buffer.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/monitor/recorder.hpp>
+#include <assay/monitor/replayer.hpp>
+
+namespace assay {
+
+struct determinism_options {
+    integer<std::int64_t> trials = 10;
+    /// With the number of the trial, this decides how the heap is shifted.
+    integer<std::uint64_t> seed = 0;
+};
+
+/// Builds and runs a pipeline under the monitor that it is given.
+template <class Run>
+concept monitored_run = std::invocable<Run&, recorder&> && std::invocable<Run&, replayer&>;
+
+namespace detail {
+
+/// Takes blocks of many sizes and frees a shuffled half of them. While the rest are held, new
+/// allocations land at other addresses, and in another order.
+inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_t trial) {
+    std::mt19937_64 random{seed ^ (static_cast<std::uint64_t>(trial) * 0x9e3779b97f4a7c15)};
+    std::vector<buffer<std::byte>> blocks(2048 + random() % 512);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        const std::uint64_t largest = i % 64 == 0 ? 1U << 18 : 16U << (i % 9);
+        blocks[i] = make_buffer<std::byte>(1 + random() % largest);
+        std::swap(blocks[i], blocks[random() % (i + 1)]);  // std::shuffle differs between libraries
+    }
+    for (std::size_t i = 0; i < blocks.size(); i += 2) {
+        blocks[i].reset();
+    }
+    return blocks;
+}
+
+}  // namespace detail
+
+/// Records `run(monitor)` once, then replays it in each trial with the heap shifted. Throws
+/// `mismatch_error` at the first step that differs.
+template <monitored_run Run>
+void check_determinism(Run&& run, const determinism_options& options = {}) {
+    const std::int64_t trials = options.trials.within("check_determinism", "trials", 1);
+    const std::uint64_t seed = options.seed.within("check_determinism", "seed", 0);
+    recorder first;
+    run(first);
+    if (first.trace().size() == 0) {
+        detail::fail("check_determinism: the run showed the monitor no step; pass it to assay::monitored or assay::probe");
+    }
+    for (std::int64_t trial = 1; trial <= trials; ++trial) {
+        replayer replay{first.trace()};
+        const auto held = detail::shift_heap(seed, trial);
+        try {
+            run(replay);
+            replay.finish();
+        } catch (const mismatch_error& found) {
+            throw mismatch_error{detail::joined("check_determinism, trial ", trial, " of ", trials, ": ", found.what()),
+                                 found.step(), found.kind(), found.entry()};
+        }
+    }
+}
+
+}  // namespace assay

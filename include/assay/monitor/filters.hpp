@@ -1,0 +1,109 @@
+#pragma once
+
+// Monitors that see only some steps.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <assay/core/hooks.hpp>
+#include <assay/core/integer.hpp>
+
+namespace assay {
+
+/// Steps chosen by a list of whole names, or by a test of the name. By default, none.
+class step_names {
+public:
+    step_names() = default;
+    step_names(std::initializer_list<std::string> names) : names_{names} {}
+    step_names(std::vector<std::string> names) : names_{std::move(names)} {}
+
+    template <std::predicate<std::string_view> Test>
+    step_names(Test test) : test_{std::move(test)} {}
+
+    [[nodiscard]] bool contains(std::string_view name) const {
+        return test_ ? test_(name) : std::ranges::find(names_, name) != names_.end();
+    }
+
+private:
+    std::vector<std::string> names_;
+    std::function<bool(std::string_view)> test_;
+};
+
+namespace detail {
+
+struct name_gate {
+    step_names names;
+
+    [[nodiscard]] bool passes(const step& at, bool /*has_ended*/) const { return names.contains(at.name); }
+};
+
+/// A run has begun whenever a hook comes no later in its run than the last one did.
+struct run_gate {
+    std::uint64_t period;
+    std::uint64_t runs = 0;
+    std::size_t latest = std::numeric_limits<std::size_t>::max();
+
+    bool passes(const step& at, bool has_ended) {
+        const std::size_t moment = 2 * at.index + (has_ended ? 1 : 0);
+        runs += moment <= std::exchange(latest, moment) ? 1U : 0U;
+        return (runs - 1) % period == 0;
+    }
+};
+
+template <class Gate, class Monitor>
+struct gated {
+    static constexpr bool needs_time = asks_for_time<Monitor>;
+
+    Gate gate;
+    Monitor monitor;
+
+    template <class Backend, class... Inputs>
+        requires has_before<Monitor, Backend, Inputs...>
+    void before(const Backend& exec, const step& at, const Inputs&... inputs) {
+        if (gate.passes(at, false)) {
+            monitor.before(exec, at, inputs...);
+        }
+    }
+
+    template <class Backend, class... Values>
+        requires has_after<Monitor, Backend, Values...>
+    void after(const Backend& exec, const step& at, const Values&... values) {
+        if (gate.passes(at, true)) {
+            monitor.after(exec, at, values...);
+        }
+    }
+
+    template <class Backend, class... Inputs>
+        requires has_failed<Monitor, Backend, Inputs...>
+    void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown, const Inputs&... inputs) {
+        if (gate.passes(at, true)) {
+            monitor.failed(exec, at, thrown, inputs...);
+        }
+    }
+};
+
+}  // namespace detail
+
+/// `monitor` at the steps of these names. An lvalue is kept by reference, here and in `every`.
+template <monitor_object Monitor>
+[[nodiscard]] detail::gated<detail::name_gate, Monitor> only(step_names names, Monitor&& monitor) {
+    return {{std::move(names)}, std::forward<Monitor>(monitor)};
+}
+
+/// `monitor` in the runs 0, n, 2n, ... The result counts the runs, so it must outlive them.
+template <monitor_object Monitor>
+[[nodiscard]] detail::gated<detail::run_gate, Monitor> every(integer<std::uint64_t> n, Monitor&& monitor) {
+    return {{n.within("every", "n", 1)}, std::forward<Monitor>(monitor)};
+}
+
+}  // namespace assay

@@ -1,0 +1,62 @@
+#pragma once
+
+// Monitors with one hook, from a function that takes the hook's arguments.
+
+#include <concepts>
+#include <functional>
+#include <utility>
+
+namespace assay {
+
+template <std::move_constructible Function>
+struct before_hook {
+    Function function;
+
+    template <class... Arguments>
+        requires std::invocable<Function&, const Arguments&...>
+    void before(const Arguments&... arguments) {
+        std::invoke(function, arguments...);
+    }
+};
+
+template <std::move_constructible Function>
+struct after_hook {
+    Function function;
+
+    template <class... Arguments>
+        requires std::invocable<Function&, const Arguments&...>
+    void after(const Arguments&... arguments) {
+        std::invoke(function, arguments...);
+    }
+};
+
+template <std::move_constructible Function>
+struct failure_hook {
+    Function function;
+
+    template <class... Arguments>
+        requires std::invocable<Function&, const Arguments&...>
+    void failed(const Arguments&... arguments) {
+        std::invoke(function, arguments...);
+    }
+};
+
+/// `function(exec, step, inputs...)`.
+template <std::move_constructible Function>
+[[nodiscard]] before_hook<Function> before(Function function) {
+    return {std::move(function)};
+}
+
+/// `function(exec, step, output, inputs...)`.
+template <std::move_constructible Function>
+[[nodiscard]] after_hook<Function> after(Function function) {
+    return {std::move(function)};
+}
+
+/// `function(exec, step, exception_ptr, inputs...)`, when a node throws. The exception then goes on.
+template <std::move_constructible Function>
+[[nodiscard]] failure_hook<Function> on_failure(Function function) {
+    return {std::move(function)};
+}
+
+}  // namespace assay

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/step.hpp>
+#include <assay/monitor/mismatch.hpp>
+#include <assay/monitor/trace.hpp>
+
+namespace assay {
+
+/// `step()` is the step that came, or the one that never did.
+class mismatch_error : public step_error {
+public:
+    mismatch_error(const std::string& message, owned_step where, mismatch kind, std::size_t entry)
+        : step_error{message, std::move(where)}, kind_{kind}, entry_{entry} {}
+
+    [[nodiscard]] mismatch kind() const { return kind_; }
+    /// The place in the trace.
+    [[nodiscard]] std::size_t entry() const { return entry_; }
+
+private:
+    mismatch kind_;
+    std::size_t entry_;
+};
+
+/// Throws `mismatch_error` at a step that differs from the trace in anything but its summary.
+class replayer {
+public:
+    explicit replayer(trace recorded) : trace_{std::move(recorded)} {}
+
+    template <backend Backend, class Output, class... Inputs>
+    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
+        const auto& value = detail::settled(output);
+        recorded_step got = detail::record_step(exec, {.summary = false}, at, value, inputs...);
+        if (const auto kind = compare_next(got)) [[unlikely]] {
+            got.output.summary = detail::record_value(exec, value, {.digest = false}).summary;
+            raise(*kind, next_ - 1, &got, at);
+        }
+    }
+
+    void note(std::string_view text) {
+        const recorded_step got = detail::record_note(text, next_);
+        if (const auto kind = compare_next(got)) {
+            raise(*kind, next_ - 1, &got, {});
+        }
+    }
+
+    /// Throws if recorded steps never came; and the first mismatch again, in case it was caught.
+    void finish() {
+        if (first_error_) {
+            throw mismatch_error{*first_error_};
+        }
+        if (next_ < trace_.size()) {
+            throw error_for(mismatch::missing, next_, nullptr, {});
+        }
+    }
+
+private:
+    std::optional<mismatch> compare_next(const recorded_step& got) {
+        const std::size_t entry = next_++;
+        return entry < trace_.size() ? detail::mismatch_between(trace_.steps[entry], got) : mismatch::extra;
+    }
+
+    [[nodiscard]] mismatch_error error_for(mismatch kind, std::size_t entry, const recorded_step* got, const step& at) const {
+        const recorded_step* const expected = entry < trace_.size() ? &trace_.steps[entry] : nullptr;
+        const recorded_step& named = got != nullptr ? *got : trace_.steps[entry];
+        return {detail::joined("replay: ", detail::mismatch_text(kind, entry, expected, got, at),
+                               expected == nullptr && !trace_.complete ? "; the recording was cut short" : ""),
+                {named.name, named.index}, kind, entry};
+    }
+
+    [[noreturn]] void raise(mismatch kind, std::size_t entry, const recorded_step* got, const step& at) {
+        if (!first_error_) {
+            first_error_ = error_for(kind, entry, got, at);
+        }
+        throw error_for(kind, entry, got, at);
+    }
+
+    trace trace_;
+    std::size_t next_ = 0;
+    std::optional<mismatch_error> first_error_;
+};
+
+}  // namespace assay

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/step.hpp>
+#include <assay/monitor/value_record.hpp>
+
+namespace assay {
+
+/// A tensor of a step's output that a `file_recorder` wrote as .npy.
+struct kept_tensor {
+    std::string file{};
+    /// Without a summary.
+    value_record record{};
+};
+
+struct recorded_step {
+    std::string name{};
+    /// Within its run; for a note, its place in the trace.
+    std::size_t index = 0;
+    value_record output{};
+    /// The digest of each input.
+    std::vector<std::uint64_t> inputs{};
+    /// Of a note, whose name and output type are both "note".
+    std::string text{};
+    std::vector<kept_tensor> kept{};
+
+    [[nodiscard]] bool is_note() const { return output.type == "note"; }
+};
+
+/// The steps of any number of runs. A step's place here is its entry number.
+struct trace {
+    std::vector<recorded_step> steps{};
+    /// False for the file of a recorder that was never closed, as after a crash.
+    bool complete = true;
+
+    [[nodiscard]] std::size_t size() const { return steps.size(); }
+
+    /// A line for each step, without a line break at the end.
+    [[nodiscard]] std::string to_string() const {
+        using detail::joined;
+        using detail::printable;
+        std::string text = joined(detail::counted(size(), "step"), complete ? "" : "; the recording was cut short");
+        for (std::size_t entry = 0; entry < size(); ++entry) {
+            const recorded_step& step = steps[entry];
+            text += joined("\n", entry, "  ", printable(step.name), ": ");
+            text += step.is_note() ? indented(step.text)
+                                   : joined(step.output.to_string(), "; digest ", detail::hex_text(step.output.digest),
+                                            step.kept.empty() ? "" : "; kept");
+        }
+        return text;
+    }
+
+    friend std::ostream& operator<<(std::ostream& out, const trace& steps) { return out << steps.to_string(); }
+
+private:
+    static std::string indented(std::string_view text) {
+        std::string result;
+        for (const std::string_view line : detail::lines_of(text)) {
+            result += detail::joined("\n     | ", detail::printable(line));
+        }
+        return result;
+    }
+};
+
+namespace detail {
+
+template <class Backend, class Output, class... Inputs>
+recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output, const Inputs&... inputs) {
+    return {.name = std::string{at.name}, .index = at.index, .output = record_value(exec, settled(output), wanted),
+            .inputs = {record_value(exec, inputs, {.summary = false}).digest...}};
+}
+
+inline recorded_step record_note(std::string_view text, std::size_t entry) {
+    return {.name = "note", .index = entry, .output = {.type = "note"}, .text = std::string{text}};
+}
+
+}  // namespace detail
+}  // namespace assay

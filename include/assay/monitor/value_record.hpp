@@ -1,0 +1,89 @@
+#pragma once
+
+// What is kept of a value. docs/formats.md fixes the type's name and the digest.
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <assay/monitor/components.hpp>
+#include <assay/summary/digest.hpp>
+#include <assay/summary/summarize.hpp>
+
+namespace assay {
+
+struct value_record {
+    /// "float32", "histogram(uint64, float64)"; "other" for a type that monitors pass over.
+    std::string type{};
+    /// For several tensors in one value, that of the first.
+    std::vector<std::int64_t> shape{};
+    std::uint64_t digest = 0;
+    assay::summary summary{};
+
+    /// The type, shape and summary, on one line.
+    [[nodiscard]] std::string to_string() const {
+        if (type == "other") {
+            return "a type that monitors pass over";
+        }
+        const std::string kind = detail::joined(detail::printable(type), " ", detail::shape_text(shape), ", ");
+        const bool is_number = shape.empty() && summary.count == 1 && summary.finite() == 1;
+        return kind + (is_number ? detail::text_of(summary.min) : summary.to_string());
+    }
+};
+
+namespace detail {
+
+/// Which of the passes over a value's elements are wanted.
+struct passes {
+    bool digest = true;
+    bool summary = true;
+};
+
+template <class Backend, class X>
+value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
+    const extents shape = shape_of(x);
+    return {type_name<element_t<X>>(), {shape.begin(), shape.end()}, wanted.digest ? digest(exec, x) : 0,
+            wanted.summary ? summarize(exec, x) : summary{}};
+}
+
+inline value_record combined(std::string_view kind, const std::vector<value_record>& parts) {
+    if (kind.empty()) {
+        return parts.front();
+    }
+    value_record whole{.shape = parts.empty() ? std::vector<std::int64_t>{} : parts[0].shape};
+    std::string types;
+    std::vector<std::uint64_t> numbers;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (i == 0 || parts[i].type != parts[i - 1].type) {
+            types += joined(i == 0 ? "" : ", ", parts[i].type);
+        }
+        numbers.push_back(parts[i].digest);
+        numbers.push_back(parts[i].shape.size());
+        numbers.insert(numbers.end(), parts[i].shape.begin(), parts[i].shape.end());
+        whole.summary += parts[i].summary;
+    }
+    whole.type = joined(kind, "(", types, ")");
+    whole.digest = digest(scalar{}, numbers);
+    return whole;
+}
+
+template <class Backend, class Value>
+value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value, [[maybe_unused]] passes wanted = {}) {
+    value_record whole{.type = "other"};
+    if constexpr (understood<Value>) {
+        std::vector<value_record> parts;
+        for_each_component(exec, value, [&](const auto& side, const auto& x, const component& part) {
+            parts.push_back(record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
+        });
+        whole = combined(anatomy<Value>::kind, parts);
+    }
+    if constexpr (std::same_as<Value, summary>) {
+        whole.summary = value;
+    }
+    return whole;
+}
+
+}  // namespace detail
+}  // namespace assay

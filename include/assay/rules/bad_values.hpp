@@ -1,0 +1,39 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <assay/core/numbers.hpp>
+
+namespace assay::detail {
+
+enum class flaw : std::uint8_t { none, nan, pos_inf, neg_inf, too_large };
+
+/// Which values a guard objects to. `above` concerns finite magnitudes only.
+struct flaw_rule {
+    bool nan = true;
+    bool inf = true;
+    double above = std::numeric_limits<double>::max();
+
+    template <std::floating_point T>
+    [[nodiscard]] flaw flaw_of(const T& x) const {
+        if (is_finite(x)) {
+            return x > above || x < -above ? flaw::too_large : flaw::none;
+        }
+        if (is_nan(x)) {
+            return nan ? flaw::nan : flaw::none;
+        }
+        if (!inf) {
+            return flaw::none;
+        }
+        return bits_of(x) < 0 ? flaw::neg_inf : flaw::pos_inf;
+    }
+};
+
+struct bad_value {
+    flaw kind = flaw::none;
+    std::uint64_t position = 0;
+};
+
+}  // namespace assay::detail

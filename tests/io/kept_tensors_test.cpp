@@ -1,0 +1,97 @@
+#include <assay/io.hpp>
+
+#include "../support/common.hpp"
+#include "../support/scratch_folder.hpp"
+#include "../support/text.hpp"
+#include "npy.hpp"
+
+using namespace support;
+
+namespace {
+
+using floats = std::vector<float>;
+constexpr assay::simd exec{};
+
+template <class Value>
+assay::trace kept_run(const std::filesystem::path& path, const Value& value) {
+    assay::probe{exec, assay::file_recorder{path, {.keep = {"../y"}}}}("../y", value);
+    return assay::load_trace(path);
+}
+
+template <class Value>
+assay::trace_diff compare(const Value& expected, const Value& got, const assay::tolerance& allowed) {
+    const scratch_folder folder;
+    return assay::diff(kept_run(folder / "a", expected), kept_run(folder / "b", got), allowed);
+}
+
+assay::tensor_errors errors_of(const assay::trace_diff& found) {
+    return (found.agree() ? found.tolerated : found.steps).at(0).errors.value_or(assay::tensor_errors{});
+}
+
+}  // namespace
+
+TEST_CASE("kept tensors give absolute, relative and ULP error") {
+    const floats expected{1, -4, 0, quiet_nan<float>, inf<float>};
+    const floats got{1 + 0x3p-23F, -4 - 0x1p-21F, -0.0F, -quiet_nan<float>, inf<float>};
+    const assay::trace_diff strict = compare(expected, got, {.ulps = 2});
+    const assay::tensor_errors errors = errors_of(strict);
+    CHECK(doubles{errors.absolute, errors.relative} == doubles{0x1p-21, 0x3p-23});
+    CHECK(counts{errors.ulps, errors.count, errors.beyond_tolerance} == counts{3, 5, 1});
+    CHECK_HOLDS(strict.to_string(), "absolute 4.77e-07, relative 3.58e-07, 3 ULP\n  beyond tolerance: 1 of 5 values, first at (0)");
+
+    CHECK_HOLDS(compare(expected, got, {.ulps = 3}).to_string(), "the runs agree: 1 within tolerance");
+    CHECK(compare(expected, got, {.absolute = 0x1p-21}).agree());
+    CHECK(compare(expected, got, {.relative = 0x3p-23}).agree());
+    CHECK_FALSE(compare(expected, got, {.relative = 0x2p-23}).agree());
+    CHECK(errors_of(compare(-5e-324, 5e-324, {})).ulps == 2);
+    CHECK(errors_of(compare(greatest<std::int64_t>, greatest<std::int64_t> - 1, {})).absolute == 1);
+    CHECK(errors_of(compare(std::pair{true, 1.0}, std::pair{false, 1.0}, {})).count == 2);
+    CHECK_REFUSED("relative tolerance is -1", compare(1.0, 1.0, {.relative = -1}));
+}
+
+TEST_CASE("no tolerance covers a NaN, another shape or a step that was not kept") {
+    const assay::tolerance vast{1e300, 1e300, greatest<std::uint64_t>};
+    CHECK(errors_of(compare(floats{1}, floats{quiet_nan<float>}, vast)).beyond_tolerance == 1);
+    CHECK_FALSE(compare(floats{greatest<float>}, floats{inf<float>}, vast).agree());
+    CHECK_FALSE(compare(floats{1}, floats{1, 1}, vast).agree());
+    using lists = std::vector<floats>;
+    CHECK_HOLDS(compare(lists{{1}, {1}}, lists{{1}, {1, 1}}, vast).to_string(), "differ in type or shape");
+
+    const scratch_folder folder;
+    assay::recorder plain;
+    assay::probe{exec, plain}("../y", 2.0);
+    CHECK_HOLDS(assay::diff(kept_run(folder / "a", 1.0), plain.trace(), vast).to_string(), "diverge at ../y");
+}
+
+TEST_CASE("kept tensors move with their trace, and are never taken from another run") {
+    const scratch_folder folder;
+    std::filesystem::create_directory(folder / "first");
+    kept_run(folder / "first/a", 1.0);
+    std::filesystem::rename(folder / "first", folder / "moved");
+    assay::save_trace(folder / "copy", assay::load_trace(folder / "moved/a"));
+    const assay::trace got = kept_run(folder / "b", 1.5);
+    CHECK(assay::diff(assay::load_trace(folder / "copy"), got, {.absolute = 0.5}).agree());
+
+    kept_run(folder / "moved/a", 1.25);
+    CHECK_REFUSED("0_.._y.npy does not hold the tensor", assay::diff(assay::load_trace(folder / "copy"), got, {}));
+}
+
+TEST_CASE("the saving guard writes the failing step's tensors") {
+    const scratch_folder folder;
+    const floats x{1, 2, 3, inf<float>, 5, 6};
+    assay::probe probe{exec, assay::saving_guard{folder / "bad"}};
+    probe("fine", 1.0F);
+    CHECK(folder.files() == 0);
+    const auto error = error_of<assay::numeric_error>([&] { probe("a/b", assay::view(x.data(), {2, 3}, {1, 2}), std::vector<bool>{true}, std::int8_t{7}); });
+    CHECK(error.position() == 4);
+    CHECK_HOLDS(error.what(), "1_a_b.input1.npy");
+
+    const inspect::tensor saved = inspect::read_npy(folder / "bad/1_a_b.output.npy");
+    CHECK(saved.shape == std::vector<std::size_t>{2, 3});
+    CHECK(std::ranges::equal(std::as_bytes(std::span{saved.bytes}), std::as_bytes(std::span<const float>{floats{1, 3, 5, 2, inf<float>, 6}})));
+    CHECK(inspect::read_npy(folder / "bad/1_a_b.input0.npy").type_name() == "bool");
+    CHECK(inspect::read_npy(folder / "bad/1_a_b.input1.npy").bytes == std::vector<char>{7});
+
+    assay::probe blocked{exec, assay::saving_guard{folder / "bad/1_a_b.output.npy/below"}};
+    CHECK_HOLDS(error_of<assay::numeric_error>([&] { blocked("y", x); }).what(), "not saved: cannot create");
+}
