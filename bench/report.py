@@ -4,14 +4,15 @@ import argparse
 import json
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from tables import gathering, histograms, sampling
+from tables import gathering, histograms, monitors, sampling
 
-SUITES = {"histograms": histograms, "sampling": sampling, "gathering": gathering}
+SUITES = {"histograms": histograms, "sampling": sampling, "gathering": gathering, "monitors": monitors}
 
 
 def run_build(program, suite, repetitions):
@@ -22,14 +23,23 @@ def run_build(program, suite, repetitions):
     for run in json.loads(subprocess.check_output(command))["benchmarks"]:
         if run["run_type"] == "iteration":
             workload, contender = run["name"].split("/")[1:3]
-            time = 1e9 / run["items_per_second"]
-            times[workload][contender] = min(time, times[workload].get(contender, time))
+            each = 1e9 / run["items_per_second"]
+            times[workload][contender] = min(each, times[workload].get(contender, each))
     return times
 
 
 def run_python_peer(python, peer, suite):
     """The same, by workload, and the peer's name under "name"."""
     return json.loads(subprocess.check_output([python, Path(__file__).with_name("python_peers.py"), peer, suite]))
+
+
+def compile_seconds(folder, target):
+    """The time to build a target of one file again."""
+    for built in (folder / "CMakeFiles" / f"{target}.dir").glob("*.o"):
+        built.unlink()
+    start = time.perf_counter()
+    subprocess.run(["cmake", "--build", folder.parent, "--target", target], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
 def main():
@@ -46,6 +56,8 @@ def main():
     for suite in options.only or SUITES:
         print(f"## {suite}\n")
         builds = {build: run_build(path, suite, options.repetitions) for build, path in programs.items() if path.exists()}
+        if suite == "monitors":
+            builds["native"]["compile"]["large_graph"] = compile_seconds(options.folder, "large_graph")
         peers = {peer: run_python_peer(pythons[peer], peer, suite) for peer in SUITES[suite].PYTHON_PEERS if pythons[peer]}
         SUITES[suite].report(builds, peers)
     if not options.caffe2:

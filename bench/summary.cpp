@@ -1,41 +1,16 @@
-#include <array>
-#include <bit>
-
-#include <xsimd/xsimd.hpp>
-
 #include <assay/assay.hpp>
 
 #include "histogram_workloads.hpp"
+#include "plain_read.hpp"
 
 namespace {
-
-/// The least that any pass can cost: full-width loads, joined by OR. Both forms are timed, and the
-/// report takes the quicker.
-template <bool prefetch, class T>
-auto plain_read(std::span<const T> x) {
-    using batch = xsimd::batch<T>;
-    constexpr std::size_t step = 128 / sizeof(T);
-    constexpr std::size_t ahead = 2048 / sizeof(T);
-    std::array<batch, 2> seen{T{0}, T{0}};
-    for (std::size_t i = 0; i + step <= x.size(); i += step) {
-        if (prefetch && i + ahead + step <= x.size()) {
-            __builtin_prefetch(&x[i + ahead]);
-            __builtin_prefetch(&x[i + ahead + step / 2]);
-        }
-#pragma GCC unroll 8
-        for (std::size_t j = 0; j < step / batch::size; ++j) {
-            seen[j % 2] |= batch::load_unaligned(&x[i + j * batch::size]);
-        }
-    }
-    return std::bit_cast<std::array<T, batch::size>>((seen[0] | seen[1]).data);
-}
 
 template <class T>
 void measure_passes(const bench::workload<T>& load) {
     constexpr assay::simd exec{};
-    bench::measure(load, "read", [](auto x, const auto&) { return plain_read<false>(x); });
+    bench::measure(load, "read", [](auto x, const auto&) { return bench::plain_read<false>(x); });
     bench::measure(load, "read_prefetched",
-                   [](auto x, const auto&) { return plain_read<true>(x); });
+                   [](auto x, const auto&) { return bench::plain_read<true>(x); });
     bench::measure(load, "first_nonfinite",
                    [=](auto x, const auto&) { return assay::first_nonfinite(exec, x); });
     bench::measure(load, "summarize",

@@ -18,6 +18,15 @@ function(assay_executable name)
   target_compile_options(${name} PRIVATE ${arg_FLAGS})
 endfunction()
 
+# A doctest program. Its files compile as one, since parsing xtensor again for each would double the
+# time; that is why each file has a namespace of its own.
+function(assay_test name)
+  assay_executable(${name} LIBRARIES assay_doctest_main ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(*-suspicious-include)")
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
 if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
   assay_require(doctest)
   add_library(assay_doctest_main OBJECT ${PROJECT_SOURCE_DIR}/tests/support/main.cpp)

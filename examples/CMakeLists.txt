@@ -1,17 +1,22 @@
 assay_require(cxxopts)
 
 add_library(inspect_parts STATIC inspect/report_integers.cpp inspect/report_floats.cpp
-            inspect/command.cpp inspect/npy.cpp)
+            inspect/command.cpp inspect/npy.cpp inspect/traces.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 target_compile_options(inspect_parts PRIVATE ${arch_flags})
 target_include_directories(inspect_parts INTERFACE inspect)
-target_link_libraries(inspect_parts PUBLIC assay::assay PRIVATE cxxopts::cxxopts)
-# These two are mostly other libraries' regular expressions: slow to optimise, and quick enough.
-set_source_files_properties(inspect/command.cpp inspect/npy.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(inspect_parts PUBLIC assay::io PRIVATE cxxopts::cxxopts)
+# These are mostly other libraries' parsers: slow to optimise, and quick enough.
+set_source_files_properties(inspect/command.cpp inspect/npy.cpp inspect/traces.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(inspect inspect/main.cpp)
 target_link_libraries(inspect PRIVATE inspect_parts)
 
-assay_executable(tutorials SOURCES histograms.cpp custom_spacing.cpp summaries.cpp sampling.cpp
-                 gathering.cpp LIBRARIES assay_doctest_main)
-add_test(NAME tutorials COMMAND tutorials)
+assay_executable(story SOURCES story.cpp)
+add_test(NAME story COMMAND story)
+set_tests_properties(story PROPERTIES PASS_REGULAR_EXPRESSION
+                     "step 1 \\(sqrt\\) gave NaN.*step 0 \\(gather\\): input 0.*all 3 steps have the same bits")
+
+assay_test(tutorials SOURCES histograms.cpp custom_spacing.cpp summaries.cpp sampling.cpp
+           gathering.cpp debugging.cpp FLAGS ${arch_flags} -O0)

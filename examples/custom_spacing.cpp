@@ -9,6 +9,8 @@
 
 #include <assay/assay.hpp>
 
+namespace custom_spacing_example {
+
 namespace {
 
 struct square_root {
@@ -38,3 +40,5 @@ TEST_CASE("a spacing with a parameter comes after the options") {
     CHECK(h.edges()[5] == 0);
     CHECK(h.edges()[6] < 0.1);
 }
+
+}  // namespace custom_spacing_example

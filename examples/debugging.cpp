@@ -8,6 +8,8 @@
 
 #include <assay/assay.hpp>
 
+namespace debugging_example {
+
 namespace {
 
 constexpr assay::simd exec{};
@@ -23,8 +25,8 @@ auto network() {
         output<"softmax">());
 }
 
-/// Two workers add to one total as they arrive, and float addition minds the order. The caller picks
-/// the winner of the race here, so that the example always shows it.
+/// Two workers add to one total as they arrive, and float addition minds the order. The caller
+/// picks the winner of the race here, so that the example always shows it.
 template <class Monitor>
 void add_gradients(Monitor& monitor, bool left_arrives_first) {
     assay::probe probe{exec, monitor};
@@ -80,3 +82,5 @@ TEST_CASE("check that a pipeline is deterministic") {
         assay::monitored(g, monitor).run(exec, xt::xtensor<float, 1>{1, 2, 3, 4});
     }));
 }
+
+}  // namespace debugging_example

@@ -6,6 +6,8 @@
 
 #include <assay/assay.hpp>
 
+namespace gathering_example {
+
 namespace {
 
 constexpr assay::simd exec{};
@@ -68,3 +70,5 @@ TEST_CASE("pick ranges and lay them end to end") {
     CHECK(values == xt::xtensor<float, 1>{7, 8, 9, 0.5, 1, 2});
     CHECK(lengths == xt::xtensor<int, 1>{4, 2});
 }
+
+}  // namespace gathering_example

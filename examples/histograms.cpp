@@ -8,6 +8,8 @@
 
 #include <assay/assay.hpp>
 
+namespace histograms_example {
+
 using counts = std::vector<std::uint64_t>;
 
 TEST_CASE("count values into fixed bins") {
@@ -69,3 +71,5 @@ TEST_CASE("use memory that you already have") {
 
     CHECK(h.counts_per_edge() == counts{1, 1, 2, 0});
 }
+
+}  // namespace histograms_example

@@ -8,6 +8,8 @@
 
 #include <assay/assay.hpp>
 
+namespace sampling_example {
+
 TEST_CASE("initialise a dense layer near the identity") {
     const auto weights = assay::uniform<float>(
         assay::simd{}, {16, 16},
@@ -68,3 +70,5 @@ TEST_CASE("roll dice") {
         CHECK(static_cast<double>(count) == doctest::Approx(1000).epsilon(0.15));
     }
 }
+
+}  // namespace sampling_example

@@ -28,18 +28,22 @@ auto pipeline() {
 
 void tell() {
     const assay::simd exec{.threads = 0};
-    std::cout << "backend: " << exec.name() << "\n\n1. Sample a log of scores. The seed gives these values on any machine.\n";
+    std::cout << "backend: " << exec.name()
+              << "\n\n1. Sample a log of scores. The seed gives these values on any machine.\n";
     auto logged = assay::uniform<float>(exec, {users * scores_per_user}, {.high = 4, .seed = 7});
-    const auto lengths = assay::uniform_int<int>(exec, {users}, {.high = scores_per_user, .seed = 8});
+    const auto lengths =
+        assay::uniform_int<int>(exec, {users}, {.high = scores_per_user, .seed = 8});
     const auto ranges = assay::ranges_from_lengths(exec, lengths);
     std::cout << assay::summarize(exec, logged) << '\n';
 
     auto graph = pipeline();
     assay::recorder recorder;
     const auto [roots] = assay::monitored(graph, recorder).run(exec, logged, ranges);
-    std::cout << "\n2. Gather each user's scores and bin their roots, recording every step.\n" << roots << '\n';
+    std::cout << "\n2. Gather each user's scores and bin their roots, recording every step.\n"
+              << roots << '\n';
 
-    std::cout << "\n3. Plant one negative score. The guard finds the step where it turns into NaN.\n";
+    std::cout
+        << "\n3. Plant one negative score. The guard finds the step where it turns into NaN.\n";
     const float good = std::exchange(logged(4321), -1.0F);
     try {
         assay::monitored(graph, assay::nan_guard{}).run(exec, logged, ranges);
@@ -58,14 +62,13 @@ void tell() {
     assay::replayer replay{recorder.trace()};
     assay::monitored(graph, replay).run(assay::scalar{}, logged, ranges);
     replay.finish();
-    std::cout << "\n5. Mend it and replay on the scalar backend: all " << recorder.trace().size() << " steps have the same bits.\n";
+    std::cout << "\n5. Mend it and replay on the scalar backend: all " << recorder.trace().size()
+              << " steps have the same bits.\n";
 }
 
 }  // namespace
 
-int main() try {
-    tell();
-} catch (const std::exception& cause) {
+int main() try { tell(); } catch (const std::exception& cause) {
     std::cerr << cause.what() << '\n';
     return 1;
 }

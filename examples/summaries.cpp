@@ -7,6 +7,8 @@
 
 #include <assay/assay.hpp>
 
+namespace summaries_example {
+
 TEST_CASE("find where a computation went wrong") {
     const xt::xtensor<float, 2> p{{0.5F, 0.25F}, {0.0F, 1.0F}};
     const auto surprise = -xt::log2(p);  // lazy: never stored whole
@@ -29,3 +31,5 @@ TEST_CASE("check that shards hold what the whole would") {
     CHECK(left + right == assay::digest(exec, whole));
     CHECK(left + right != assay::digest(exec, std::vector<float>{2, 1, 3, 4, 5}));
 }
+
+}  // namespace summaries_example

@@ -1,11 +1,6 @@
 set(ASSAY_TEST_SCOPE all CACHE STRING "kernels; library (kernels and entry points); or all")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
-function(assay_test name)
-  assay_executable(${name} LIBRARIES assay_doctest_main ${ARGN})
-  add_test(NAME ${name} COMMAND ${name})
-endfunction()
-
 function(assay_skip name reason)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
@@ -14,31 +9,43 @@ endfunction()
 assay_require_random123()
 
 # What depends on the instruction set.
-assay_test(kernels SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
-           backend/histogram_unsigned_test.cpp backend/summary_test.cpp backend/intrinsics_test.cpp
-           backend/sample_test.cpp backend/gather_test.cpp backend/tag_test.cpp LIBRARIES Random123)
+assay_test(kernels_histogram SOURCES backend/histogram_floats_test.cpp
+           backend/histogram_signed_test.cpp backend/histogram_unsigned_test.cpp)
+assay_test(kernels_gather SOURCES backend/gather_test.cpp)
+assay_test(kernels_other SOURCES backend/summary_test.cpp backend/intrinsics_test.cpp
+           backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
-assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
-target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as it would for users
+if(NOT ASSAY_TEST_SCOPE STREQUAL "library")
+  assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
+  target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as for users
+endif()
 if(ASSAY_TEST_SCOPE STREQUAL "kernels")
   return()
 endif()
 
-assay_require(nlohmann_json)
-assay_test(library SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
+# The rest is there for its logic, and would spend most of its time in the optimiser.
+set(quick_to_build FLAGS ${arch_flags} -O0)
+add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
-           sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp
-           gather/dense_test.cpp gather/flat_test.cpp gather/make_ranges_test.cpp
-           gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_definitions(library PRIVATE ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform_int_test.cpp
+           gather/caffe2_test.cpp gather/dense_test.cpp gather/flat_test.cpp
+           gather/make_ranges_test.cpp gather/padded_test.cpp
+           LIBRARIES nlohmann_json::nlohmann_json ${quick_to_build})
+assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
+           monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
+           monitor/replay_test.cpp ${quick_to_build})
+set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET inspect_parts)
-  assay_test(inspect_cli SOURCES inspect/inspect_test.cpp LIBRARIES inspect_parts FLAGS -O0)
+  assay_test(files SOURCES io/trace_test.cpp io/kept_tensors_test.cpp inspect/inspect_test.cpp
+             inspect/traces_test.cpp LIBRARIES inspect_parts ${quick_to_build})
   if(EXISTS "${ASSAY_REAL_DATA}/data")
     assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
-               LIBRARIES inspect_parts nlohmann_json::nlohmann_json)
+               LIBRARIES inspect_parts ${quick_to_build})
     target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
@@ -88,6 +95,14 @@ assay_compile_fail(not_a_tensor "numeric_tensor")
 assay_compile_fail(no_inverse "mapped_spacing")
 assay_compile_fail(uniform_integers "use uniform_int")
 assay_compile_fail(fill_const "writable_tensor")
+assay_compile_fail(unknown_name "typo.*unknown name in a graph")
+assay_compile_fail(duplicate_name "duplicate name in a graph")
+assay_compile_fail(cycle "the graph has a cycle")
+assay_compile_fail(update_of_input "only a state can be updated")
+assay_compile_fail(truncating_update "must convert to its state's type")
+assay_compile_fail(input_count "one argument for each input")
+assay_compile_fail(node_arguments "must take the backend")
+assay_compile_fail(hook_arguments "no hook that fits any node")
 
 add_test(NAME consumer COMMAND ${CMAKE_CTEST_COMMAND}
          --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer

@@ -22,9 +22,10 @@ namespace inspect {
 namespace {
 
 cxxopts::Options command_line() {
-    cxxopts::Options options{"inspect",
-                             "Shows the type, shape, summary and histogram of .npy files, or of "
-                             "built-in tensors if none is named.\nShows the steps of a trace file, and compares two."};
+    cxxopts::Options options{
+        "inspect",
+        "Shows the type, shape, summary and histogram of .npy files, or of "
+        "built-in tensors if none is named.\nShows the steps of a trace file, and compares two."};
     options.custom_help("[OPTION...] [FILE.npy... | TRACE | EXPECTED_TRACE GOT_TRACE]");
     auto add = options.add_options();
     add("bins", "Number of bins", cxxopts::value<std::int64_t>()->default_value("20"), "N");
@@ -32,9 +33,12 @@ cxxopts::Options command_line() {
     add("abs", "Bin magnitudes");
     add("threads", "Number of threads; 0 means all", cxxopts::value<int>()->default_value("1"),
         "N");
-    add("atol", "Absolute error allowed in kept tensors", cxxopts::value<std::string>()->default_value("0"), "X");
-    add("rtol", "Relative error allowed besides", cxxopts::value<std::string>()->default_value("0"), "X");
-    add("ulps", "Error allowed in units of the last place", cxxopts::value<std::int64_t>()->default_value("0"), "N");
+    add("atol", "Absolute error allowed in kept tensors",
+        cxxopts::value<std::string>()->default_value("0"), "X");
+    add("rtol", "Relative error allowed besides", cxxopts::value<std::string>()->default_value("0"),
+        "X");
+    add("ulps", "Error allowed in units of the last place",
+        cxxopts::value<std::int64_t>()->default_value("0"), "N");
     add("h,help", "Show this help");
     return options;
 }
@@ -52,7 +56,8 @@ double real_option(const cxxopts::ParseResult& given, const std::string& name) {
 
 /// Returns the exit status.
 int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& errors) {
-    const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"), given["ulps"].as<std::int64_t>()};
+    const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
+                            given["ulps"].as<std::int64_t>()};
     try {
         return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed) ? 0 : 1;
     } catch (const std::exception& cause) {

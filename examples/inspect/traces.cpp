@@ -11,7 +11,8 @@ namespace inspect {
 
 bool is_trace(const std::string& path) {
     std::error_code ignored;
-    return path.ends_with(".jsonl") || (std::filesystem::is_regular_file(path, ignored) && std::ifstream{path}.peek() == '{');
+    return path.ends_with(".jsonl") ||
+           (std::filesystem::is_regular_file(path, ignored) && std::ifstream{path}.peek() == '{');
 }
 
 void show_trace(std::ostream& out, const std::string& path) {
@@ -19,12 +20,17 @@ void show_trace(std::ostream& out, const std::string& path) {
     out << '\n' << path << ": " << trace << '\n';
 }
 
-bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got, const tolerance& allowed) {
+bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got,
+                    const tolerance& allowed) {
     const assay::trace first = assay::load_trace(expected);
     const assay::trace second = assay::load_trace(got);
-    const assay::trace_diff found = assay::diff(first, second, {allowed.absolute, allowed.relative, allowed.ulps});
-    const auto state = [](const assay::trace& trace) { return trace.complete ? "\n" : " (cut short)\n"; };
-    out << "expected: " << expected << state(first) << "got:      " << got << state(second) << found << '\n';
+    const assay::trace_diff found =
+        assay::diff(first, second, {allowed.absolute, allowed.relative, allowed.ulps});
+    const auto state = [](const assay::trace& trace) {
+        return trace.complete ? "\n" : " (cut short)\n";
+    };
+    out << "expected: " << expected << state(first) << "got:      " << got << state(second) << found
+        << '\n';
     return found.agree();
 }
 

@@ -18,6 +18,7 @@ bool is_trace(const std::string& path);
 void show_trace(std::ostream& out, const std::string& path);
 
 /// Returns whether they agree.
-bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got, const tolerance& allowed);
+bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got,
+                    const tolerance& allowed);
 
 }  // namespace inspect

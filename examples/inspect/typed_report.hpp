@@ -74,7 +74,8 @@ std::string typed_report(const tensor& stored, const settings& chosen) {
     std::ostringstream out;
     out << summary << '\n';
     if (const auto position = assay::first_nonfinite(exec, x)) {
-        out << "first NaN or infinity at " << assay::detail::coordinates_text(*position, stored.shape) << '\n';
+        out << "first NaN or infinity at "
+            << assay::detail::coordinates_text(*position, stored.shape) << '\n';
     }
     if (summary.finite() > 0 && chosen.log) {
         out << log_chart(exec, x, summary, chosen) << '\n';

@@ -1,5 +1,7 @@
 #include "histogram_properties.hpp"
 
+namespace histogram_floats_test {
+
 using namespace support;
 
 HISTOGRAM_PROPERTIES(float, double)
@@ -25,3 +27,5 @@ TEST_CASE("every float across many logarithmic edges") {
     const assay::histogram<float, assay::logarithmic> h{20'000, 1e-3, 1.1};
     check_against_search(h, assay::simd{}, std::span<const float>{values});
 }
+
+}  // namespace histogram_floats_test

@@ -1,5 +1,7 @@
 #include "histogram_properties.hpp"
 
+namespace histogram_unsigned_test {
+
 using namespace support;
 
 HISTOGRAM_PROPERTIES(std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t)
@@ -12,3 +14,5 @@ TEST_CASE_TEMPLATE("bools count as 0 and 1", Backend, BACKENDS) {
         CHECK(slots_of(h.add(Backend{}, flags)) == counts{0, 2, size - 2, 0, 0});
     }
 }
+
+}  // namespace histogram_unsigned_test

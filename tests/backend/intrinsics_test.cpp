@@ -1,5 +1,7 @@
 #include "../support/common.hpp"
 
+namespace intrinsics_test {
+
 using namespace support;
 namespace fast = assay::detail;
 namespace portable = assay::detail::portable;
@@ -63,3 +65,5 @@ TEST_CASE_TEMPLATE("64-bit operations equal their portable forms", V, double, st
               bytes_of(portable::interleave_low_words({x, y, x + y, x ^ y})));
     }
 }
+
+}  // namespace intrinsics_test

@@ -5,6 +5,8 @@
 #include "../support/guarded_page.hpp"
 #include "../support/sample_oracle.hpp"
 
+namespace sample_test {
+
 using namespace support;
 
 namespace {
@@ -183,3 +185,5 @@ TEST_CASE("the number of threads changes no sample") {
         CHECK(same_bits(assay::uniform_int<int>(exec, {200001}, {.high = 2000000000}), integers));
     }
 }
+
+}  // namespace sample_test

@@ -3,6 +3,8 @@
 #include "../support/bin_oracle.hpp"
 #include "../support/guarded_page.hpp"
 
+namespace summary_test {
+
 using namespace support;
 
 #define ELEMENTS                                                                         \
@@ -144,3 +146,5 @@ TEST_CASE_TEMPLATE("no kernel reads past either end of a page", T, float, double
         }
     }
 }
+
+}  // namespace summary_test

@@ -1,5 +1,7 @@
 #include "../support/common.hpp"
 
+namespace tag_test {
+
 static_assert(assay::backend<assay::scalar> && assay::backend<assay::default_backend>);
 static_assert(!assay::backend<int>);
 
@@ -27,3 +29,5 @@ TEST_CASE("a bad number of threads is an error, even for no data") {
     CHECK_REFUSED("threads is 4294967297",
                   assay::digest(assay::simd{.threads = (1LL << 32) + 1}, none));
 }
+
+}  // namespace tag_test

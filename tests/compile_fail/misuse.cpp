@@ -6,6 +6,10 @@
 
 #include <assay/assay.hpp>
 
+using assay::input, assay::node;
+
+const auto same = [](auto, int x) { return x; };
+
 void misuse([[maybe_unused]] const std::vector<float>& floats,
             [[maybe_unused]] const std::vector<double>& doubles) {
 #if defined(MISUSE_element_type)
@@ -25,5 +29,24 @@ void misuse([[maybe_unused]] const std::vector<float>& floats,
     (void)assay::uniform<std::int32_t>(assay::scalar{}, {2, 3});
 #elif defined(MISUSE_fill_const)
     assay::fill_uniform(assay::scalar{}, floats);
+#elif defined(MISUSE_unknown_name)
+    assay::graph(input<"x">(), node<"y", "typo">(same));
+#elif defined(MISUSE_duplicate_name)
+    assay::graph(input<"x">(), node<"x">(same));
+#elif defined(MISUSE_cycle)
+    assay::graph(node<"after", "a">(same), node<"a", "b">(same), node<"b", "a">(same));
+#elif defined(MISUSE_update_of_input)
+    assay::graph(input<"x">(), assay::update<"x", "x">());
+#elif defined(MISUSE_truncating_update)
+    assay::graph(input<"x">(), assay::state<"s">(0), assay::update<"s", "x">())
+        .run(assay::scalar{}, 0.5);
+#elif defined(MISUSE_input_count)
+    assay::graph(input<"x">()).run(assay::scalar{});
+#elif defined(MISUSE_node_arguments)
+    assay::graph(input<"x">(), node<"y", "x">([](int x) { return x; })).run(assay::scalar{}, 1);
+#elif defined(MISUSE_hook_arguments)
+    assay::monitored(assay::graph(input<"x">(), node<"y", "x">(same)),
+                     assay::after([](const assay::step&, int) {}))
+        .run(assay::scalar{}, 1);
 #endif
 }

@@ -26,6 +26,8 @@
 
 #include "../support/common.hpp"
 
+namespace tensor_test {
+
 using namespace support;
 using floats = std::vector<float>;
 
@@ -138,3 +140,5 @@ TEST_CASE("an expression that throws leaves the histogram as it was") {
     CHECK(h == before);
     CHECK(h.total() == ramp.size());
 }
+
+}  // namespace tensor_test

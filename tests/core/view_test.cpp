@@ -2,6 +2,8 @@
 
 #include "../support/common.hpp"
 
+namespace view_test {
+
 using namespace support;
 
 namespace {
@@ -77,3 +79,5 @@ TEST_CASE("any strides give the elements in row-major order") {
                 assay::self_binning_histogram(exec, {.bins = 50}, flat));
     }
 }
+
+}  // namespace view_test

@@ -104,13 +104,18 @@ TEST_CASE("a bound that is not finite is still refused") {
 
 TEST_CASE("monitors find NaN and infinity under -ffast-math") {
     const std::vector<float> x = one_nan_and_infinity<float>(1);
-    const auto g = assay::graph(assay::input<"x">(), assay::node<"log", "x">([](auto, float v) { return std::log(v); }),
-                                assay::node<"product", "log", "x">([](auto, float a, float b) { return a * b; }));
+    const auto g = assay::graph(
+        assay::input<"x">(), assay::node<"log", "x">([](auto, float v) { return std::log(v); }),
+        assay::node<"product", "log", "x">([](auto, float a, float b) { return a * b; }));
     const float zero = assay::detail::opaque(0.0F);
-    CHECK_REFUSED("(log) gave -inf", assay::monitored(g, assay::nan_guard{}).run(assay::simd{}, zero));
-    CHECK_REFUSED("(product) gave NaN", assay::monitored(g, assay::nan_guard{{.inf = false}}).run(assay::simd{}, zero));
+    CHECK_REFUSED("(log) gave -inf",
+                  assay::monitored(g, assay::nan_guard{}).run(assay::simd{}, zero));
+    CHECK_REFUSED("(product) gave NaN",
+                  assay::monitored(g, assay::nan_guard{{.inf = false}}).run(assay::simd{}, zero));
     CHECK_REFUSED("gave NaN at (1)", assay::probe{assay::scalar{}, assay::nan_guard{}}("x", x));
-    CHECK_REFUSED("gave -inf at (2)", assay::probe{assay::simd{}, assay::nan_guard{{.nan = false, .above = 5}}}("x", x));
+    CHECK_REFUSED(
+        "gave -inf at (2)",
+        assay::probe{assay::simd{}, assay::nan_guard{{.nan = false, .above = 5}}}("x", x));
     std::ostringstream out;
     assay::probe{assay::simd{}, assay::detect_nan{out}}("x", x);
     CHECK(out.str().find("1 NaN, 0 +inf, 1 -inf") != std::string::npos);

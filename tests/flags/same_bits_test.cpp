@@ -3,6 +3,8 @@
 
 #include "../support/common.hpp"
 
+namespace same_bits_test {
+
 using namespace support;
 
 namespace {
@@ -61,3 +63,5 @@ TEST_CASE_TEMPLATE("edges, counts and digests do not depend on compiler flags", 
     CHECK(fingerprint_of<float>(Backend{}) == 15236603764893388073U);
     CHECK(fingerprint_of<double>(Backend{}) == 10034093568582593511U);
 }
+
+}  // namespace same_bits_test

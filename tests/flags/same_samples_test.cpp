@@ -3,6 +3,8 @@
 
 #include "../support/common.hpp"
 
+namespace same_samples_test {
+
 using namespace support;
 
 namespace {
@@ -59,3 +61,5 @@ TEST_CASE_TEMPLATE("no sample is changed by fusing its multiply and add", Backen
     CHECK(assay::digest(Backend{}, assay::uniform<double>(Backend{}, {size}, options)) ==
           0xed6e86e84af9f240U);
 }
+
+}  // namespace same_samples_test

@@ -2,6 +2,8 @@
 
 #include "../support/ragged.hpp"
 
+namespace gather_caffe2_test {
+
 using namespace support;
 
 namespace {
@@ -64,3 +66,5 @@ TEST_CASE_TEMPLATE("dense gathers give and raise what Caffe2 did", Backend, BACK
     }
     CHECK(std::ranges::min(plain_keyed_raised) > 0);
 }
+
+}  // namespace gather_caffe2_test

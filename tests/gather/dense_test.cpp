@@ -1,5 +1,7 @@
 #include "../support/ragged.hpp"
 
+namespace dense_test {
+
 using namespace support;
 
 namespace {
@@ -160,3 +162,5 @@ TEST_CASE("lengths and limits are checked") {
     CHECK_REFUSED("overflow", dense_gatherer{{greatest<std::int64_t>}}(assay::simd{}, data,
                                                                        batch_with(1, 0, 0).view()));
 }
+
+}  // namespace dense_test

@@ -1,5 +1,7 @@
 #include "../support/ragged.hpp"
 
+namespace flat_test {
+
 using namespace support;
 
 namespace {
@@ -138,3 +140,5 @@ TEST_CASE_TEMPLATE("a total that does not fit is refused before memory is taken"
     CHECK_REFUSED("add up to more than 2^63 - 1",
                   assay::gather_ranges(Backend{}, endless, wrapping.view()));
 }
+
+}  // namespace flat_test

@@ -1,5 +1,7 @@
 #include "../support/common.hpp"
 
+namespace make_ranges_test {
+
 using namespace support;
 
 using ints = std::vector<int>;
@@ -36,3 +38,5 @@ TEST_CASE_TEMPLATE("lengths are laid end to end", Backend, BACKENDS) {
     CHECK_REFUSED("lengths has the shape (1, 1, 1)",
                   assay::ranges_from_lengths(exec, xt::ones<int>({1, 1, 1})));
 }
+
+}  // namespace make_ranges_test

@@ -1,5 +1,7 @@
 #include "../support/ragged.hpp"
 
+namespace padded_test {
+
 using namespace support;
 
 namespace {
@@ -58,3 +60,5 @@ TEST_CASE_TEMPLATE("a padded gather checks its width, shapes and whole ranges", 
     CHECK_REFUSED("lengths has the shape (4), but must be (2, 2)", into({2, 2, 3}, {4}, 16));
     CHECK_REFUSED("values overlaps lengths", into({2, 2, 3}, {2, 2}, 11));
 }
+
+}  // namespace padded_test

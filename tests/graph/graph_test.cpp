@@ -3,6 +3,8 @@
 #include "../support/common.hpp"
 #include "../support/text.hpp"
 
+namespace graph_test {
+
 using namespace support;
 using assay::input, assay::node, assay::output, assay::state, assay::update;
 
@@ -37,7 +39,8 @@ TEST_CASE("describe and dot are stable text") {
     CHECK(range_graph().describe() ==
           "input x\nstate peak\nnode 0: hi <- x\nnode 1: lo <- x\nnode 2: range <- hi, lo\n"
           "update peak <- range\noutput range\n");
-    const auto g = assay::graph(state<"a\"\\N&lt;\n">(1), node<"b", "a\"\\N&lt;\n">([](auto, int a) { return a; }),
+    const auto g = assay::graph(state<"a\"\\N&lt;\n">(1),
+                                node<"b", "a\"\\N&lt;\n">([](auto, int a) { return a; }),
                                 update<"a\"\\N&lt;\n", "b">(), output<"b">());
     CHECK(g.dot() == R"(digraph assay {
   n0 [label="a\"\\N&amp;lt;\\x0a", shape=cylinder];
@@ -53,15 +56,17 @@ TEST_CASE("describe and dot are stable text") {
 TEST_CASE("of the nodes that are ready, the first declared runs") {
     std::string order;
     const auto mark = [&](char name) { return [&order, name](auto, auto...) { order += name; }; };
-    const auto g = assay::graph(node<"a", "c">(mark('a')), node<"b", "a", "e">(mark('b')), node<"c">(mark('c')),
-                                node<"d">(mark('d')), node<"e", "c", "c">(mark('e')));
+    const auto g =
+        assay::graph(node<"a", "c">(mark('a')), node<"b", "a", "e">(mark('b')),
+                     node<"c">(mark('c')), node<"d">(mark('d')), node<"e", "c", "c">(mark('e')));
     g.run(exec);
     CHECK(order == "cadeb");
     static_assert(std::is_same_v<decltype(assay::graph<>().run(exec)), std::tuple<>>);
 }
 
 TEST_CASE("inputs and outputs go in declared order, and may repeat") {
-    const auto g = assay::graph(output<"ab">(), input<"b">(), node<"ab", "a", "b">(add), input<"a">(), output<"b">(), output<"ab">());
+    const auto g = assay::graph(output<"ab">(), input<"b">(), node<"ab", "a", "b">(add),
+                                input<"a">(), output<"b">(), output<"ab">());
     using text = std::string;
     CHECK(g.run(exec, text{"1"}, text{"2"}) == std::tuple<text, text, text>{"21", "1", "21"});
 }
@@ -70,13 +75,14 @@ TEST_CASE("updates apply together, and not at all after an exception") {
     struct own_error {
         int code;
     };
-    auto g = assay::graph(input<"fail">(), state<"a">(1), state<"b">(1), node<"sum", "a", "b">(add),
-                          node<"check", "fail", "sum">([](auto, bool fail, int sum) {
-                              if (fail) {
-                                  throw own_error{sum};  // NOLINT(*-exception-baseclass): any type must pass
-                              }
-                          }),
-                          update<"b", "sum">(), update<"a", "b">(), output<"a">(), output<"sum">());
+    auto g = assay::graph(
+        input<"fail">(), state<"a">(1), state<"b">(1), node<"sum", "a", "b">(add),
+        node<"check", "fail", "sum">([](auto, bool fail, int sum) {
+            if (fail) {
+                throw own_error{sum};  // NOLINT(*-exception-baseclass): any type must pass
+            }
+        }),
+        update<"b", "sum">(), update<"a", "b">(), output<"a">(), output<"sum">());
     CHECK(g.run(exec, false) == std::tuple{1, 2});
     CHECK(g.run(exec, false) == std::tuple{1, 3});
     CHECK(error_of<own_error>([&] { g.run(exec, true); }).code == 5);
@@ -93,22 +99,24 @@ TEST_CASE("values are moved, never copied, and released after their last use") {
     const std::vector<float> given(3);
     const float* made = nullptr;
     std::weak_ptr<int> early;
-    auto g = assay::graph(
-        input<"x">(), state<"box">(std::make_unique<int>(1)),
-        node<"early">([&](auto) {
-            auto value = std::make_shared<int>(5);
-            early = value;
-            return value;
-        }),
-        node<"next", "box", "early">([own = std::make_unique<int>(10)](auto, const auto& box, const auto& five) { return std::make_unique<int>(*box + *five + (*own)++); }),
-        node<"y", "x">([&](auto, const auto& x) {
-            CHECK(x.data() == given.data());
-            CHECK(early.expired());
-            xt::xarray<float> y = xt::ones<float>({4});
-            made = y.data();
-            return y;
-        }),
-        update<"box", "next">(), output<"y">());
+    auto g =
+        assay::graph(input<"x">(), state<"box">(std::make_unique<int>(1)), node<"early">([&](auto) {
+                         auto value = std::make_shared<int>(5);
+                         early = value;
+                         return value;
+                     }),
+                     node<"next", "box", "early">([own = std::make_unique<int>(10)](
+                                                      auto, const auto& box, const auto& five) {
+                         return std::make_unique<int>(*box + *five + (*own)++);
+                     }),
+                     node<"y", "x">([&](auto, const auto& x) {
+                         CHECK(x.data() == given.data());
+                         CHECK(early.expired());
+                         xt::xarray<float> y = xt::ones<float>({4});
+                         made = y.data();
+                         return y;
+                     }),
+                     update<"box", "next">(), output<"y">());
     const auto [y] = g.run(exec, given);
     CHECK(y.data() == made);
     assay::monitored(g, assay::nan_guard{}, assay::recorder{}).run(exec, given);
@@ -120,8 +128,11 @@ TEST_CASE("a view or an expression that a node returns gets memory of its own") 
         node<"x">([](auto) { return xt::xtensor<int, 2>{{1, 2}, {3, 4}}; }),
         node<"lazy", "x">([](auto, const auto& x) { return x * 2; }),
         node<"turned", "x">([](auto, const auto& x) { return xt::transpose(x); }),
-        node<"raw", "x">([](auto, const auto& x) { return std::pair{assay::view(x.data() + 3, {2}, {-2}), std::span{x.data(), 3}}; }),
-        node<"spoil", "x">([](auto, const auto& x) { std::fill_n(const_cast<int*>(x.data()), 4, 0); }),
+        node<"raw", "x">([](auto, const auto& x) {
+            return std::pair{assay::view(x.data() + 3, {2}, {-2}), std::span{x.data(), 3}};
+        }),
+        node<"spoil", "x">(
+            [](auto, const auto& x) { std::fill_n(const_cast<int*>(x.data()), 4, 0); }),
         output<"lazy">(), output<"turned">(), output<"raw">());
     const auto [lazy, turned, raw] = g.run(exec);
     static_assert(std::is_same_v<decltype(lazy), const xt::xtensor<int, 2>>);
@@ -133,9 +144,13 @@ TEST_CASE("a view or an expression that a node returns gets memory of its own") 
 
 TEST_CASE("a lazy input is read once, however many nodes and monitors look") {
     int reads = 0;
-    const auto counting = xt::make_lambda_xfunction([&](double x) { return x + ++reads; }, xt::zeros<double>({3}));
+    const auto counting =
+        xt::make_lambda_xfunction([&](double x) { return x + ++reads; }, xt::zeros<double>({3}));
     auto g = range_graph();
-    CHECK(assay::monitored(g, assay::recorder{}, assay::nan_guard{}).run(exec, counting) == std::tuple{2.0});
+    CHECK(assay::monitored(g, assay::recorder{}, assay::nan_guard{}).run(exec, counting) ==
+          std::tuple{2.0});
     assay::probe{exec, assay::recorder{}, assay::nan_guard{}}("x", counting);
     CHECK(reads == 6);
 }
+
+}  // namespace graph_test

@@ -1,5 +1,7 @@
 #include "../support/caffe2.hpp"
 
+namespace histogram_caffe2_test {
+
 TEST_CASE("self-binning gives what Caffe2 gave") {
     const auto cases = support::read_cases(ASSAY_FIXTURES "/caffe2_self_binning.jsonl");
     REQUIRE(cases.size() == 96);
@@ -13,3 +15,5 @@ TEST_CASE("self-binning gives what Caffe2 gave") {
         }
     }
 }
+
+}  // namespace histogram_caffe2_test

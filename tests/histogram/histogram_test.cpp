@@ -3,6 +3,8 @@
 
 #include "../support/common.hpp"
 
+namespace histogram_test {
+
 using namespace support;
 using irregular = assay::histogram<double, assay::irregular>;
 
@@ -148,3 +150,5 @@ TEST_CASE("printing shows bars, the range and what fell outside") {
     CHECK(assay::histogram<float>{2, 1000, 1000.02}.to_string().find("[1000.01, 1000.02)") !=
           std::string::npos);
 }
+
+}  // namespace histogram_test

@@ -1,5 +1,7 @@
 #include "../support/bin_oracle.hpp"
 
+namespace self_binning_test {
+
 using namespace support;
 using assay::linear;
 using assay::logarithmic;
@@ -164,3 +166,5 @@ TEST_CASE_TEMPLATE("random matrices bin alike on every backend", Spacing, linear
               expected);
     }
 }
+
+}  // namespace self_binning_test

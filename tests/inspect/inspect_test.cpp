@@ -10,6 +10,8 @@
 
 #include "../support/run_inspect.hpp"
 
+namespace inspect_test {
+
 using namespace support;
 
 namespace {
@@ -168,3 +170,5 @@ TEST_CASE("flags choose the bins") {
         CHECK_HOLDS(result.errors, "Try --help");
     }
 }
+
+}  // namespace inspect_test

@@ -3,6 +3,8 @@
 #include "../support/caffe2.hpp"
 #include "../support/run_inspect.hpp"
 
+namespace real_data_test {
+
 using namespace support;
 
 TEST_CASE("inspect shows every real tensor") {
@@ -33,3 +35,5 @@ TEST_CASE("self-binning of real tensors gives what Caffe2 gave") {
     }
     CHECK(checked > 0);
 }
+
+}  // namespace real_data_test

@@ -3,6 +3,8 @@
 #include "../support/run_inspect.hpp"
 #include "../support/scratch_folder.hpp"
 
+namespace traces_test {
+
 using namespace support;
 
 namespace {
@@ -39,3 +41,5 @@ TEST_CASE("inspect shows a trace, and compares two") {
     CHECK_HOLDS(run_inspect({a, "--atol=1"}).errors, "two trace files");
     CHECK(run_inspect({a, b, "--atol=1x"}).status == 2);
 }
+
+}  // namespace traces_test

@@ -5,6 +5,8 @@
 #include "../support/text.hpp"
 #include "npy.hpp"
 
+namespace kept_tensors_test {
+
 using namespace support;
 
 namespace {
@@ -19,13 +21,16 @@ assay::trace kept_run(const std::filesystem::path& path, const Value& value) {
 }
 
 template <class Value>
-assay::trace_diff compare(const Value& expected, const Value& got, const assay::tolerance& allowed) {
+assay::trace_diff compare(const Value& expected, const Value& got,
+                          const assay::tolerance& allowed) {
     const scratch_folder folder;
     return assay::diff(kept_run(folder / "a", expected), kept_run(folder / "b", got), allowed);
 }
 
 assay::tensor_errors errors_of(const assay::trace_diff& found) {
-    return (found.agree() ? found.tolerated : found.steps).at(0).errors.value_or(assay::tensor_errors{});
+    return (found.agree() ? found.tolerated : found.steps)
+        .at(0)
+        .errors.value_or(assay::tensor_errors{});
 }
 
 }  // namespace
@@ -37,9 +42,12 @@ TEST_CASE("kept tensors give absolute, relative and ULP error") {
     const assay::tensor_errors errors = errors_of(strict);
     CHECK(doubles{errors.absolute, errors.relative} == doubles{0x1p-21, 0x3p-23});
     CHECK(counts{errors.ulps, errors.count, errors.beyond_tolerance} == counts{3, 5, 1});
-    CHECK_HOLDS(strict.to_string(), "absolute 4.77e-07, relative 3.58e-07, 3 ULP\n  beyond tolerance: 1 of 5 values, first at (0)");
+    CHECK_HOLDS(strict.to_string(),
+                "absolute 4.77e-07, relative 3.58e-07, 3 ULP\n  beyond tolerance: 1 of 5 values, "
+                "first at (0)");
 
-    CHECK_HOLDS(compare(expected, got, {.ulps = 3}).to_string(), "the runs agree: 1 within tolerance");
+    CHECK_HOLDS(compare(expected, got, {.ulps = 3}).to_string(),
+                "the runs agree: 1 within tolerance");
     CHECK(compare(expected, got, {.absolute = 0x1p-21}).agree());
     CHECK(compare(expected, got, {.relative = 0x3p-23}).agree());
     CHECK_FALSE(compare(expected, got, {.relative = 0x2p-23}).agree());
@@ -55,12 +63,14 @@ TEST_CASE("no tolerance covers a NaN, another shape or a step that was not kept"
     CHECK_FALSE(compare(floats{greatest<float>}, floats{inf<float>}, vast).agree());
     CHECK_FALSE(compare(floats{1}, floats{1, 1}, vast).agree());
     using lists = std::vector<floats>;
-    CHECK_HOLDS(compare(lists{{1}, {1}}, lists{{1}, {1, 1}}, vast).to_string(), "differ in type or shape");
+    CHECK_HOLDS(compare(lists{{1}, {1}}, lists{{1}, {1, 1}}, vast).to_string(),
+                "differ in type or shape");
 
     const scratch_folder folder;
     assay::recorder plain;
     assay::probe{exec, plain}("../y", 2.0);
-    CHECK_HOLDS(assay::diff(kept_run(folder / "a", 1.0), plain.trace(), vast).to_string(), "diverge at ../y");
+    CHECK_HOLDS(assay::diff(kept_run(folder / "a", 1.0), plain.trace(), vast).to_string(),
+                "diverge at ../y");
 }
 
 TEST_CASE("kept tensors move with their trace, and are never taken from another run") {
@@ -73,7 +83,8 @@ TEST_CASE("kept tensors move with their trace, and are never taken from another 
     CHECK(assay::diff(assay::load_trace(folder / "copy"), got, {.absolute = 0.5}).agree());
 
     kept_run(folder / "moved/a", 1.25);
-    CHECK_REFUSED("0_.._y.npy does not hold the tensor", assay::diff(assay::load_trace(folder / "copy"), got, {}));
+    CHECK_REFUSED("0_.._y.npy does not hold the tensor",
+                  assay::diff(assay::load_trace(folder / "copy"), got, {}));
 }
 
 TEST_CASE("the saving guard writes the failing step's tensors") {
@@ -82,16 +93,24 @@ TEST_CASE("the saving guard writes the failing step's tensors") {
     assay::probe probe{exec, assay::saving_guard{folder / "bad"}};
     probe("fine", 1.0F);
     CHECK(folder.files() == 0);
-    const auto error = error_of<assay::numeric_error>([&] { probe("a/b", assay::view(x.data(), {2, 3}, {1, 2}), std::vector<bool>{true}, std::int8_t{7}); });
+    const auto error = error_of<assay::numeric_error>([&] {
+        probe("a/b", assay::view(x.data(), {2, 3}, {1, 2}), std::vector<bool>{true},
+              std::int8_t{7});
+    });
     CHECK(error.position() == 4);
     CHECK_HOLDS(error.what(), "1_a_b.input1.npy");
 
     const inspect::tensor saved = inspect::read_npy(folder / "bad/1_a_b.output.npy");
     CHECK(saved.shape == std::vector<std::size_t>{2, 3});
-    CHECK(std::ranges::equal(std::as_bytes(std::span{saved.bytes}), std::as_bytes(std::span<const float>{floats{1, 3, 5, 2, inf<float>, 6}})));
+    CHECK(std::ranges::equal(
+        std::as_bytes(std::span{saved.bytes}),
+        std::as_bytes(std::span<const float>{floats{1, 3, 5, 2, inf<float>, 6}})));
     CHECK(inspect::read_npy(folder / "bad/1_a_b.input0.npy").type_name() == "bool");
     CHECK(inspect::read_npy(folder / "bad/1_a_b.input1.npy").bytes == std::vector<char>{7});
 
     assay::probe blocked{exec, assay::saving_guard{folder / "bad/1_a_b.output.npy/below"}};
-    CHECK_HOLDS(error_of<assay::numeric_error>([&] { blocked("y", x); }).what(), "not saved: cannot create");
+    CHECK_HOLDS(error_of<assay::numeric_error>([&] { blocked("y", x); }).what(),
+                "not saved: cannot create");
 }
+
+}  // namespace kept_tensors_test

@@ -9,6 +9,8 @@
 #include "../support/scratch_folder.hpp"
 #include "../support/text.hpp"
 
+namespace trace_test {
+
 using namespace support;
 
 namespace {
@@ -23,7 +25,8 @@ void awkward_run(Monitor& monitor) {
     probe("weights", xt::xtensor<float, 2>{{1, quiet_nan<float>}, {-0.0F, -inf<float>}}, 7);
     probe("\"quoted\" \\ \u00e9\u2028\n", quiet_nan<double>);
     probe(std::string{"\xff\0", 2}, std::vector{0.1, 5e-324, -greatest<double>});
-    probe("", assay::histogram<int>{2, 0, 4}.add(exec, std::vector{1, 3, 3, 9}), std::vector<bool>{true}, nullptr);
+    probe("", assay::histogram<int>{2, 0, 4}.add(exec, std::vector{1, 3, 3, 9}),
+          std::vector<bool>{true}, nullptr);
     probe("other", nullptr);
 }
 
@@ -38,7 +41,8 @@ std::string fields_of(const assay::trace& trace) {
     std::string text = trace.to_string();
     for (const assay::recorded_step& step : trace.steps) {
         const assay::summary& s = step.output.summary;
-        text += assay::detail::joined(step.name, step.index, step.text, s.min, s.max, s.mean, s.stddev, assay::digest(exec, step.inputs));
+        text += assay::detail::joined(step.name, step.index, step.text, s.min, s.max, s.mean,
+                                      s.stddev, assay::digest(exec, step.inputs));
     }
     return text;
 }
@@ -72,7 +76,8 @@ TEST_CASE("digests, NaN and any name survive a round trip") {
 TEST_CASE("a version 1 file opens whole, and replays") {
     const assay::trace trace = assay::load_trace(ASSAY_FIXTURES "/trace_v1.jsonl");
     CHECK(trace.complete);
-    CHECK(trace.steps.at(1).output.summary.to_string() == "4 values in [0, 1], mean 0.5, stddev 0.5; 1 zero, 1 NaN, 0 +inf, 1 -inf");
+    CHECK(trace.steps.at(1).output.summary.to_string() ==
+          "4 values in [0, 1], mean 0.5, stddev 0.5; 1 zero, 1 NaN, 0 +inf, 1 -inf");
     CHECK(assay::detail::read_kept<float>(trace.steps[1].kept.at(0)).at(3) == -inf<float>);
     assay::replayer replay{trace};
     awkward_run(replay);
@@ -90,13 +95,17 @@ TEST_CASE("what an editor or another JSON tool changes is no damage") {
 
 TEST_CASE("damage or a newer version is refused with its line") {
     const std::string good = saved_text(awkward_trace());
-    CHECK_REFUSED("t.jsonl, line 1: the file has version 2, which is newer", load_text(replaced(good, R"("version":1)", R"("version":2)")));
+    CHECK_REFUSED("t.jsonl, line 1: the file has version 2, which is newer",
+                  load_text(replaced(good, R"("version":1)", R"("version":2)")));
     CHECK_REFUSED("line 1: this is not an assay trace", load_text("\x93NUMPY"));
     CHECK_REFUSED("line 1: the file is empty", load_text(""));
     CHECK_REFUSED("line 3: it is not valid JSON", load_text(replaced(good, "weights", "\"")));
-    CHECK_REFUSED("line 3: its fields do not match", load_text(replaced(good, "weights", "Weights")));
-    CHECK_REFUSED(R"(line 3: "shape" is not a whole number)", load_text(replaced(good, "[2,2]", "[2,-2]")));
-    CHECK_REFUSED("line 8: the file ends early, after 6 steps", load_text(good.substr(0, good.find(R"({"end")"))));
+    CHECK_REFUSED("line 3: its fields do not match",
+                  load_text(replaced(good, "weights", "Weights")));
+    CHECK_REFUSED(R"(line 3: "shape" is not a whole number)",
+                  load_text(replaced(good, "[2,2]", "[2,-2]")));
+    CHECK_REFUSED("line 8: the file ends early, after 6 steps",
+                  load_text(good.substr(0, good.find(R"({"end")"))));
     CHECK_REFUSED("line 9: it follows the end", load_text(good + good));
     CHECK_REFUSED("no such.jsonl: No such file", assay::load_trace("no such.jsonl"));
     CHECK_REFUSED("Is a directory", assay::load_trace("."));
@@ -110,10 +119,11 @@ TEST_CASE("a damaged file is refused or read right, never misread") {
     for (int round = 0; round < 1000; ++round) {
         const std::size_t at = random() % good.size();
         const std::size_t line = good.find('\n', at);
-        const std::array damaged{good.substr(0, at), std::string{good}.erase(at, 1 + random() % 300),
-                                 std::string{good}.erase(line, good.find('\n', line + 1) - line),
-                                 std::string{good}.replace(at, random() % 2, 1, static_cast<char>(random())),
-                                 std::string{good}.replace(at, 1, 1, static_cast<char>('0' + random() % 10))};
+        const std::array damaged{
+            good.substr(0, at), std::string{good}.erase(at, 1 + random() % 300),
+            std::string{good}.erase(line, good.find('\n', line + 1) - line),
+            std::string{good}.replace(at, random() % 2, 1, static_cast<char>(random())),
+            std::string{good}.replace(at, 1, 1, static_cast<char>('0' + random() % 10))};
         try {
             CHECK(fields_of(load_text(damaged[random() % damaged.size()])) == fields);
         } catch (const assay::error& error) {
@@ -133,7 +143,8 @@ TEST_CASE("a save that fails leaves the old file, and nothing else") {
     const rlimit small{500, limit.rlim_max};
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
-    const auto error = error_of<assay::error>([&] { assay::save_trace(folder / "t.jsonl", awkward_trace()); });
+    const auto error =
+        error_of<assay::error>([&] { assay::save_trace(folder / "t.jsonl", awkward_trace()); });
     setrlimit(RLIMIT_FSIZE, &limit);
     static_cast<void>(std::signal(SIGXFSZ, handler));
     CHECK_HOLDS(error.what(), "t.jsonl: File too large");
@@ -173,10 +184,13 @@ TEST_CASE("a file recorder ends its trace, unless an exception ends the run") {
     };
     CHECK_THROWS_AS(record(inf<float>), assay::numeric_error);
     CHECK(assay::load_trace(folder / "t.jsonl").complete);
-    CHECK_HOLDS(assay::load_trace(folder / "u.jsonl").to_string(), "1 step; the recording was cut short");
+    CHECK_HOLDS(assay::load_trace(folder / "u.jsonl").to_string(),
+                "1 step; the recording was cut short");
 
     assay::file_recorder closed{folder / "t.jsonl"};
     closed.close();
     CHECK_REFUSED("is closed", closed.note("late"));
     CHECK_REFUSED("No such file", assay::file_recorder{folder / "absent/t.jsonl"});
 }
+
+}  // namespace trace_test

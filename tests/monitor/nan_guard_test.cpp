@@ -3,6 +3,8 @@
 #include "../support/common.hpp"
 #include "../support/text.hpp"
 
+namespace nan_guard_test {
+
 using namespace support;
 using assay::input, assay::node, assay::output;
 
@@ -25,21 +27,28 @@ std::string verdict(const Value& value, const assay::guard_options& options = {}
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("the guard names the step that overflowed, not the one that made a NaN", Backend, BACKENDS) {
-    const auto g = assay::graph(input<"x">(), node<"exp", "x">([](auto, const auto& x) { return xt::exp(x); }),
-                                node<"cancel", "exp", "exp">([](auto, const auto& a, const auto& b) { return a - b; }), output<"cancel">());
+TEST_CASE_TEMPLATE("the guard names the step that overflowed, not the one that made a NaN", Backend,
+                   BACKENDS) {
+    const auto g = assay::graph(
+        input<"x">(), node<"exp", "x">([](auto, const auto& x) { return xt::exp(x); }),
+        node<"cancel", "exp", "exp">([](auto, const auto& a, const auto& b) { return a - b; }),
+        output<"cancel">());
     const xt::xtensor<float, 2> x{{0, 0}, {100, 0}};
-    const auto error = error_of<assay::numeric_error>([&] { assay::monitored(g, assay::nan_guard{}).run(Backend{}, x); });
+    const auto error = error_of<assay::numeric_error>(
+        [&] { assay::monitored(g, assay::nan_guard{}).run(Backend{}, x); });
     CHECK(error.step().name == "exp");
     CHECK(error.step().index == 0);
     CHECK(error.position() == 2);
     CHECK(std::string{error.what()} ==
           "nan_guard: step 0 (exp) gave +inf at (1, 0)\n"
-          "  output: float32 (2, 2), 4 values in [1, 1], mean 1, stddev 0; 0 zeros, 0 NaN, 1 +inf, 0 -inf\n"
-          "  graph input x: float32 (2, 2), 4 values in [0, 100], mean 25, stddev 43.3013; 3 zeros, 0 NaN, 0 +inf, 0 -inf");
+          "  output: float32 (2, 2), 4 values in [1, 1], mean 1, stddev 0; 0 zeros, 0 NaN, 1 +inf, "
+          "0 -inf\n"
+          "  graph input x: float32 (2, 2), 4 values in [0, 100], mean 25, stddev 43.3013; 3 "
+          "zeros, 0 NaN, 0 +inf, 0 -inf");
 
     const xt::xtensor<float, 2> spoiled{{0, no_number}};
-    CHECK_REFUSED("graph input x was already bad: NaN at (0, 1)", assay::monitored(g, assay::nan_guard{}).run(Backend{}, spoiled));
+    CHECK_REFUSED("graph input x was already bad: NaN at (0, 1)",
+                  assay::monitored(g, assay::nan_guard{}).run(Backend{}, spoiled));
 }
 
 TEST_CASE("options choose what is bad") {
@@ -63,9 +72,11 @@ TEST_CASE("the guard looks into numbers, views and the library's results") {
     CHECK(verdict(-inf<long double>) == "-inf");
     CHECK(verdict(assay::view(x.data(), {2, 2}, {1, 2})) == "NaN at (1, 0)");
     CHECK(verdict(assay::gather_ranges(exec, x, ranges)) == "NaN at (3) in .values");
-    CHECK(verdict(assay::gather_ranges_to_dense(exec, x, ranges, {2, 2})) == "NaN at (0, 1) in [1]");
+    CHECK(verdict(assay::gather_ranges_to_dense(exec, x, ranges, {2, 2})) ==
+          "NaN at (0, 1) in [1]");
     CHECK(verdict(std::tuple{1, std::optional{x}}) == "NaN at (1) in [1]");
-    CHECK(verdict(assay::selected_rows<float>{5, {2}, xt::ones<float>({1, 1}) * no_number}) == "NaN at (0, 0) in .values");
+    CHECK(verdict(assay::selected_rows<float>{5, {2}, xt::ones<float>({1, 1}) * no_number}) ==
+          "NaN at (0, 0) in .values");
 
     CHECK(verdict(assay::summarize(exec, floats{})) == "passes");
     CHECK(verdict(assay::histogram<float>{2, 0, 1e9}, {.above = 1}) == "passes");
@@ -73,15 +84,19 @@ TEST_CASE("the guard looks into numbers, views and the library's results") {
 }
 
 TEST_CASE("an error keeps its step's name, and shows it as text") {
-    const auto error = error_of<assay::numeric_error>(
-        [] { assay::probe{assay::simd{}, assay::nan_guard{}}(std::string(40, 'a') + "\n", no_number); });
+    const auto error = error_of<assay::numeric_error>([] {
+        assay::probe{assay::simd{}, assay::nan_guard{}}(std::string(40, 'a') + "\n", no_number);
+    });
     CHECK(error.step().name == std::string(40, 'a') + "\n");
     CHECK_HOLDS(error.what(), "a\\x0a) gave NaN");
 }
 
-TEST_CASE_TEMPLATE("detect_nan reports the product of log(x) * x at 0, once, and goes on", Backend, BACKENDS) {
-    const auto g = assay::graph(input<"x">(), node<"log", "x">([](auto, double x) { return std::log(x); }),
-                                node<"product", "log", "x">([](auto, double a, double b) { return a * b; }), output<"product">());
+TEST_CASE_TEMPLATE("detect_nan reports the product of log(x) * x at 0, once, and goes on", Backend,
+                   BACKENDS) {
+    const auto g =
+        assay::graph(input<"x">(), node<"log", "x">([](auto, double x) { return std::log(x); }),
+                     node<"product", "log", "x">([](auto, double a, double b) { return a * b; }),
+                     output<"product">());
     std::ostringstream out;
     assay::detect_nan log{out};
     CHECK(std::isnan(std::get<0>(assay::monitored(g, log).run(Backend{}, 0.0))));
@@ -93,3 +108,5 @@ TEST_CASE_TEMPLATE("detect_nan reports the product of log(x) * x at 0, once, and
           "  input log: float64 (), 1 value, none finite; 0 zeros, 0 NaN, 0 +inf, 1 -inf\n"
           "  graph input x: float64 (), 0\n");
 }
+
+}  // namespace nan_guard_test

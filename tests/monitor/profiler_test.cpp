@@ -4,6 +4,8 @@
 #include "../support/common.hpp"
 #include "../support/text.hpp"
 
+namespace profiler_test {
+
 using namespace support;
 using assay::input, assay::node;
 
@@ -23,12 +25,14 @@ void nap(double& seconds) {
 TEST_CASE("the profiler counts calls, bytes, and the time of steps but not of monitors") {
     double in_steps = 0;
     double in_monitors = 0;
-    const auto g = assay::graph(input<"x">(), node<"slow", "x">([&](auto, const auto&) {
-                                    nap(in_steps);
-                                    return std::vector<double>(5);
-                                }),
-                                node<"quick", "slow", "x">([](auto, const auto&, const auto&) { return 1; }));
-    auto sleeper = assay::after([&](auto, const assay::step&, const auto&...) { nap(in_monitors); });
+    const auto g =
+        assay::graph(input<"x">(), node<"slow", "x">([&](auto, const auto&) {
+                         nap(in_steps);
+                         return std::vector<double>(5);
+                     }),
+                     node<"quick", "slow", "x">([](auto, const auto&, const auto&) { return 1; }));
+    auto sleeper =
+        assay::after([&](auto, const assay::step&, const auto&...) { nap(in_monitors); });
     assay::profiler profile;
     const clock::time_point start = clock::now();
     for (int run = 0; run < 2; ++run) {
@@ -47,8 +51,12 @@ TEST_CASE("the profiler counts calls, bytes, and the time of steps but not of mo
     CHECK(counts{quick.calls, quick.input_bytes, quick.output_bytes} == counts{2, 104, 8});
     CHECK(slow.seconds >= in_steps);
     CHECK(slow.seconds + quick.seconds <= whole - in_monitors);
-    CHECK_HOLDS(profile.to_string(), "  calls     total ms  ms per call   share       bytes in      bytes out  step\n      3  ");
+    CHECK_HOLDS(
+        profile.to_string(),
+        "  calls     total ms  ms per call   share       bytes in      bytes out  step\n      3  ");
     CHECK_HOLDS(profile.to_string(), "104              8  quick");
     profile.reset();
     CHECK(profile.steps().empty());
 }
+
+}  // namespace profiler_test

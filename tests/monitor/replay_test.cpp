@@ -5,6 +5,8 @@
 #include "../support/common.hpp"
 #include "../support/text.hpp"
 
+namespace replay_test {
+
 using namespace support;
 using assay::input, assay::mismatch, assay::node, assay::output, assay::state, assay::update;
 
@@ -40,13 +42,16 @@ auto probing(Values... values) {
 }
 
 auto naming(const std::vector<std::string>& names) {
-    return [=](auto probe) { std::ranges::for_each(names, [&](const std::string& name) { probe(name, 0); }); };
+    return [=](auto probe) {
+        std::ranges::for_each(names, [&](const std::string& name) { probe(name, 0); });
+    };
 }
 
 template <class Function>
 void check_node(const Function& function) {
     assay::check_determinism([&](auto& monitor) {
-        const auto g = assay::graph(node<"steady">([](auto) { return 1; }), node<"suspect">(function));
+        const auto g =
+            assay::graph(node<"steady">([](auto) { return 1; }), node<"suspect">(function));
         assay::monitored(g, monitor).run(exec);
     });
 }
@@ -55,14 +60,23 @@ void check_node(const Function& function) {
 
 TEST_CASE("a trace recorded on scalar replays on threaded simd") {
     auto g = assay::graph(
-        input<"seed">(),
-        node<"data", "seed">([](auto on, int seed) { return assay::uniform<float>(on, {300'000}, {.seed = seed}); }),
-        node<"ranges">([](auto on) { return assay::ranges_from_lengths(on, xt::ones<int>({20'000, 2}) * 7); }),
-        node<"flat", "data", "ranges">([](auto on, const auto&... in) { return assay::gather_ranges(on, in...); }),
-        node<"rows", "data", "ranges">([gather = assay::dense_gatherer{{7, 7}}](auto on, const auto&... in) mutable { return gather(on, in...); }),
-        node<"bins", "flat">([](auto on, const auto& x) { return assay::self_binning_histogram(on, {.bins = 9}, x.values); }),
+        input<"seed">(), node<"data", "seed">([](auto on, int seed) {
+            return assay::uniform<float>(on, {300'000}, {.seed = seed});
+        }),
+        node<"ranges">(
+            [](auto on) { return assay::ranges_from_lengths(on, xt::ones<int>({20'000, 2}) * 7); }),
+        node<"flat", "data", "ranges">(
+            [](auto on, const auto&... in) { return assay::gather_ranges(on, in...); }),
+        node<"rows", "data", "ranges">(
+            [gather = assay::dense_gatherer{{7, 7}}](auto on, const auto&... in) mutable {
+                return gather(on, in...);
+            }),
+        node<"bins", "flat">([](auto on, const auto& x) {
+            return assay::self_binning_histogram(on, {.bins = 9}, x.values);
+        }),
         node<"summary", "data">([](auto on, const auto& x) { return assay::summarize(on, x); }),
-        node<"first", "data">([](auto on, const auto& x) { return assay::first_nonfinite(on, x); }));
+        node<"first", "data">(
+            [](auto on, const auto& x) { return assay::first_nonfinite(on, x); }));
     assay::recorder recorder;
     assay::monitored(g, recorder).run(assay::scalar{}, 1);
     assay::replayer same{recorder.trace()};
@@ -72,11 +86,15 @@ TEST_CASE("a trace recorded on scalar replays on threaded simd") {
     assay::recorder other;
     assay::monitored(g, other).run(exec, 2);
     std::string differing;
-    for (const assay::step_difference& difference : assay::diff(recorder.trace(), other.trace()).steps) {
-        const auto& [a, b] = std::tie(recorder.trace().steps[difference.step.index].output, other.trace().steps[difference.step.index].output);
+    for (const assay::step_difference& difference :
+         assay::diff(recorder.trace(), other.trace()).steps) {
+        const auto& [a, b] = std::tie(recorder.trace().steps[difference.step.index].output,
+                                      other.trace().steps[difference.step.index].output);
         differing += a.digest != b.digest ? a.type + " " : "";
     }
-    CHECK(differing == "float32 gathered(float32, int32) list(float32) histogram(uint64, float64) summary(uint64, float64) ");
+    CHECK(differing ==
+          "float32 gathered(float32, int32) list(float32) histogram(uint64, float64) "
+          "summary(uint64, float64) ");
     CHECK(recorder.trace().steps[3].output.summary.count == 280'000);
 }
 
@@ -96,16 +114,20 @@ TEST_CASE("a recorded step holds the name, type, shape, digests and summary") {
 TEST_CASE("a mismatch says what differs, and shows both summaries") {
     const auto output_differs = mismatch_of(probing(floats{1, 2}), probing(floats{1, 4}));
     CHECK(output_differs.kind() == mismatch::output);
-    CHECK_HOLDS(output_differs.what(), "replay: step 0 (y): the output differs\n  expected: float32 (2), 2 values in [1, 2]");
+    CHECK_HOLDS(
+        output_differs.what(),
+        "replay: step 0 (y): the output differs\n  expected: float32 (2), 2 values in [1, 2]");
     CHECK_HOLDS(output_differs.what(), "got:      float32 (2), 2 values in [1, 4]");
 
     CHECK_HOLDS(mismatch_of(probing(0), probing(0U)).what(), "the type differs");
     CHECK_HOLDS(mismatch_of(probing(0), probing(std::vector{0})).what(), "the shape differs");
-    CHECK_HOLDS(mismatch_of(probing(0, 1, 2), probing(0, 1, 3)).what(), "input 1 differs, but the output does not");
+    CHECK_HOLDS(mismatch_of(probing(0, 1, 2), probing(0, 1, 3)).what(),
+                "input 1 differs, but the output does not");
     CHECK_HOLDS(mismatch_of(probing(0, 1, 2), probing(0)).what(), "expected 2 inputs, got 0");
     CHECK(mismatch_of(probing(0.0), probing(-0.0)).kind() == mismatch::output);
     using lists = std::vector<floats>;
-    CHECK(mismatch_of(probing(lists{{1}, {2}, {3}}), probing(lists{{1}, {3}, {2}})).kind() == mismatch::output);
+    CHECK(mismatch_of(probing(lists{{1}, {2}, {3}}), probing(lists{{1}, {3}, {2}})).kind() ==
+          mismatch::output);
 }
 
 TEST_CASE("missing and extra steps are mismatches") {
@@ -115,14 +137,16 @@ TEST_CASE("missing and extra steps are mismatches") {
     const auto missing = mismatch_of(naming({"fill", "sum"}), naming({"fill"}));
     CHECK(missing.kind() == mismatch::missing);
     CHECK(missing.step().name == "sum");
-    CHECK_HOLDS(mismatch_of(naming({"fill"}), naming({"fill", "sum"})).what(), "step 1: got the extra step sum");
+    CHECK_HOLDS(mismatch_of(naming({"fill"}), naming({"fill", "sum"})).what(),
+                "step 1: got the extra step sum");
 }
 
 TEST_CASE("notes are compared, and finish repeats a mismatch that was caught") {
     assay::recorder recorder;
     recorder.note("one\ntwo\n");
     assay::replayer replay{recorder.trace()};
-    CHECK_REFUSED("the text differs in line 2\n  expected: two\n  got:      too", replay.note("one\ntoo\n"));
+    CHECK_REFUSED("the text differs in line 2\n  expected: two\n  got:      too",
+                  replay.note("one\ntoo\n"));
     CHECK_REFUSED("the text differs", replay.finish());
 }
 
@@ -142,7 +166,9 @@ TEST_CASE("diff pairs steps by name, and lists every difference") {
 
     const assay::trace_diff found = assay::diff(trace_of({"a", "b=1"}), trace_of({"a", "b=2"}));
     CHECK(found.first().value_or(assay::step_difference{}).step.name == "b");
-    CHECK_HOLDS(found.to_string(), "the runs diverge at b: 1 differing, 1 identical step\nstep 1 (b): the output differs");
+    CHECK_HOLDS(
+        found.to_string(),
+        "the runs diverge at b: 1 differing, 1 identical step\nstep 1 (b): the output differs");
     CHECK(assay::diff(trace_of({"a"}), trace_of({"a"})).agree());
 }
 
@@ -152,9 +178,12 @@ TEST_CASE("a deterministic graph with state passes, on zeros and on random value
         assay::check_determinism([&](auto& monitor) {
             ++runs;
             auto g = assay::graph(
-                state<"b">(xt::xarray<double>{assay::uniform<double>(exec, {50}) * high}), state<"most">(0.0), state<"least">(0.0), state<"span">(0.0),
-                node<"max", "b">([](auto on, const auto& b) { return assay::summarize(on, b).max; }),
-                node<"min", "b">([](auto on, const auto& b) { return assay::summarize(on, b).min; }),
+                state<"b">(xt::xarray<double>{assay::uniform<double>(exec, {50}) * high}),
+                state<"most">(0.0), state<"least">(0.0), state<"span">(0.0),
+                node<"max", "b">(
+                    [](auto on, const auto& b) { return assay::summarize(on, b).max; }),
+                node<"min", "b">(
+                    [](auto on, const auto& b) { return assay::summarize(on, b).min; }),
                 node<"difference", "max", "min">([](auto, double a, double b) { return a - b; }),
                 update<"most", "max">(), update<"least", "min">(), update<"span", "difference">());
             monitor.note(g.describe());
@@ -177,15 +206,21 @@ TEST_CASE("a node that depends on addresses or on a clock is caught and named") 
         std::ranges::transform(set, std::back_inserter(order), [](const int* p) { return *p; });
         return order;
     };
-    CHECK(error_of<assay::mismatch_error>([&] { check_node(by_address); }).step().name == "suspect");
-    CHECK_REFUSED("of 10: replay: step 1 (suspect)", check_node([](auto) { return std::chrono::steady_clock::now().time_since_epoch().count(); }));
+    CHECK(error_of<assay::mismatch_error>([&] { check_node(by_address); }).step().name ==
+          "suspect");
+    CHECK_REFUSED("of 10: replay: step 1 (suspect)", check_node([](auto) {
+                      return std::chrono::steady_clock::now().time_since_epoch().count();
+                  }));
 }
 
 TEST_CASE("each trial finds the heap in another state") {
     std::unordered_set<std::uintptr_t> addresses;
     assay::check_determinism([&](auto& monitor) {
-        addresses.insert(std::bit_cast<std::uintptr_t>(std::make_unique<std::array<char, 200>>().get()));
+        addresses.insert(
+            std::bit_cast<std::uintptr_t>(std::make_unique<std::array<char, 200>>().get()));
         monitor.note("");
     });
     CHECK(addresses.size() > 5);
 }
+
+}  // namespace replay_test

@@ -5,6 +5,8 @@
 
 #include "../support/bin_oracle.hpp"
 
+namespace bin_plan_test {
+
 using namespace support;
 namespace detail = assay::detail;
 
@@ -60,3 +62,5 @@ TEST_CASE("the polynomial for log2 keeps its stated error") {
     }
     CHECK(worst < detail::log2_polynomial_error);
 }
+
+}  // namespace bin_plan_test

@@ -6,6 +6,8 @@
 
 #include "../support/common.hpp"
 
+namespace edges_test {
+
 using namespace support;
 
 namespace {
@@ -151,3 +153,5 @@ TEST_CASE("a user's mapping may decrease, but its inverse must undo it") {
     CHECK_REFUSED("inverse must undo forward", assay::histogram<float, mismatched>{3, 1, 100});
     CHECK_REFUSED("puts edge 2", assay::histogram<float, not_monotone>{8, 0, 4});
 }
+
+}  // namespace edges_test

@@ -1,5 +1,7 @@
 #include "../support/common.hpp"
 
+namespace uniform_int_test {
+
 using namespace support;
 using assay::uniform_int;
 
@@ -68,3 +70,5 @@ TEST_CASE("bad integer bounds are named") {
     CHECK_REFUSED("high is 18446744073709551615",
                   uniform_int<std::int64_t>(exec, {1}, {.high = ~0ULL}));
 }
+
+}  // namespace uniform_int_test

@@ -11,6 +11,8 @@
 
 #include "../support/common.hpp"
 
+namespace uniform_test {
+
 using namespace support;
 using assay::fill_uniform;
 using assay::uniform;
@@ -201,3 +203,5 @@ TEST_CASE("bad arguments are named, and nothing is written") {
     CHECK_REFUSED("past the last position", fill_uniform(exec, table));
     CHECK(table.values == out);
 }
+
+}  // namespace uniform_test

@@ -3,6 +3,8 @@
 
 #include "../support/common.hpp"
 
+namespace digest_test {
+
 using namespace support;
 using floats = std::vector<float>;
 
@@ -83,3 +85,5 @@ TEST_CASE_TEMPLATE("swaps, shifts, sign flips and runs of zeros never collide", 
         CHECK(distinct.size() == digests.size());
     }
 }
+
+}  // namespace digest_test

@@ -3,6 +3,8 @@
 
 #include "../support/common.hpp"
 
+namespace summarize_test {
+
 using namespace support;
 
 namespace {
@@ -62,3 +64,5 @@ TEST_CASE("summaries add up to that of the whole") {
         }
     }
 }
+
+}  // namespace summarize_test

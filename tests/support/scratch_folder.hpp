@@ -19,12 +19,17 @@ public:
         std::filesystem::remove_all(path_, ignored);
     }
 
-    std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+    std::filesystem::path operator/(const std::filesystem::path& name) const {
+        return path_ / name;
+    }
 
-    [[nodiscard]] std::ptrdiff_t files() const { return std::distance(std::filesystem::directory_iterator{path_}, {}); }
+    [[nodiscard]] std::ptrdiff_t files() const {
+        return std::distance(std::filesystem::directory_iterator{path_}, {});
+    }
 
 private:
-    std::filesystem::path path_ = std::filesystem::temp_directory_path() / std::to_string(assay::random_seed());
+    std::filesystem::path path_ =
+        std::filesystem::temp_directory_path() / std::to_string(assay::random_seed());
 };
 
 inline std::string contents_of(const std::filesystem::path& path) {

@@ -5,7 +5,8 @@
 
 #include <doctest/doctest.h>
 
-#define CHECK_HOLDS(text, part) CHECK_MESSAGE(std::string{text}.find(part) != std::string::npos, std::string{text})
+#define CHECK_HOLDS(text, part) \
+    CHECK_MESSAGE(std::string{text}.find(part) != std::string::npos, std::string{text})
 
 namespace support {
 

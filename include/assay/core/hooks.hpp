@@ -25,8 +25,9 @@ concept has_after = requires(M& m, const Backend& exec, const step& at, const Va
 };
 
 template <class M, class Backend, class... Inputs>
-concept has_failed = requires(M& m, const Backend& exec, const step& at, const std::exception_ptr& thrown,
-                              const Inputs&... inputs) { m.failed(exec, at, thrown, inputs...); };
+concept has_failed =
+    requires(M& m, const Backend& exec, const step& at, const std::exception_ptr& thrown,
+             const Inputs&... inputs) { m.failed(exec, at, thrown, inputs...); };
 
 template <class M>
 concept asks_for_time = std::remove_reference_t<M>::needs_time;
@@ -39,9 +40,9 @@ concept monitor_object = std::is_class_v<std::remove_reference_t<M>>;
 
 /// A monitor with a hook that accepts a step of these types.
 template <class M, class Backend, class Output, class... Inputs>
-concept monitor_of = detail::has_before<M, Backend, Inputs...> ||
-                     detail::has_after<M, Backend, Output, Inputs...> ||
-                     detail::has_failed<M, Backend, Inputs...>;
+concept monitor_of =
+    detail::has_before<M, Backend, Inputs...> || detail::has_after<M, Backend, Output, Inputs...> ||
+    detail::has_failed<M, Backend, Inputs...>;
 
 namespace detail {
 
@@ -51,7 +52,8 @@ struct monitor_set {
     static constexpr bool needs_time = (asks_for_time<Monitors> || ...);
 
     template <class Backend, class Output, class... Inputs>
-    static constexpr std::array<bool, sizeof...(Monitors)> fitting{monitor_of<Monitors, Backend, Output, Inputs...>...};
+    static constexpr std::array<bool, sizeof...(Monitors)> fitting{
+        monitor_of<Monitors, Backend, Output, Inputs...>...};
 
     std::tuple<Monitors...> monitors;
 
@@ -77,7 +79,8 @@ struct monitor_set {
 
     template <class Backend, class... Inputs>
         requires(has_failed<Monitors, Backend, Inputs...> || ...)
-    void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown, const Inputs&... inputs) {
+    void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown,
+                const Inputs&... inputs) {
         for_each([&]<class M>(M& monitor) {
             if constexpr (has_failed<M, Backend, Inputs...>) {
                 monitor.failed(exec, at, thrown, inputs...);

@@ -32,9 +32,11 @@ auto owned(Value&& x) {
     } else if constexpr (xtensor_expression<X> && !xtensor_container<X>) {
         return evaluated(x);
     } else if constexpr (is_view<X>) {
-        auto copy = xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
-        for_each_run(memory_of(x), {0, x.size()}, x.size(),
-                     [&](auto run, std::uint64_t position) { std::ranges::copy(run, copy.data() + position); });
+        auto copy =
+            xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
+        for_each_run(memory_of(x), {0, x.size()}, x.size(), [&](auto run, std::uint64_t position) {
+            std::ranges::copy(run, copy.data() + position);
+        });
         return copy;
     } else if constexpr (flat_memory<X> && std::ranges::borrowed_range<X>) {
         auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});

@@ -26,8 +26,8 @@ struct step {
     std::size_t index = 0;
     /// What each input is, in a graph; empty from a probe.
     std::span<const step_input> inputs{};
-    /// In `after`, if a monitor has `static constexpr bool needs_time = true`: the time of the node,
-    /// or since the probe's last call. Monitors' own time is left out.
+    /// In `after`, if a monitor has `static constexpr bool needs_time = true`: the time of the
+    /// node, or since the probe's last call. Monitors' own time is left out.
     double seconds = 0;
 };
 

@@ -14,7 +14,8 @@ namespace assay::detail {
 
 template <class Wiring>
 std::string description_of(const Wiring& wires) {
-    constexpr std::array<std::string_view, 5> words{"input ", "state ", "node ", "update ", "output "};
+    constexpr std::array<std::string_view, 5> words{"input ", "state ", "node ", "update ",
+                                                    "output "};
     std::string text;
     for (std::size_t index = 0; const std::size_t id : wires.order) {
         const declaration& part = wires.declared[id];
@@ -46,11 +47,12 @@ std::string dot_of(const Wiring& wires) {
     for (const std::size_t id : wires.order) {
         const declaration& part = wires.declared[id];
         if (part.kind == role::update) {
-            text += joined("  n", wires.sources(id)[0], " -> n", wires.find(part.name), " [style=dashed, constraint=false];\n");
+            text += joined("  n", wires.sources(id)[0], " -> n", wires.find(part.name),
+                           " [style=dashed, constraint=false];\n");
             continue;
         }
-        text += joined("  n", id, " [label=\"", dot_label(part.name), "\", shape=",
-                       shapes[static_cast<std::size_t>(part.kind)], "];\n");
+        text += joined("  n", id, " [label=\"", dot_label(part.name),
+                       "\", shape=", shapes[static_cast<std::size_t>(part.kind)], "];\n");
         for (const std::size_t source : wires.sources(id)) {
             text += joined("  n", source, " -> n", id, ";\n");
         }

@@ -65,7 +65,8 @@ public:
         auto slots = make_slots(parts, {inputs...}, std::make_index_sequence<value_count>{});
         run_nodes(slots, parts, hooks, exec, std::make_index_sequence<nodes.size()>{});
         // Whatever may throw, a copy or a conversion, comes before the first state changes.
-        auto taken = take_all(slots, parts, std::make_index_sequence<wires.order.size() - value_count>{});
+        auto taken =
+            take_all(slots, parts, std::make_index_sequence<wires.order.size() - value_count>{});
         auto results = results_of(taken, std::make_index_sequence<outputs.size()>{});
         apply_updates(taken, parts, std::make_index_sequence<updates.size()>{});
         return results;
@@ -91,20 +92,24 @@ private:
         } else if constexpr (wires.declared[id].kind == role::state) {
             return std::addressof(std::as_const(item<id>(parts).held));
         } else {
-            return std::optional<decltype(node_value(item<id>(parts).held, std::declval<Backend>(),
-                                                     *std::declval<slot<wires.sources(id)[i]>&>()...))>{};
+            return std::optional<decltype(node_value(
+                item<id>(parts).held, std::declval<Backend>(),
+                *std::declval<slot<wires.sources(id)[i]>&>()...))>{};
         }
     }
 
     template <std::size_t id>
-    using slot = decltype(make_slot<id>(std::declval<Parts&>(), std::declval<given>(), each_read<id>{}));
+    using slot =
+        decltype(make_slot<id>(std::declval<Parts&>(), std::declval<given>(), each_read<id>{}));
 
     template <std::size_t id>
     using value = std::remove_cvref_t<decltype(*std::declval<slot<id>>())>;
 
-    /// In running order, so that the types a node needs are already known, and nothing nests deeply.
+    /// In running order, so that the types a node needs are already known, and nothing nests
+    /// deeply.
     template <std::size_t... k>
-    static auto make_slots(Parts& parts, const given& inputs, std::index_sequence<k...> /*values*/) {
+    static auto make_slots(Parts& parts, const given& inputs,
+                           std::index_sequence<k...> /*values*/) {
         return shelf<numbered<wires.order[k], slot<wires.order[k]>>...>{
             {make_slot<wires.order[k]>(parts, inputs, each_read<wires.order[k]>{})}...};
     }
@@ -115,10 +120,12 @@ private:
     }
 
     template <class Slots, class Hooks, std::size_t... k>
-    static void run_nodes([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts, [[maybe_unused]] Hooks& hooks,
-                          [[maybe_unused]] const Backend& exec, std::index_sequence<k...> /*nodes*/) {
+    static void run_nodes([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts,
+                          [[maybe_unused]] Hooks& hooks, [[maybe_unused]] const Backend& exec,
+                          std::index_sequence<k...> /*nodes*/) {
         constexpr std::size_t monitors = std::tuple_size_v<decltype(Hooks::monitors)>;
-        static_assert(each_fits_somewhere<monitors>({monitors_fitting<Hooks, nodes[k]>(each_read<nodes[k]>{})...}),
+        static_assert(each_fits_somewhere<monitors>(
+                          {monitors_fitting<Hooks, nodes[k]>(each_read<nodes[k]>{})...}),
                       "assay: a monitor has no hook that fits any node; write before(exec, step, "
                       "inputs...) or after(exec, step, output, inputs...)");
         (run_node<k, nodes[k]>(slots, parts, hooks, exec, each_read<nodes[k]>{}), ...);
@@ -126,13 +133,15 @@ private:
 
     static constexpr step_input described(std::size_t id) {
         constexpr std::array origins{origin::graph_input, origin::state, origin::node};
-        return {wires.declared[id].name, origins[static_cast<std::size_t>(wires.declared[id].kind)]};
+        return {wires.declared[id].name,
+                origins[static_cast<std::size_t>(wires.declared[id].kind)]};
     }
 
     template <std::size_t index, std::size_t id, class Slots, class Hooks, std::size_t... i>
     static void run_node(Slots& slots, Parts& parts, Hooks& hooks, const Backend& exec,
                          std::index_sequence<i...> /*reads*/) {
-        static constexpr std::array<step_input, sizeof...(i)> inputs{described(wires.sources(id)[i])...};
+        static constexpr std::array<step_input, sizeof...(i)> inputs{
+            described(wires.sources(id)[i])...};
         constexpr std::string_view name = wires.declared[id].name;
         call_node(item<id>(slots), hooks, {name, index, inputs}, item<id>(parts).held, exec,
                   *item<wires.sources(id)[i]>(slots)...);
@@ -150,15 +159,18 @@ private:
         constexpr std::size_t source = wires.sources(id)[0];
         auto taken = moved_or_copied<is_last_reader(id, source)>(*item<source>(slots));
         if constexpr (wires.declared[id].kind == role::update) {
-            return as_state<decltype(item<wires.find(wires.declared[id].name)>(parts).held)>(std::move(taken));
+            return as_state<decltype(item<wires.find(wires.declared[id].name)>(parts).held)>(
+                std::move(taken));
         } else {
             return taken;
         }
     }
 
     template <class Slots, std::size_t... k>
-    static auto take_all([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts, std::index_sequence<k...> /*takers*/) {
-        return shelf<numbered<wires.order[value_count + k], decltype(take<wires.order[value_count + k]>(slots, parts))>...>{
+    static auto take_all([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts,
+                         std::index_sequence<k...> /*takers*/) {
+        return shelf<numbered<wires.order[value_count + k],
+                              decltype(take<wires.order[value_count + k]>(slots, parts))>...>{
             {take<wires.order[value_count + k]>(slots, parts)}...};
     }
 
@@ -168,9 +180,13 @@ private:
     }
 
     template <class Taken, std::size_t... k>
-    static void apply_updates([[maybe_unused]] Taken& taken, [[maybe_unused]] Parts& parts, std::index_sequence<k...> /*updates*/) {
-        static_assert(updates.empty() || !std::is_const_v<Parts>, "assay: a graph with updates cannot be const");
-        ((item<wires.find(wires.declared[updates[k]].name)>(parts).held = std::move(item<updates[k]>(taken))), ...);
+    static void apply_updates([[maybe_unused]] Taken& taken, [[maybe_unused]] Parts& parts,
+                              std::index_sequence<k...> /*updates*/) {
+        static_assert(updates.empty() || !std::is_const_v<Parts>,
+                      "assay: a graph with updates cannot be const");
+        ((item<wires.find(wires.declared[updates[k]].name)>(parts).held =
+              std::move(item<updates[k]>(taken))),
+         ...);
     }
 };
 

@@ -86,8 +86,9 @@ private:
         constexpr bool has_all = sizeof...(Inputs) == plan::wires.count(detail::role::input);
         static_assert(has_all, "assay: run takes the backend, then one argument for each input");
         if constexpr (is_sound && has_all) {
-            using run = detail::execution<plan, std::remove_reference_t<decltype((self.parts_))>, Backend,
-                                          std::remove_cvref_t<decltype(detail::settled(inputs))>...>;
+            using run =
+                detail::execution<plan, std::remove_reference_t<decltype((self.parts_))>, Backend,
+                                  std::remove_cvref_t<decltype(detail::settled(inputs))>...>;
             return run::run(self.parts_, hooks, exec, detail::settled(inputs)...);
         }
     }

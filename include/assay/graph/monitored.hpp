@@ -41,8 +41,12 @@ private:
     static auto run_with(monitored_graph& self, Hooks& outer, const Arguments&... arguments) {
         auto both = std::apply(
             [&](auto&... own) {
-                return std::apply([&](auto&... more) { return detail::monitor_set<decltype(own)..., decltype(more)...>{{own..., more...}}; },
-                                  outer.monitors);
+                return std::apply(
+                    [&](auto&... more) {
+                        return detail::monitor_set<decltype(own)..., decltype(more)...>{
+                            {own..., more...}};
+                    },
+                    outer.monitors);
             },
             self.hooks_.monitors);
         return detail::graph_access::run(self.graph_, both, arguments...);
@@ -58,7 +62,8 @@ inline constexpr bool detail::is_graph<monitored_graph<Graph, Monitors...>> = tr
 /// Keeps lvalues by reference and rvalues by value. Monitors are called in the order given.
 template <any_graph Graph, monitor_object... Monitors>
 [[nodiscard]] monitored_graph<Graph, Monitors...> monitored(Graph&& graph, Monitors&&... monitors) {
-    return monitored_graph<Graph, Monitors...>{std::forward<Graph>(graph), std::forward<Monitors>(monitors)...};
+    return monitored_graph<Graph, Monitors...>{std::forward<Graph>(graph),
+                                               std::forward<Monitors>(monitors)...};
 }
 
 }  // namespace assay

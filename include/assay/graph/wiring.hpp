@@ -15,7 +15,14 @@
 
 namespace assay::detail {
 
-enum class wiring_fault : std::uint8_t { none, duplicate, unknown, not_a_state, updated_twice, cycle };
+enum class wiring_fault : std::uint8_t {
+    none,
+    duplicate,
+    unknown,
+    not_a_state,
+    updated_twice,
+    cycle
+};
 
 template <std::size_t parts, std::size_t reads>
 class wiring {
@@ -28,7 +35,8 @@ public:
     /// The last part that reads each value; the value's own id if none does.
     std::array<std::size_t, parts> last_reader{};
 
-    constexpr explicit wiring(const std::array<declaration, parts>& declarations) : declared{declarations} {
+    constexpr explicit wiring(const std::array<declaration, parts>& declarations)
+        : declared{declarations} {
         index_names();
         resolve_reads();
         check_updates();
@@ -40,8 +48,9 @@ public:
     /// The id of the value of this name; `parts` if there is none.
     [[nodiscard]] constexpr std::size_t find(std::string_view name) const {
         const auto end = by_name_.begin() + static_cast<std::ptrdiff_t>(value_count_);
-        const auto found = std::lower_bound(by_name_.begin(), end, name,
-                                            [&](std::size_t id, std::string_view wanted) { return declared[id].name < wanted; });
+        const auto found = std::lower_bound(
+            by_name_.begin(), end, name,
+            [&](std::size_t id, std::string_view wanted) { return declared[id].name < wanted; });
         return found != end && declared[*found].name == name ? *found : parts;
     }
 
@@ -58,7 +67,8 @@ public:
     template <std::size_t size>
     [[nodiscard]] constexpr std::array<std::size_t, size> ids_of(role kind) const {
         std::array<std::size_t, size> ids{};
-        std::ranges::copy_if(order, ids.begin(), [&](std::size_t id) { return declared[id].kind == kind; });
+        std::ranges::copy_if(order, ids.begin(),
+                             [&](std::size_t id) { return declared[id].kind == kind; });
         return ids;
     }
 
@@ -76,8 +86,9 @@ private:
                 by_name_[value_count_++] = id;
             }
         }
-        std::sort(by_name_.begin(), by_name_.begin() + static_cast<std::ptrdiff_t>(value_count_),
-                  [&](std::size_t a, std::size_t b) { return declared[a].name < declared[b].name; });
+        std::sort(
+            by_name_.begin(), by_name_.begin() + static_cast<std::ptrdiff_t>(value_count_),
+            [&](std::size_t a, std::size_t b) { return declared[a].name < declared[b].name; });
         for (std::size_t i = 1; i < value_count_; ++i) {
             if (declared[by_name_[i]].name == declared[by_name_[i - 1]].name) {
                 refuse(wiring_fault::duplicate, declared[by_name_[i]].name);
@@ -192,9 +203,11 @@ struct check_wiring {
 
 template <class... Parts>
 struct plan_of {
-    static constexpr wiring<sizeof...(Parts), (Parts::read_names.size() + ... + 0)> wires{{Parts::declared...}};
+    static constexpr wiring<sizeof...(Parts), (Parts::read_names.size() + ... + 0)> wires{
+        {Parts::declared...}};
     static constexpr bool is_sound =
-        check_wiring<wires.fault, name_literal<wires.faulty_name.size() + 1>{wires.faulty_name}>::passed;
+        check_wiring<wires.fault,
+                     name_literal<wires.faulty_name.size() + 1>{wires.faulty_name}>::passed;
 
     template <role kind>
     static constexpr auto ids = wires.template ids_of<wires.count(kind)>(kind);

@@ -19,8 +19,8 @@ struct file_recorder_options {
     step_names keep{};
 };
 
-/// A recorder that writes each step to a trace file at once and remembers none, so that a run of any
-/// length fits in memory, and one that crashes leaves a readable trace. It overwrites `path`.
+/// A recorder that writes each step to a trace file at once and remembers none, so that a run of
+/// any length fits in memory, and one that crashes leaves a readable trace. It overwrites `path`.
 class file_recorder {
 public:
     explicit file_recorder(const std::filesystem::path& path, file_recorder_options options = {})
@@ -46,8 +46,9 @@ public:
         const auto& value = detail::settled(output);
         recorded_step step = detail::record_step(exec, {}, at, value, inputs...);
         if (options_.keep.contains(at.name)) {
-            step.kept = detail::keep_tensors(exec, path_.string() + ".tensors",
-                                             detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
+            step.kept = detail::keep_tensors(
+                exec, path_.string() + ".tensors",
+                detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
         }
         add(std::move(step));
     }

@@ -62,7 +62,9 @@ public:
         check(file_ != nullptr);
     }
 
-    void write(const void* bytes, std::size_t size) { check(std::fwrite(bytes, 1, size, file_.get()) == size); }
+    void write(const void* bytes, std::size_t size) {
+        check(std::fwrite(bytes, 1, size, file_.get()) == size);
+    }
     void write(std::string_view text) { write(text.data(), text.size()); }
 
     /// What was written now outlasts the process.
@@ -92,7 +94,8 @@ private:
     std::unique_ptr<std::FILE, closer> file_;
 };
 
-/// Calls `write(output_file&)` on a new file, which takes the place of `path` only once it is whole.
+/// Calls `write(output_file&)` on a new file, which takes the place of `path` only once it is
+/// whole.
 template <class Write>
 void replace_file(const std::filesystem::path& path, const Write& write) {
     const std::filesystem::path target = resolved(path);
@@ -101,7 +104,8 @@ void replace_file(const std::filesystem::path& path, const Write& write) {
     if (exists(old) && !is_regular_file(old)) {
         fail("cannot write ", printable(path.string()), ": it is not a regular file");
     }
-    const std::filesystem::path draft = target.parent_path() / joined(".assay-", hex_text(random_seed()));
+    const std::filesystem::path draft =
+        target.parent_path() / joined(".assay-", hex_text(random_seed()));
     try {
         output_file file{draft, path};
         if (exists(old)) {

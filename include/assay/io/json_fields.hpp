@@ -52,8 +52,10 @@ public:
         return result;
     }
 
-    [[nodiscard]] std::uint64_t count(std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const {
-        expect(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= most, joined("a whole number from 0 to ", most));
+    [[nodiscard]] std::uint64_t count(
+        std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const {
+        expect(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= most,
+               joined("a whole number from 0 to ", most));
         return value_.get<std::uint64_t>();
     }
 
@@ -80,7 +82,8 @@ public:
         const std::string digits = value_.is_string() ? value_.get<std::string>() : "";
         const char* const end = digits.data() + digits.size();
         std::uint64_t number = 0;
-        expect(digits.size() == 16 && std::from_chars(digits.data(), end, number, 16).ptr == end, "16 hexadecimal digits");
+        expect(digits.size() == 16 && std::from_chars(digits.data(), end, number, 16).ptr == end,
+               "16 hexadecimal digits");
         return number;
     }
 

@@ -26,11 +26,20 @@ std::string npy_header(const extents& shape) {
     const char kind = type_name<T>().front();
     std::string tuple = shape_text(shape);
     tuple.insert(tuple.size() - 1, shape.size() == 1 ? "," : "");
-    std::string text = joined("{'descr': '", sizeof(T) == 1 ? "|" : "<", std::string(1, kind), sizeof(T),
-                              "', 'fortran_order': False, 'shape': ", tuple, ", }");
+    std::string text = joined("{'descr': '", sizeof(T) == 1 ? "|" : "<", std::string(1, kind),
+                              sizeof(T), "', 'fortran_order': False, 'shape': ", tuple, ", }");
     text.append(63 - (text.size() + 10) % 64, ' ') += '\n';
-    return std::string{'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, static_cast<char>(text.size() % 256),
-                       static_cast<char>(text.size() / 256)} + text;
+    return std::string{'\x93',
+                       'N',
+                       'U',
+                       'M',
+                       'P',
+                       'Y',
+                       1,
+                       0,
+                       static_cast<char>(text.size() % 256),
+                       static_cast<char>(text.size() / 256)} +
+           text;
 }
 
 template <class Backend, numeric_tensor X>
@@ -48,22 +57,28 @@ void write_npy(const Backend& /*exec*/, const std::filesystem::path& path, const
 /// A step's name, as far as it is safe in a file's.
 inline std::string file_name_part(std::string_view name) {
     std::string part{name.substr(0, 80)};
-    const auto is_plain = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '.' || c == '-'; };
+    const auto is_plain = [](char c) {
+        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+               c == '.' || c == '-';
+    };
     std::ranges::replace_if(part, [&](char c) { return !is_plain(c); }, '_');
     return part;
 }
 
 /// Writes `stem.npy`, or for each tensor of a larger value `stem.values.npy` and the like.
 template <class Backend, class Value>
-std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem::path& folder, std::string_view stem, const Value& value) {
+std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem::path& folder,
+                                      std::string_view stem, const Value& value) {
     std::vector<kept_tensor> kept;
-    for_each_component(exec, value, [&](const auto& side, const auto& given, const component& part) {
-        const auto& x = settled(given);
-        const std::filesystem::path file = folder / joined(stem, file_name_part(part.path), ".npy");
-        make_folder(folder);
-        write_npy(side, file, x);
-        kept.push_back({file.string(), record_tensor(side, x, {.summary = false})});
-    });
+    for_each_component(
+        exec, value, [&](const auto& side, const auto& given, const component& part) {
+            const auto& x = settled(given);
+            const std::filesystem::path file =
+                folder / joined(stem, file_name_part(part.path), ".npy");
+            make_folder(folder);
+            write_npy(side, file, x);
+            kept.push_back({file.string(), record_tensor(side, x, {.summary = false})});
+        });
     return kept;
 }
 
@@ -76,12 +91,14 @@ std::vector<T> read_kept(const kept_tensor& kept) {
     std::ifstream file = open_to_read(kept.file);
     if (file.seekg(0, std::ios::end).tellg() > bytes) {
         std::vector<T> values(size);
-        file.seekg(-bytes, std::ios::end).read(static_cast<char*>(static_cast<void*>(values.data())), bytes);
+        file.seekg(-bytes, std::ios::end)
+            .read(static_cast<char*>(static_cast<void*>(values.data())), bytes);
         if (file && digest(scalar{}, values) == kept.record.digest) {
             return values;
         }
     }
-    fail(printable(kept.file), " does not hold the tensor that the trace recorded: it is damaged, or from another run");
+    fail(printable(kept.file),
+         " does not hold the tensor that the trace recorded: it is damaged, or from another run");
 }
 
 }  // namespace assay::detail

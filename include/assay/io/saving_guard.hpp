@@ -19,23 +19,27 @@ public:
         : folder_{std::move(folder)}, guard_{options} {}
 
     template <backend Backend, class Output, class... Inputs>
-    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) const {
+    void after(const Backend& exec, const step& at, const Output& output,
+               const Inputs&... inputs) const {
         try {
             guard_.after(exec, at, output, inputs...);
         } catch (const numeric_error& found) {
-            throw numeric_error{found.what() + save(exec, at, output, inputs...), found.step(), found.position()};
+            throw numeric_error{found.what() + save(exec, at, output, inputs...), found.step(),
+                                found.position()};
         }
     }
 
 private:
     /// Returns lines for the message. A failure to save must not hide the bad value.
     template <class Backend, class... Values>
-    [[nodiscard]] std::string save(const Backend& exec, const step& at, const Values&... values) const {
+    [[nodiscard]] std::string save(const Backend& exec, const step& at,
+                                   const Values&... values) const {
         using detail::joined;
         std::string text;
         std::size_t count = 0;
         const auto save_one = [&](const auto& value) {
-            const std::string stem = joined(at.index, "_", detail::file_name_part(at.name), count == 0 ? ".output" : joined(".input", count - 1));
+            const std::string stem = joined(at.index, "_", detail::file_name_part(at.name),
+                                            count == 0 ? ".output" : joined(".input", count - 1));
             ++count;
             for (const kept_tensor& kept : detail::keep_tensors(exec, folder_, stem, value)) {
                 text += joined("\n  saved ", detail::printable(kept.file));

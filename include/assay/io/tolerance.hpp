@@ -49,8 +49,8 @@ public:
 
     /// Both have one type and shape.
     void add(const kept_tensor& expected, const kept_tensor& got) {
-        if (!add_as<float, double, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-                    std::uint16_t, std::uint32_t, std::uint64_t>(expected, got)) {
+        if (!add_as<float, double, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
+                    std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(expected, got)) {
             fail(printable(got.file), " has the unknown type ", printable(got.record.type));
         }
     }
@@ -59,15 +59,20 @@ private:
     template <class... Ts>
     bool add_as(const kept_tensor& expected, const kept_tensor& got) {
         const std::string type = got.record.type == "bool" ? "uint8" : got.record.type;
-        return ((type == type_name<Ts>() && (add_values(read_kept<Ts>(expected), read_kept<Ts>(got), got), true)) || ...);
+        return ((type == type_name<Ts>() &&
+                 (add_values(read_kept<Ts>(expected), read_kept<Ts>(got), got), true)) ||
+                ...);
     }
 
     template <class T>
-    void add_values(const std::vector<T>& expected, const std::vector<T>& got, const kept_tensor& file) {
+    void add_values(const std::vector<T>& expected, const std::vector<T>& got,
+                    const kept_tensor& file) {
         errors.count += got.size();
         for (std::size_t i = 0; i < got.size(); ++i) {
-            if (digest_bits(expected[i]) != digest_bits(got[i]) && !passes(expected[i], got[i]) && errors.beyond_tolerance++ == 0) {
-                first_beyond = joined(coordinates_text(i, file.record.shape), " of ", printable(file.file));
+            if (digest_bits(expected[i]) != digest_bits(got[i]) && !passes(expected[i], got[i]) &&
+                errors.beyond_tolerance++ == 0) {
+                first_beyond =
+                    joined(coordinates_text(i, file.record.shape), " of ", printable(file.file));
             }
         }
     }
@@ -82,7 +87,9 @@ private:
         const int128 steps = rank_of(got) - rank_of(expected);
         const auto ulps = static_cast<std::uint64_t>(steps < 0 ? -steps : steps);
         const double size = std::abs(static_cast<double>(expected));
-        const double distance = std::integral<T> ? static_cast<double>(ulps) : std::abs(static_cast<double>(got) - static_cast<double>(expected));
+        const double distance =
+            std::integral<T> ? static_cast<double>(ulps)
+                             : std::abs(static_cast<double>(got) - static_cast<double>(expected));
         errors.absolute = std::max(errors.absolute, distance);
         if (ulps > 0) {
             errors.relative = std::max(errors.relative, size > 0 ? distance / size : unbounded());
@@ -91,20 +98,26 @@ private:
         return ulps <= allowed_.ulps || distance <= allowed_.absolute + allowed_.relative * size;
     }
 
-    static double unbounded() { return std::bit_cast<double>(opaque(float_layout<double>::infinity)); }
+    static double unbounded() {
+        return std::bit_cast<double>(opaque(float_layout<double>::infinity));
+    }
 
     tolerance allowed_;
 };
 
 /// Adds the errors to `difference`, and returns whether they are all within the tolerance.
-inline bool measure(step_difference& difference, const recorded_step& expected, const recorded_step& got, const tolerance& allowed) {
-    const auto same_form = [](const kept_tensor& a, const kept_tensor& b) { return a.record.type == b.record.type && a.record.shape == b.record.shape; };
+inline bool measure(step_difference& difference, const recorded_step& expected,
+                    const recorded_step& got, const tolerance& allowed) {
+    const auto same_form = [](const kept_tensor& a, const kept_tensor& b) {
+        return a.record.type == b.record.type && a.record.shape == b.record.shape;
+    };
     if (expected.kept.empty() || got.kept.empty()) {
         difference.text += "\n  no tolerance applies, since the output was not kept in both runs";
         return false;
     }
     if (!std::ranges::equal(expected.kept, got.kept, same_form)) {
-        difference.text += "\n  no tolerance applies, since the kept tensors differ in type or shape";
+        difference.text +=
+            "\n  no tolerance applies, since the kept tensors differ in type or shape";
         return false;
     }
     error_meter meter{allowed};
@@ -112,13 +125,21 @@ inline bool measure(step_difference& difference, const recorded_step& expected, 
         meter.add(expected.kept[i], got.kept[i]);
     }
     const tensor_errors& errors = difference.errors.emplace(meter.errors);
-    const std::string sizes = joined("greatest errors: absolute ", text_of(errors.absolute, 3), ", relative ", text_of(errors.relative, 3), ", ",
-                                     errors.ulps == std::numeric_limits<std::uint64_t>::max() ? "inf" : text_of(errors.ulps), " ULP");
+    const std::string sizes = joined(
+        "greatest errors: absolute ", text_of(errors.absolute, 3), ", relative ",
+        text_of(errors.relative, 3), ", ",
+        errors.ulps == std::numeric_limits<std::uint64_t>::max() ? "inf" : text_of(errors.ulps),
+        " ULP");
     if (errors.beyond_tolerance == 0) {
-        difference.text = joined(step_text(got.index, difference.got_entry.value_or(0), joined(" (", printable(got.name), "): within tolerance")), "; ", sizes);
+        difference.text =
+            joined(step_text(got.index, difference.got_entry.value_or(0),
+                             joined(" (", printable(got.name), "): within tolerance")),
+                   "; ", sizes);
         return true;
     }
-    difference.text += joined("\n  ", sizes, "\n  beyond tolerance: ", errors.beyond_tolerance, " of ", counted(errors.count, "value"), ", first at ", meter.first_beyond);
+    difference.text +=
+        joined("\n  ", sizes, "\n  beyond tolerance: ", errors.beyond_tolerance, " of ",
+               counted(errors.count, "value"), ", first at ", meter.first_beyond);
     return false;
 }
 
@@ -126,18 +147,23 @@ inline bool measure(step_difference& difference, const recorded_step& expected, 
 
 /// As `diff`, and then measures the error of each differing output that both runs kept. Steps that
 /// are within the tolerance move to `tolerated`.
-[[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got, const tolerance& allowed) {
+[[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got,
+                                     const tolerance& allowed) {
     static_cast<void>(allowed.ulps.within("diff", "ulps", 0));
-    for (const auto& [name, bound] : {std::pair{"absolute", &allowed.absolute}, {"relative", &allowed.relative}}) {
+    for (const auto& [name, bound] :
+         {std::pair{"absolute", &allowed.absolute}, {"relative", &allowed.relative}}) {
         if (!detail::is_finite(*bound) || *bound < 0) {
-            detail::fail("diff: the ", name, " tolerance is ", *bound, ", but must be finite and at least 0");
+            detail::fail("diff: the ", name, " tolerance is ", *bound,
+                         ", but must be finite and at least 0");
         }
     }
     trace_diff result = diff(expected, got);
     for (step_difference& difference : std::exchange(result.steps, {})) {
-        const bool is_tolerated = difference.kind >= mismatch::input && difference.expected_entry && difference.got_entry &&
-                                  !got.steps[*difference.got_entry].is_note() &&
-                                  detail::measure(difference, expected.steps[*difference.expected_entry], got.steps[*difference.got_entry], allowed);
+        const bool is_tolerated =
+            difference.kind >= mismatch::input && difference.expected_entry &&
+            difference.got_entry && !got.steps[*difference.got_entry].is_note() &&
+            detail::measure(difference, expected.steps[*difference.expected_entry],
+                            got.steps[*difference.got_entry], allowed);
         (is_tolerated ? result.tolerated : result.steps).push_back(std::move(difference));
     }
     return result;

@@ -15,8 +15,7 @@ namespace detail {
 
 class trace_reader {
 public:
-    explicit trace_reader(const std::filesystem::path& path)
-        : file_{open_to_read(path)} {
+    explicit trace_reader(const std::filesystem::path& path) : file_{open_to_read(path)} {
         std::error_code none_for_a_pipe;
         folder_ = std::filesystem::canonical(path, none_for_a_pipe).parent_path();
     }
@@ -100,7 +99,8 @@ inline void save_trace(const std::filesystem::path& path, const trace& recorded)
     try {
         return reader.read();
     } catch (const error& cause) {
-        detail::fail(detail::printable(path.string()), ", line ", reader.line_number(), ": ", cause.what());
+        detail::fail(detail::printable(path.string()), ", line ", reader.line_number(), ": ",
+                     cause.what());
     }
 }
 

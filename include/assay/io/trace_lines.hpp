@@ -41,7 +41,9 @@ public:
     [[nodiscard]] std::uint64_t value() const { return digest(scalar{}, words_); }
 
 private:
-    void add(const numeric_tensor auto& numbers) { words_.insert(words_.end(), {numbers.size(), digest(scalar{}, numbers)}); }
+    void add(const numeric_tensor auto& numbers) {
+        words_.insert(words_.end(), {numbers.size(), digest(scalar{}, numbers)});
+    }
 
     void add(const value_record& record) {
         add(record.type);
@@ -61,24 +63,34 @@ inline void put_record(json& object, const value_record& record) {
 inline value_record record_from(const field& object) {
     value_record record{.type = object["type"].text(), .digest = object["digest"].bits()};
     for (const field& extent : object["shape"].items()) {
-        record.shape.push_back(static_cast<std::int64_t>(extent.count(std::numeric_limits<std::int64_t>::max())));
+        record.shape.push_back(
+            static_cast<std::int64_t>(extent.count(std::numeric_limits<std::int64_t>::max())));
     }
     size_of_shape(record.shape);
     return record;
 }
 
 inline json summary_to_json(const summary& s) {
-    return {{"count", s.count}, {"nan", s.nan}, {"pos_inf", s.pos_inf}, {"neg_inf", s.neg_inf}, {"zeros", s.zeros},
-            {"min", real_to_json(s.min)}, {"max", real_to_json(s.max)}, {"mean", real_to_json(s.mean)}, {"stddev", real_to_json(s.stddev)}};
+    return {{"count", s.count},
+            {"nan", s.nan},
+            {"pos_inf", s.pos_inf},
+            {"neg_inf", s.neg_inf},
+            {"zeros", s.zeros},
+            {"min", real_to_json(s.min)},
+            {"max", real_to_json(s.max)},
+            {"mean", real_to_json(s.mean)},
+            {"stddev", real_to_json(s.stddev)}};
 }
 
 inline summary summary_from(const field& s) {
-    return {s["count"].count(), s["nan"].count(), s["pos_inf"].count(), s["neg_inf"].count(), s["zeros"].count(),
-            s["min"].real(), s["max"].real(), s["mean"].real(), s["stddev"].real()};
+    return {s["count"].count(),   s["nan"].count(),   s["pos_inf"].count(),
+            s["neg_inf"].count(), s["zeros"].count(), s["min"].real(),
+            s["max"].real(),      s["mean"].real(),   s["stddev"].real()};
 }
 
 /// Kept files are named from `folder`, the trace file's, so that both can move together.
-inline std::string step_line(recorded_step step, std::size_t entry, const std::filesystem::path& folder) {
+inline std::string step_line(recorded_step step, std::size_t entry,
+                             const std::filesystem::path& folder) {
     json line{{"entry", entry}, {"index", step.index}, {"name", text_to_json(step.name)}};
     put_record(line, step.output);
     line["summary"] = summary_to_json(step.output.summary);
@@ -98,7 +110,8 @@ inline std::string step_line(recorded_step step, std::size_t entry, const std::f
     return line.dump() + '\n';
 }
 
-inline recorded_step step_from(const field& line, std::size_t entry, const std::filesystem::path& folder) {
+inline recorded_step step_from(const field& line, std::size_t entry,
+                               const std::filesystem::path& folder) {
     if (line["entry"].count() != entry) {
         fail("it holds entry ", line["entry"].count(), ", but entry ", entry, " is next");
     }
@@ -122,7 +135,11 @@ inline recorded_step step_from(const field& line, std::size_t entry, const std::
 
 /// A streamed file may lack its last line; any other must have it.
 inline std::string header_line(bool streamed) {
-    return json{{"format", trace_format}, {"version", trace_version}, {"written", streamed ? "step by step" : "whole"}}.dump() + '\n';
+    return json{{"format", trace_format},
+                {"version", trace_version},
+                {"written", streamed ? "step by step" : "whole"}}
+               .dump() +
+           '\n';
 }
 
 /// Returns whether the file was streamed.
@@ -131,8 +148,9 @@ inline bool check_header(const field& line) {
         fail("this is not an assay trace");
     }
     if (const std::uint64_t version = line["version"].count(); version != trace_version) {
-        fail("the file has version ", version, version > trace_version ? ", which is newer than" : ", which is not",
-             " the version ", trace_version, " that this release reads");
+        fail("the file has version ", version,
+             version > trace_version ? ", which is newer than" : ", which is not", " the version ",
+             trace_version, " that this release reads");
     }
     const std::string written = line["written"].text();
     if (written != "whole" && written != "step by step") {

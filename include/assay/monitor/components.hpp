@@ -30,7 +30,9 @@ struct component {
     /// False for lengths, edges and the like, which guards and summaries leave out.
     bool is_data = true;
 
-    [[nodiscard]] component member(std::string_view name, bool data = true) const { return {joined(path, name), is_data && data}; }
+    [[nodiscard]] component member(std::string_view name, bool data = true) const {
+        return {joined(path, name), is_data && data};
+    }
     [[nodiscard]] component element(std::size_t i) const { return member(joined("[", i, "]")); }
 };
 
@@ -46,14 +48,17 @@ template <class Value>
 concept understood = anatomy<Value>::kind != "other";
 
 template <class Backend, class Value, class Visit>
-void for_each_component(const Backend& exec, const Value& value, Visit&& visit, const component& whole = {}) {
+void for_each_component(const Backend& exec, const Value& value, Visit&& visit,
+                        const component& whole = {}) {
     anatomy<Value>::split(exec, value, whole, visit);
 }
 
 template <numeric_tensor X>
 struct anatomy<X> {
     static constexpr std::string_view kind{};
-    static void split(const auto& exec, const X& x, const component& whole, auto& visit) { visit(exec, x, whole); }
+    static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
+        visit(exec, x, whole);
+    }
 };
 
 template <class Number>
@@ -87,14 +92,19 @@ struct anatomy<Tuple> {
     static constexpr std::string_view kind = "tuple";
     static void split(const auto& exec, const Tuple& tuple, const component& whole, auto& visit) {
         [[maybe_unused]] std::size_t i = 0;
-        std::apply([&](const auto&... value) { (for_each_component(exec, value, visit, whole.element(i++)), ...); }, tuple);
+        std::apply(
+            [&](const auto&... value) {
+                (for_each_component(exec, value, visit, whole.element(i++)), ...);
+            },
+            tuple);
     }
 };
 
 template <understood Value>
 struct anatomy<std::optional<Value>> {
     static constexpr std::string_view kind = "optional";
-    static void split(const auto& exec, const std::optional<Value>& value, const component& whole, auto& visit) {
+    static void split(const auto& exec, const std::optional<Value>& value, const component& whole,
+                      auto& visit) {
         if (value) {
             for_each_component(exec, *value, visit, whole);
         }
@@ -121,7 +131,8 @@ struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths {
 template <class T>
 struct anatomy<selected_rows<T>> {
     static constexpr std::string_view kind = "selected_rows";
-    static void split(const auto& exec, const selected_rows<T>& table, const component& whole, auto& visit) {
+    static void split(const auto& exec, const selected_rows<T>& table, const component& whole,
+                      auto& visit) {
         for_each_component(exec, table.values, visit, whole.member(".values"));
         for_each_component(exec, table.rows, visit, whole.member(".rows", false));
         for_each_component(exec, std::int64_t{table.height}, visit, whole.member(".height", false));
@@ -131,10 +142,12 @@ struct anatomy<selected_rows<T>> {
 template <class T, class Spacing>
 struct anatomy<histogram<T, Spacing>> {
     static constexpr std::string_view kind = "histogram";
-    static void split(const auto& exec, const histogram<T, Spacing>& h, const component& whole, auto& visit) {
+    static void split(const auto& exec, const histogram<T, Spacing>& h, const component& whole,
+                      auto& visit) {
         const std::array outside{h.underflow(), h.overflow(), h.nan()};
         for_each_component(exec, h.counts(), visit, whole.member(".counts"));
-        for_each_component(exec, std::span<const std::uint64_t>{outside}, visit, whole.member(".outside", false));
+        for_each_component(exec, std::span<const std::uint64_t>{outside}, visit,
+                           whole.member(".outside", false));
         for_each_component(exec, h.edges(), visit, whole.member(".edges", false));
     }
 };
@@ -144,7 +157,8 @@ template <>
 struct anatomy<summary> {
     static constexpr std::string_view kind = "summary";
     static void split(const auto& /*exec*/, const summary& s, const component& whole, auto& visit) {
-        visit(scalar{}, std::array{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros}, whole.member(".counts", false));
+        visit(scalar{}, std::array{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros},
+              whole.member(".counts", false));
         visit(scalar{}, std::array{s.min, s.max}, whole.member(".range", false));
     }
 };

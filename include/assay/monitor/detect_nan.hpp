@@ -19,7 +19,9 @@ public:
         constexpr detail::flaw_rule rule{.inf = false};
         if (const auto found = detail::first_flaw(exec, output, rule)) [[unlikely]] {
             ++reports_;
-            *out_ << detail::report_flaw("detect_nan", exec, rule, at, *found, output, inputs...) << '\n' << std::flush;
+            *out_ << detail::report_flaw("detect_nan", exec, rule, at, *found, output, inputs...)
+                  << '\n'
+                  << std::flush;
         }
     }
 

@@ -53,7 +53,9 @@ void check_determinism(Run&& run, const determinism_options& options = {}) {
     recorder first;
     run(first);
     if (first.trace().size() == 0) {
-        detail::fail("check_determinism: the run showed the monitor no step; pass it to assay::monitored or assay::probe");
+        detail::fail(
+            "check_determinism: the run showed the monitor no step; pass it to assay::monitored or "
+            "assay::probe");
     }
     for (std::int64_t trial = 1; trial <= trials; ++trial) {
         replayer replay{first.trace()};
@@ -62,7 +64,8 @@ void check_determinism(Run&& run, const determinism_options& options = {}) {
             run(replay);
             replay.finish();
         } catch (const mismatch_error& found) {
-            throw mismatch_error{detail::joined("check_determinism, trial ", trial, " of ", trials, ": ", found.what()),
+            throw mismatch_error{detail::joined("check_determinism, trial ", trial, " of ", trials,
+                                                ": ", found.what()),
                                  found.step(), found.kind(), found.entry()};
         }
     }

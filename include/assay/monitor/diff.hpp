@@ -57,9 +57,12 @@ struct trace_diff {
     /// Without a line break at its end.
     [[nodiscard]] std::string to_string() const {
         using detail::joined;
-        std::string text = agree() ? "the runs agree: "
-                                   : joined("the runs diverge at ", detail::printable(steps[0].step.name), ": ", steps.size(), " differing, ");
-        text += joined(tolerated.empty() ? "" : joined(tolerated.size(), " within tolerance, "), detail::counted(identical, "identical step"));
+        std::string text =
+            agree() ? "the runs agree: "
+                    : joined("the runs diverge at ", detail::printable(steps[0].step.name), ": ",
+                             steps.size(), " differing, ");
+        text += joined(tolerated.empty() ? "" : joined(tolerated.size(), " within tolerance, "),
+                       detail::counted(identical, "identical step"));
         for (const auto* list : {&steps, &tolerated}) {
             for (const step_difference& difference : *list) {
                 text += joined("\n", difference.text);
@@ -68,7 +71,9 @@ struct trace_diff {
         return text;
     }
 
-    friend std::ostream& operator<<(std::ostream& out, const trace_diff& diff) { return out << diff.to_string(); }
+    friend std::ostream& operator<<(std::ostream& out, const trace_diff& diff) {
+        return out << diff.to_string();
+    }
 };
 
 namespace detail {
@@ -76,14 +81,16 @@ namespace detail {
 /// Finds where two traces have steps of one name again.
 class name_aligner {
 public:
-    name_aligner(const trace& expected, const trace& got) : expected_{expected}, got_size_{got.size()} {
+    name_aligner(const trace& expected, const trace& got)
+        : expected_{expected}, got_size_{got.size()} {
         for (std::size_t entry = 0; entry < got.size(); ++entry) {
             entries_[got.steps[entry].name].push_back(entry);
         }
     }
 
     /// The pair from (i, j) on that skips the fewest steps; both ends if there is none.
-    [[nodiscard]] std::pair<std::size_t, std::size_t> next_pair(std::size_t i, std::size_t j) const {
+    [[nodiscard]] std::pair<std::size_t, std::size_t> next_pair(std::size_t i,
+                                                                std::size_t j) const {
         std::pair best{expected_.size(), got_size_};
         for (; i < expected_.size() && i + j < best.first + best.second; ++i) {
             if (const auto same = entries_.find(expected_.steps[i].name); same != entries_.end()) {
@@ -105,7 +112,8 @@ private:
 }  // namespace detail
 
 /// Compares bits, as a replay does, but goes on to the end. Steps are paired by name, in order, so
-/// one that is missing does not put the rest out of step. <assay/io/tolerance.hpp> adds a tolerance.
+/// one that is missing does not put the rest out of step. <assay/io/tolerance.hpp> adds a
+/// tolerance.
 [[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got) {
     const detail::name_aligner aligner{expected, got};
     trace_diff result;
@@ -113,18 +121,30 @@ private:
         const auto [next_i, next_j] = aligner.next_pair(i, j);
         for (; i < next_i; ++i) {
             const recorded_step& a = expected.steps[i];
-            result.steps.push_back({{a.name, a.index}, mismatch::missing, i, {}, detail::mismatch_text(mismatch::missing, i, &a, nullptr)});
+            result.steps.push_back({{a.name, a.index},
+                                    mismatch::missing,
+                                    i,
+                                    {},
+                                    detail::mismatch_text(mismatch::missing, i, &a, nullptr)});
         }
         for (; j < next_j; ++j) {
             const recorded_step& b = got.steps[j];
-            result.steps.push_back({{b.name, b.index}, mismatch::extra, {}, j, detail::mismatch_text(mismatch::extra, j, nullptr, &b)});
+            result.steps.push_back({{b.name, b.index},
+                                    mismatch::extra,
+                                    {},
+                                    j,
+                                    detail::mismatch_text(mismatch::extra, j, nullptr, &b)});
         }
         if (i == expected.size()) {
             break;
         }
         const recorded_step& b = got.steps[j];
         if (const auto kind = detail::mismatch_between(expected.steps[i], b)) {
-            result.steps.push_back({{b.name, b.index}, *kind, i, j, detail::mismatch_text(*kind, j, &expected.steps[i], &b)});
+            result.steps.push_back({{b.name, b.index},
+                                    *kind,
+                                    i,
+                                    j,
+                                    detail::mismatch_text(*kind, j, &expected.steps[i], &b)});
         } else {
             ++result.identical;
         }

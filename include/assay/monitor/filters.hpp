@@ -44,7 +44,9 @@ namespace detail {
 struct name_gate {
     step_names names;
 
-    [[nodiscard]] bool passes(const step& at, bool /*has_ended*/) const { return names.contains(at.name); }
+    [[nodiscard]] bool passes(const step& at, bool /*has_ended*/) const {
+        return names.contains(at.name);
+    }
 };
 
 /// A run has begun whenever a hook comes no later in its run than the last one did.
@@ -85,7 +87,8 @@ struct gated {
 
     template <class Backend, class... Inputs>
         requires has_failed<Monitor, Backend, Inputs...>
-    void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown, const Inputs&... inputs) {
+    void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown,
+                const Inputs&... inputs) {
         if (gate.passes(at, true)) {
             monitor.failed(exec, at, thrown, inputs...);
         }
@@ -102,7 +105,8 @@ template <monitor_object Monitor>
 
 /// `monitor` in the runs 0, n, 2n, ... The result counts the runs, so it must outlive them.
 template <monitor_object Monitor>
-[[nodiscard]] detail::gated<detail::run_gate, Monitor> every(integer<std::uint64_t> n, Monitor&& monitor) {
+[[nodiscard]] detail::gated<detail::run_gate, Monitor> every(integer<std::uint64_t> n,
+                                                             Monitor&& monitor) {
     return {{n.within("every", "n", 1)}, std::forward<Monitor>(monitor)};
 }
 

@@ -40,10 +40,13 @@ bool has_flaw(const Backend& exec, const X& x, const flaw_rule& rule) {
            (s.finite() > 0 && std::max(-s.min, s.max) > rule.above);
 }
 
-inline finding finding_at(bad_value found, const flaw_rule& rule, const extents& shape, const component& part) {
-    constexpr std::array<std::string_view, 5> names{"a bad value", "NaN", "+inf", "-inf", "a magnitude above "};
+inline finding finding_at(bad_value found, const flaw_rule& rule, const extents& shape,
+                          const component& part) {
+    constexpr std::array<std::string_view, 5> names{"a bad value", "NaN", "+inf", "-inf",
+                                                    "a magnitude above "};
     return {found.position,
-            joined(names[static_cast<std::size_t>(found.kind)], found.kind == flaw::too_large ? text_of(rule.above) : "",
+            joined(names[static_cast<std::size_t>(found.kind)],
+                   found.kind == flaw::too_large ? text_of(rule.above) : "",
                    shape.size() > 0 ? joined(" at ", coordinates_text(found.position, shape)) : "",
                    part.path.empty() ? "" : " in ", part.path)};
 }
@@ -52,16 +55,18 @@ inline finding finding_at(bad_value found, const flaw_rule& rule, const extents&
 template <class Backend, class Value>
 std::optional<finding> first_flaw(const Backend& exec, const Value& value, const flaw_rule& rule) {
     std::optional<finding> first;
-    for_each_component(exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
-        if constexpr (std::floating_point<element_t<X>>) {
-            if (first || !part.is_data) {
-                return;
+    for_each_component(
+        exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
+            if constexpr (std::floating_point<element_t<X>>) {
+                if (first || !part.is_data) {
+                    return;
+                }
+                if (const auto& x = settled(given); has_flaw(side, x, rule)) [[unlikely]] {
+                    first = finding_at(find_bad_value(side, memory_of(x), rule), rule, shape_of(x),
+                                       part);
+                }
             }
-            if (const auto& x = settled(given); has_flaw(side, x, rule)) [[unlikely]] {
-                first = finding_at(find_bad_value(side, memory_of(x), rule), rule, shape_of(x), part);
-            }
-        }
-    });
+        });
     return first;
 }
 
@@ -70,15 +75,16 @@ struct input_findings {
     std::optional<finding> flaw;
 };
 
-inline std::string report_text(std::string_view monitor, const step& at, const finding& found, const value_record& output,
-                               std::span<const input_findings> inputs) {
+inline std::string report_text(std::string_view monitor, const step& at, const finding& found,
+                               const value_record& output, std::span<const input_findings> inputs) {
     constexpr std::array<std::string_view, 3> origins{"graph input ", "state ", "input "};
-    std::string text = joined(monitor, ": step ", at.index, " (", printable(at.name), ") gave ", found.text,
-                              "\n  output: ", output.to_string());
+    std::string text = joined(monitor, ": step ", at.index, " (", printable(at.name), ") gave ",
+                              found.text, "\n  output: ", output.to_string());
     std::string blame;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         const std::string name = i < at.inputs.size()
-                                     ? joined(origins[static_cast<std::size_t>(at.inputs[i].from)], printable(at.inputs[i].name))
+                                     ? joined(origins[static_cast<std::size_t>(at.inputs[i].from)],
+                                              printable(at.inputs[i].name))
                                      : joined("input ", i);
         text += joined("\n  ", name, ": ", inputs[i].record.to_string());
         if (const std::optional<finding>& flaw = inputs[i].flaw) {
@@ -89,10 +95,11 @@ inline std::string report_text(std::string_view monitor, const step& at, const f
 }
 
 template <class Backend, class Output, class... Inputs>
-[[gnu::cold]] std::string report_flaw(std::string_view monitor, const Backend& exec, const flaw_rule& rule, const step& at,
-                                      const finding& found, const Output& output, const Inputs&... inputs) {
-    const std::array<input_findings, sizeof...(Inputs)> seen{
-        input_findings{record_value(exec, inputs, {.digest = false}), first_flaw(exec, inputs, rule)}...};
+[[gnu::cold]] std::string report_flaw(std::string_view monitor, const Backend& exec,
+                                      const flaw_rule& rule, const step& at, const finding& found,
+                                      const Output& output, const Inputs&... inputs) {
+    const std::array<input_findings, sizeof...(Inputs)> seen{input_findings{
+        record_value(exec, inputs, {.digest = false}), first_flaw(exec, inputs, rule)}...};
     return report_text(monitor, at, found, record_value(exec, output, {.digest = false}), seen);
 }
 

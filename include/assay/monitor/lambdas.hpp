@@ -53,7 +53,8 @@ template <std::move_constructible Function>
     return {std::move(function)};
 }
 
-/// `function(exec, step, exception_ptr, inputs...)`, when a node throws. The exception then goes on.
+/// `function(exec, step, exception_ptr, inputs...)`, when a node throws. The exception then goes
+/// on.
 template <std::move_constructible Function>
 [[nodiscard]] failure_hook<Function> on_failure(Function function) {
     return {std::move(function)};

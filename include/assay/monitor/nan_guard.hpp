@@ -35,17 +35,21 @@ class nan_guard {
 public:
     nan_guard() = default;
 
-    explicit nan_guard(const guard_options& options) : rule_{options.nan, options.inf, options.above} {
+    explicit nan_guard(const guard_options& options)
+        : rule_{options.nan, options.inf, options.above} {
         if (detail::is_nan(options.above) || options.above < 0) {
             detail::fail("nan_guard: above is ", options.above, ", but must be at least 0");
         }
     }
 
     template <backend Backend, class Output, class... Inputs>
-    void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) const {
+    void after(const Backend& exec, const step& at, const Output& output,
+               const Inputs&... inputs) const {
         if (const auto found = detail::first_flaw(exec, output, rule_)) [[unlikely]] {
-            throw numeric_error{detail::report_flaw("nan_guard", exec, rule_, at, *found, output, inputs...),
-                                {std::string{at.name}, at.index}, found->position};
+            throw numeric_error{
+                detail::report_flaw("nan_guard", exec, rule_, at, *found, output, inputs...),
+                {std::string{at.name}, at.index},
+                found->position};
         }
     }
 

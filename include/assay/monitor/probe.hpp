@@ -33,7 +33,8 @@ public:
     void operator()([[maybe_unused]] std::string_view name, [[maybe_unused]] const Output& output,
                     [[maybe_unused]] const Inputs&... inputs) {
         if constexpr (probes_are_on) {
-            show({name, index_++, {}, watch_.seconds(exec_)}, detail::settled(output), detail::settled(inputs)...);
+            show({name, index_++, {}, watch_.seconds(exec_)}, detail::settled(output),
+                 detail::settled(inputs)...);
             watch_ = stopwatch{exec_};
         }
     }
@@ -49,7 +50,8 @@ private:
     using stopwatch = detail::stopwatch<probes_are_on && hooks::needs_time>;
 
     template <class Output, class... Inputs>
-    void show([[maybe_unused]] const step& at, [[maybe_unused]] const Output& output, [[maybe_unused]] const Inputs&... inputs) {
+    void show([[maybe_unused]] const step& at, [[maybe_unused]] const Output& output,
+              [[maybe_unused]] const Inputs&... inputs) {
         static_assert((monitor_of<Monitors, Backend, Output, Inputs...> && ...),
                       "assay: a monitor has no hook that fits this probe; write after(exec, step, "
                       "output, inputs...)");

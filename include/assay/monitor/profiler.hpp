@@ -56,18 +56,23 @@ public:
         for (const step_profile& row : steps_) {
             total += row.seconds;
         }
-        std::string text = line({"calls", "total ms", "ms per call", "share", "bytes in", "bytes out"}, "step");
+        std::string text =
+            line({"calls", "total ms", "ms per call", "share", "bytes in", "bytes out"}, "step");
         for (const step_profile& row : steps_) {
             using detail::text_of;
             text += '\n';
-            text += line({text_of(row.calls), fixed(1e3 * row.seconds, 3), fixed(1e3 * row.seconds / static_cast<double>(row.calls), 3),
-                          fixed(total > 0 ? 100 * row.seconds / total : 0, 1) + "%", text_of(row.input_bytes), text_of(row.output_bytes)},
+            text += line({text_of(row.calls), fixed(1e3 * row.seconds, 3),
+                          fixed(1e3 * row.seconds / static_cast<double>(row.calls), 3),
+                          fixed(total > 0 ? 100 * row.seconds / total : 0, 1) + "%",
+                          text_of(row.input_bytes), text_of(row.output_bytes)},
                          row.name);
         }
         return text;
     }
 
-    friend std::ostream& operator<<(std::ostream& out, const profiler& profile) { return out << profile.to_string(); }
+    friend std::ostream& operator<<(std::ostream& out, const profiler& profile) {
+        return out << profile.to_string();
+    }
 
 private:
     template <class Backend, class Value>
@@ -82,13 +87,17 @@ private:
         return bytes;
     }
 
-    static std::string fixed(double x, int decimals) { return detail::chars_of(x, std::chars_format::fixed, decimals); }
+    static std::string fixed(double x, int decimals) {
+        return detail::chars_of(x, std::chars_format::fixed, decimals);
+    }
 
     static std::string line(const std::array<std::string, 6>& cells, std::string_view name) {
         constexpr std::array<std::size_t, 6> widths{7, 11, 11, 6, 13, 13};
         std::string text;
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            text.append(widths[i] - std::min(widths[i], cells[i].size()), ' ').append(cells[i]).append("  ");
+            text.append(widths[i] - std::min(widths[i], cells[i].size()), ' ')
+                .append(cells[i])
+                .append("  ");
         }
         return text + detail::printable(name);
     }

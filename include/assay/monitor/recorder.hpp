@@ -17,7 +17,9 @@ public:
     }
 
     /// A step of plain text, such as a graph's description.
-    void note(std::string_view text) { trace_.steps.push_back(detail::record_note(text, trace_.size())); }
+    void note(std::string_view text) {
+        trace_.steps.push_back(detail::record_note(text, trace_.size()));
+    }
 
     [[nodiscard]] const assay::trace& trace() const& { return trace_; }
     [[nodiscard]] assay::trace trace() && { return std::move(trace_); }

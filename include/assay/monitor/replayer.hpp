@@ -63,18 +63,25 @@ public:
 private:
     std::optional<mismatch> compare_next(const recorded_step& got) {
         const std::size_t entry = next_++;
-        return entry < trace_.size() ? detail::mismatch_between(trace_.steps[entry], got) : mismatch::extra;
+        return entry < trace_.size() ? detail::mismatch_between(trace_.steps[entry], got)
+                                     : mismatch::extra;
     }
 
-    [[nodiscard]] mismatch_error error_for(mismatch kind, std::size_t entry, const recorded_step* got, const step& at) const {
-        const recorded_step* const expected = entry < trace_.size() ? &trace_.steps[entry] : nullptr;
+    [[nodiscard]] mismatch_error error_for(mismatch kind, std::size_t entry,
+                                           const recorded_step* got, const step& at) const {
+        const recorded_step* const expected =
+            entry < trace_.size() ? &trace_.steps[entry] : nullptr;
         const recorded_step& named = got != nullptr ? *got : trace_.steps[entry];
-        return {detail::joined("replay: ", detail::mismatch_text(kind, entry, expected, got, at),
-                               expected == nullptr && !trace_.complete ? "; the recording was cut short" : ""),
-                {named.name, named.index}, kind, entry};
+        return {detail::joined(
+                    "replay: ", detail::mismatch_text(kind, entry, expected, got, at),
+                    expected == nullptr && !trace_.complete ? "; the recording was cut short" : ""),
+                {named.name, named.index},
+                kind,
+                entry};
     }
 
-    [[noreturn]] void raise(mismatch kind, std::size_t entry, const recorded_step* got, const step& at) {
+    [[noreturn]] void raise(mismatch kind, std::size_t entry, const recorded_step* got,
+                            const step& at) {
         if (!first_error_) {
             first_error_ = error_for(kind, entry, got, at);
         }

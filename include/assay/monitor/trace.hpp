@@ -45,18 +45,22 @@ struct trace {
     [[nodiscard]] std::string to_string() const {
         using detail::joined;
         using detail::printable;
-        std::string text = joined(detail::counted(size(), "step"), complete ? "" : "; the recording was cut short");
+        std::string text = joined(detail::counted(size(), "step"),
+                                  complete ? "" : "; the recording was cut short");
         for (std::size_t entry = 0; entry < size(); ++entry) {
             const recorded_step& step = steps[entry];
             text += joined("\n", entry, "  ", printable(step.name), ": ");
             text += step.is_note() ? indented(step.text)
-                                   : joined(step.output.to_string(), "; digest ", detail::hex_text(step.output.digest),
+                                   : joined(step.output.to_string(), "; digest ",
+                                            detail::hex_text(step.output.digest),
                                             step.kept.empty() ? "" : "; kept");
         }
         return text;
     }
 
-    friend std::ostream& operator<<(std::ostream& out, const trace& steps) { return out << steps.to_string(); }
+    friend std::ostream& operator<<(std::ostream& out, const trace& steps) {
+        return out << steps.to_string();
+    }
 
 private:
     static std::string indented(std::string_view text) {
@@ -71,8 +75,11 @@ private:
 namespace detail {
 
 template <class Backend, class Output, class... Inputs>
-recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output, const Inputs&... inputs) {
-    return {.name = std::string{at.name}, .index = at.index, .output = record_value(exec, settled(output), wanted),
+recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
+                          const Inputs&... inputs) {
+    return {.name = std::string{at.name},
+            .index = at.index,
+            .output = record_value(exec, settled(output), wanted),
             .inputs = {record_value(exec, inputs, {.summary = false}).digest...}};
 }
 

@@ -27,7 +27,8 @@ struct value_record {
         if (type == "other") {
             return "a type that monitors pass over";
         }
-        const std::string kind = detail::joined(detail::printable(type), " ", detail::shape_text(shape), ", ");
+        const std::string kind =
+            detail::joined(detail::printable(type), " ", detail::shape_text(shape), ", ");
         const bool is_number = shape.empty() && summary.count == 1 && summary.finite() == 1;
         return kind + (is_number ? detail::text_of(summary.min) : summary.to_string());
     }
@@ -44,7 +45,9 @@ struct passes {
 template <class Backend, class X>
 value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
     const extents shape = shape_of(x);
-    return {type_name<element_t<X>>(), {shape.begin(), shape.end()}, wanted.digest ? digest(exec, x) : 0,
+    return {type_name<element_t<X>>(),
+            {shape.begin(), shape.end()},
+            wanted.digest ? digest(exec, x) : 0,
             wanted.summary ? summarize(exec, x) : summary{}};
 }
 
@@ -70,13 +73,16 @@ inline value_record combined(std::string_view kind, const std::vector<value_reco
 }
 
 template <class Backend, class Value>
-value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value, [[maybe_unused]] passes wanted = {}) {
+value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
+                          [[maybe_unused]] passes wanted = {}) {
     value_record whole{.type = "other"};
     if constexpr (understood<Value>) {
         std::vector<value_record> parts;
-        for_each_component(exec, value, [&](const auto& side, const auto& x, const component& part) {
-            parts.push_back(record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
-        });
+        for_each_component(
+            exec, value, [&](const auto& side, const auto& x, const component& part) {
+                parts.push_back(
+                    record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
+            });
         whole = combined(anatomy<Value>::kind, parts);
     }
     if constexpr (std::same_as<Value, summary>) {

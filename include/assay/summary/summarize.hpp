@@ -44,21 +44,26 @@ struct summary {
         } else if (count > 0) {
             text += ", none finite";
         }
-        return joined(text, "; ", detail::counted(zeros, "zero"), ", ", nan, " NaN, ", pos_inf, " +inf, ", neg_inf, " -inf");
+        return joined(text, "; ", detail::counted(zeros, "zero"), ", ", nan, " NaN, ", pos_inf,
+                      " +inf, ", neg_inf, " -inf");
     }
 
     /// The summary of both sets of values together.
     summary& operator+=(const summary& other) {
         if (finite() == 0) {
-            std::tie(min, max, mean, stddev) = std::tie(other.min, other.max, other.mean, other.stddev);
+            std::tie(min, max, mean, stddev) =
+                std::tie(other.min, other.max, other.mean, other.stddev);
         } else if (other.finite() > 0) {
             const auto both = static_cast<double>(finite() + other.finite());
             const double own = static_cast<double>(finite()) / both;
             const double theirs = static_cast<double>(other.finite()) / both;
-            const double between = std::sqrt(own * theirs) * mean - std::sqrt(own * theirs) * other.mean;
+            const double between =
+                std::sqrt(own * theirs) * mean - std::sqrt(own * theirs) * other.mean;
             min = std::min(min, other.min);
             max = std::max(max, other.max);
-            stddev = std::min(std::hypot(std::sqrt(own) * stddev, std::sqrt(theirs) * other.stddev, between), std::max(-min, max));
+            stddev = std::min(
+                std::hypot(std::sqrt(own) * stddev, std::sqrt(theirs) * other.stddev, between),
+                std::max(-min, max));
             mean = std::clamp(own * mean + theirs * other.mean, min, max);
         }
         count += other.count;
@@ -69,7 +74,9 @@ struct summary {
         return *this;
     }
 
-    friend std::ostream& operator<<(std::ostream& out, const summary& s) { return out << s.to_string(); }
+    friend std::ostream& operator<<(std::ostream& out, const summary& s) {
+        return out << s.to_string();
+    }
 };
 
 namespace detail {

@@ -53,7 +53,7 @@ public:
                 enqueue(rest.take(std::min(rest.size, room() * per_block - skipped)));
             } else if (skipped > 0 || reach < group_size) {
                 // NOLINTNEXTLINE(*-member-init): written next
-alignas(64) std::array<T, group_size> samples;
+                alignas(64) std::array<T, group_size> samples;
                 write_groups(samples.data(), block, 1);
                 copy(&samples[skipped], rest.take(std::min(reach, group_size) - skipped));
             } else {
