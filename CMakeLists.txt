@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Exact, fast sampling, histograms and gathering of tensors")
+        DESCRIPTION "Exact, fast sampling, histograms, gathering and monitors for tensors")
 
 option(ASSAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_BUILD_EXAMPLES "Build inspect and the tutorials" ${PROJECT_IS_TOP_LEVEL})

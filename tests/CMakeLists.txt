@@ -78,10 +78,18 @@ else()
   assay_skip(curand "no CUDA toolkit")
 endif()
 
-# A typo also fails to compile, so each test passes only on its message.
+# A typo also fails to compile, so each test passes only on its message. They share parsed headers.
+add_library(misuse_none OBJECT EXCLUDE_FROM_ALL compile_fail/misuse.cpp)
+target_link_libraries(misuse_none PRIVATE assay::assay)
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)  # clang-tidy would look for them without building them
+  target_precompile_headers(misuse_none PRIVATE <assay/assay.hpp>)
+endif()
 function(assay_compile_fail name message)
   add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL compile_fail/misuse.cpp)
   target_link_libraries(misuse_${name} PRIVATE assay::assay)
+  if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+    target_precompile_headers(misuse_${name} REUSE_FROM misuse_none)
+  endif()
   target_compile_definitions(misuse_${name} PRIVATE MISUSE_${name})
   set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME misuse_${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} -t misuse_${name})

@@ -42,7 +42,7 @@ public:
 
 private:
     /// Copies keep equal values from waiting for each other; 16-bit tables afford only two.
-    static constexpr std::size_t copies = sizeof(T) == 1 ? tuning::counter_copies : 2;
+    static constexpr std::size_t copies = sizeof(T) == 1 ? tuning::byte_table_copies : 2;
     /// The extra cache line puts the copies of a counter in different sets.
     static constexpr std::size_t stride = patterns + 16;
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;

@@ -94,8 +94,7 @@ void count_directly(const strided<T>& x, interval part, const Finder& finder,
     });
 }
 
-/// Several copies of every counter, 16 bits each so that they fit in the first-level cache. They
-/// are moved to the 64-bit counts before any can wrap.
+/// Several narrow copies of every counter. They are moved to the 64-bit counts before any can wrap.
 class copied_counters {
 public:
     template <class T, class Finder>
@@ -118,8 +117,9 @@ public:
     }
 
 private:
-    static constexpr std::size_t copies = tuning::counter_copies;
-    /// An odd multiple of 512 bytes, which spreads the copies evenly over the cache's sets.
+    using counter = tuning::copied_counter<has_mask_registers>;
+    static constexpr std::size_t copies = tuning::copied_bytes_per_slot / sizeof(counter);
+    /// An odd multiple of 256 counters, which spreads the copies evenly over the cache's sets.
     static constexpr std::size_t stride = (tuning::most_copied_slots + 255) / 512 * 512 + 256;
     static constexpr std::size_t capacity = std::numeric_limits<std::uint16_t>::max();
     static constexpr std::size_t longest_run = capacity * copies / 64 * 64;
@@ -138,7 +138,7 @@ private:
         }
     }
 
-    alignas(64) std::array<std::uint16_t, copies * stride> counters_;
+    alignas(64) std::array<counter, copies * stride> counters_;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET

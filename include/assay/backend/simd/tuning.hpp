@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace assay::detail::tuning {
 
@@ -17,15 +18,21 @@ inline constexpr std::uint64_t least_per_thread = 32768;
 /// and the processor need not guess which of them collide.
 inline constexpr std::size_t count_block = 256;
 
-/// An increment waits about 7 cycles for the last one of the same counter. With 8 copies, equal
-/// values cost no more than scattered ones.
-inline constexpr std::size_t counter_copies = 8;
+/// An increment waits for the last one of the same counter, so there are copies, which must fit the
+/// first-level cache. Eight of 16 bits were quickest on Zen 4, which has AVX-512; four of 32 bits
+/// on Zen 3, which is slow to add to 16 bits in memory.
+template <bool has_avx512>
+using copied_counter = std::conditional_t<has_avx512, std::uint16_t, std::uint32_t>;
+inline constexpr std::size_t copied_bytes_per_slot = 16;
 
 /// Past this many slots the copies overflow the first-level cache by too much to pay.
 inline constexpr std::size_t most_copied_slots = 8192 + 32;
 
 /// Clearing and adding up the copies pays from this many elements per slot.
 inline constexpr std::uint64_t least_per_copied_slot = 16;
+
+/// A table of all 8-bit values is small enough for more copies.
+inline constexpr std::size_t byte_table_copies = 8;
 
 /// A table of all 8-bit or 16-bit values pays from this many elements per entry.
 inline constexpr std::uint64_t least_per_value = 4;
@@ -50,7 +57,7 @@ inline constexpr std::uint64_t ranges_ahead = 24;
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
 
 /// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
-inline constexpr std::uint64_t tile_examples = 64;
+constexpr std::uint64_t tile_examples(bool has_keys) { return has_keys ? 32 : 64; }
 
 /// Between these sizes an inline loop copies a range more quickly than a call to memcpy does.
 inline constexpr std::size_t least_looped_bytes = 128;
