@@ -58,8 +58,8 @@ struct trace {
         return text;
     }
 
-    friend std::ostream& operator<<(std::ostream& out, const trace& steps) {
-        return out << steps.to_string();
+    friend std::ostream& operator<<(std::ostream& out, const trace& shown) {
+        return out << shown.to_string();
     }
 
 private:

@@ -112,12 +112,11 @@ row_counts fill_column(const dense_column<T, Index, grid<const Key, 1>>& column,
 template <class T, class Index, class Keys>
 void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part,
                        keyed_place* scratch) {
-    constexpr std::uint64_t height = tuning::tile_examples(!std::same_as<Keys, no_keys>);
     for (std::size_t first = 0; first < plan.features.size(); first += tuning::tile_features) {
         const std::size_t features = std::min(tuning::tile_features, plan.features.size() - first);
         std::array<row_counts, tuning::tile_features> totals{};
-        for (std::uint64_t top = part.begin; top < part.end; top += height) {
-            const interval tile{top, std::min(top + height, part.end)};
+        for (std::uint64_t top = part.begin; top < part.end; top += tuning::tile_examples) {
+            const interval tile{top, std::min(top + tuning::tile_examples, part.end)};
             for (std::size_t f = 0; f < features; ++f) {
                 const row_counts counts =
                     fill_column(dense_column<T, Index, Keys>{plan, first + f, tile}, scratch);

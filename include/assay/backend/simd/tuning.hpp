@@ -57,7 +57,7 @@ inline constexpr std::uint64_t ranges_ahead = 24;
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
 
 /// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
-constexpr std::uint64_t tile_examples(bool has_keys) { return has_keys ? 32 : 64; }
+inline constexpr std::uint64_t tile_examples = 64;
 
 /// Between these sizes an inline loop copies a range more quickly than a call to memcpy does.
 inline constexpr std::size_t least_looped_bytes = 128;
