@@ -6,12 +6,12 @@
 
 #include <assay/assay.hpp>
 
-using assay::input, assay::node;
+using namespace assay;
 
-const auto same = [](auto, int x) { return x; };
+[[maybe_unused]] const auto same = [](auto, int x) { return x; };
 
-void misuse([[maybe_unused]] const std::vector<float>& floats,
-            [[maybe_unused]] const std::vector<double>& doubles) {
+[[maybe_unused]] static void misuse([[maybe_unused]] const std::vector<float>& floats,
+                                    [[maybe_unused]] const std::vector<double>& doubles) {
 #if defined(MISUSE_element_type)
     assay::histogram<float>{1, 0, 1}.add(assay::scalar{}, doubles);
 #elif defined(MISUSE_mixed_types)

@@ -11,7 +11,7 @@ using assay::input, assay::node, assay::output, assay::state, assay::update;
 namespace {
 
 constexpr assay::simd exec{};
-const auto add = [](auto, auto a, auto b) { return a + b; };
+const auto add = [](auto, const auto& a, const auto& b) { return a + b; };
 
 auto range_graph() {
     return assay::graph(

@@ -65,7 +65,7 @@ decltype(auto) settled(const X& x) {
     if constexpr (xtensor_expression<X> && !stored_tensor<X>) {
         return evaluated(x);
     } else {
-        return (x);
+        return x;
     }
 }
 

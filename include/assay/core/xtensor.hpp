@@ -65,7 +65,7 @@ concept xtensor_container = requires(const E* e) { detail::owns_elements(e); };
 template <xtensor_expression E>
 auto evaluated(const E& e) {
     using T = std::remove_cv_t<typename E::value_type>;
-    if constexpr (requires { std::tuple_size<typename E::shape_type>::value; }) {
+    if constexpr (requires { sizeof(std::tuple_size<typename E::shape_type>); }) {
         return xt::xtensor<T, std::tuple_size_v<typename E::shape_type>>(e);
     } else {
         return xt::xarray<T>(e);

@@ -56,6 +56,7 @@ constexpr bool each_fits_somewhere(std::initializer_list<std::array<bool, size>>
     return true;
 }
 
+// NOLINTBEGIN(*-unchecked-optional-access): the order fills each slot before it is read
 /// `Parts` is the graph's shelf, const or not.
 template <class Plan, class Parts, class Backend, class... Inputs>
 class execution {
@@ -189,5 +190,6 @@ private:
          ...);
     }
 };
+// NOLINTEND(*-unchecked-optional-access)
 
 }  // namespace assay::detail

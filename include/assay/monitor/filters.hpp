@@ -51,7 +51,7 @@ struct name_gate {
 
 /// A run has begun whenever a hook comes no later in its run than the last one did.
 struct run_gate {
-    std::uint64_t period;
+    std::uint64_t period = 1;
     std::uint64_t runs = 0;
     std::size_t latest = std::numeric_limits<std::size_t>::max();
 

@@ -9,14 +9,12 @@
 #include <assay/core/hooks.hpp>
 #include <assay/core/owned.hpp>
 
-namespace assay {
-
 // Files that differ in ASSAY_NO_PROBES get types that differ, and so can be linked together.
 #ifdef ASSAY_NO_PROBES
-inline namespace probes_off {
+namespace assay::inline probes_off {
 constexpr bool probes_are_on = false;
 #else
-inline namespace probes_on {
+namespace assay::inline probes_on {
 constexpr bool probes_are_on = true;
 #endif
 
@@ -69,5 +67,4 @@ private:
 template <backend Backend, monitor_object... Monitors>
 probe(const Backend&, Monitors&&...) -> probe<Backend, Monitors...>;
 
-}  // namespace probes_on
-}  // namespace assay
+}  // namespace assay::inline probes_on
