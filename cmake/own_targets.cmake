@@ -4,8 +4,14 @@ set(ASSAY_ARCH_FLAGS "-march=native" CACHE STRING "Instruction set of the tests 
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
-                    $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
+set(cuda_warnings --Werror=cross-execution-space-call)
+if(ASSAY_WARNINGS_AS_ERRORS)
+  list(APPEND warnings -Werror)
+  set(cuda_warnings --Werror=all-warnings)  # calls across execution spaces among them
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
 
 # assay_executable(NAME SOURCES ... [LIBRARIES ...] [FLAGS ...]); FLAGS replace ASSAY_ARCH_FLAGS.
 function(assay_executable name)
@@ -25,6 +31,19 @@ function(assay_test name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(*-suspicious-include)")
   add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# A typo also fails to compile, so the test passes only on its message.
+function(assay_expect_compile_error target message)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME ${target} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} -t ${target})
+  set_tests_properties(${target} PROPERTIES PASS_REGULAR_EXPRESSION "${message}"
+                       RESOURCE_LOCK build_folder)
+endfunction()
+
+function(assay_skip name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
 endfunction()
 
 if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)

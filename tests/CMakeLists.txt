@@ -1,10 +1,25 @@
-set(ASSAY_TEST_SCOPE all CACHE STRING "kernels; library (kernels and entry points); or all")
+set(ASSAY_TEST_SCOPE host CACHE STRING "kernels; library (kernels and entry points); host; device; or all")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
-function(assay_skip name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+set(conformance conformance/gathering_test.cpp conformance/histograms_test.cpp
+    conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
+
+# One example, whose output must be the same from each build.
+set(any_backend ${PROJECT_SOURCE_DIR}/examples/any_backend.cpp)
+function(assay_expect_any_backend name backend)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${backend}.*digest 11785699768783919052"
+                       SKIP_REGULAR_EXPRESSION "no usable GPU")
 endfunction()
+
+find_package(CUDAToolkit QUIET)
+if(ASSAY_TEST_SCOPE MATCHES "device|all")
+  include(device/on_cuda.cmake)
+  include(device/on_host.cmake)
+endif()
+if(ASSAY_TEST_SCOPE STREQUAL "device")
+  return()
+endif()
 
 assay_require_random123()
 
@@ -15,7 +30,7 @@ assay_test(kernels_gather SOURCES backend/gather_test.cpp)
 assay_test(kernels_other SOURCES backend/summary_test.cpp backend/intrinsics_test.cpp
            backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
-if(NOT ASSAY_TEST_SCOPE STREQUAL "library")
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
   target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as for users
 endif()
@@ -38,6 +53,7 @@ assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
            monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
            monitor/replay_test.cpp ${quick_to_build})
+assay_test(conformance_simd SOURCES ${conformance} ${quick_to_build})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET inspect_parts)
@@ -71,14 +87,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   set_target_properties(tidy_avx2 PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
-find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND AND TARGET CUDA::curand)
   assay_test(curand SOURCES sample/curand_test.cpp LIBRARIES CUDA::toolkit)
 else()
   assay_skip(curand "no CUDA toolkit")
 endif()
 
-# A typo also fails to compile, so each test passes only on its message. They share parsed headers.
+# These share parsed headers.
 add_library(misuse_none OBJECT EXCLUDE_FROM_ALL compile_fail/misuse.cpp)
 target_link_libraries(misuse_none PRIVATE assay::assay)
 if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)  # clang-tidy would look for them without building them
@@ -91,10 +106,7 @@ function(assay_compile_fail name message)
     target_precompile_headers(misuse_${name} REUSE_FROM misuse_none)
   endif()
   target_compile_definitions(misuse_${name} PRIVATE MISUSE_${name})
-  set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_test(NAME misuse_${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} -t misuse_${name})
-  set_tests_properties(misuse_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}"
-                       RESOURCE_LOCK build_folder)
+  assay_expect_compile_error(misuse_${name} "${message}")
 endfunction()
 assay_compile_fail(element_type "must have the histogram's element type")
 assay_compile_fail(mixed_types "must have one element type")

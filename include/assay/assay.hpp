@@ -1,8 +1,6 @@
 #pragma once
 
 #include <assay/backend/default.hpp>
-#include <assay/backend/scalar.hpp>
-#include <assay/backend/simd.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/view.hpp>
 #include <assay/gather/dense.hpp>

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include <assay/core/error.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/core/tensor.hpp>
@@ -26,14 +27,14 @@ struct grid {
 
     template <class... Index>
         requires(sizeof...(Index) == rank)
-    T& operator()(Index... index) const {
+    ASSAY_HOST_DEVICE T& operator()(Index... index) const {
         std::int64_t offset = 0;
         std::size_t axis = 0;
         ((offset += static_cast<std::int64_t>(index) * strides[axis++]), ...);
         return data[offset];
     }
 
-    [[nodiscard]] std::uint64_t extent(std::size_t axis) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t extent(std::size_t axis) const {
         return static_cast<std::uint64_t>(shape[axis]);
     }
 
@@ -65,7 +66,7 @@ grid<T, rank> grid_at(T* data, const X& x) {
     for (std::size_t axis = rank; axis-- > 0; packed *= result.extent(axis)) {
         result.shape[axis] = shape[axis];
         result.strides[axis] = static_cast<std::int64_t>(packed);
-        if constexpr (stored_tensor<X> && !flat_memory<X>) {
+        if constexpr (stored_tensor<X> && has_strides<X>) {
             if (shape[axis] > 1) {
                 result.strides[axis] = static_cast<std::int64_t>(x.strides()[axis]);
             }
@@ -96,10 +97,10 @@ template <class X>
 concept writable_memory = writable_tensor<X> && stored_tensor<std::remove_cvref_t<X>>;
 
 template <std::size_t rank, writable_memory X>
-grid<element_t<X>, rank> grid_output(X& x, std::string_view call, std::string_view name,
-                                     std::string_view form) {
+grid<stored_t<X>, rank> grid_output(X& x, std::string_view call, std::string_view name,
+                                    std::string_view form) {
     check_rank<rank>(x, call, name, form);
-    return grid_at<rank>(output<element_t<X>>{x, name}.data, x);
+    return grid_at<rank>(output<stored_t<X>>{x, name}.data, x);
 }
 
 /// The addresses from a tensor's lowest byte to its highest.

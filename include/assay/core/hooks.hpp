@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <assay/core/side.hpp>
 #include <assay/core/step.hpp>
 
 namespace assay {
@@ -109,8 +110,11 @@ public:
 
 private:
     template <class Backend>
-    static std::chrono::steady_clock::time_point now(const Backend& /*exec*/) {
+    static std::chrono::steady_clock::time_point now([[maybe_unused]] const Backend& exec) {
         if constexpr (running) {
+            if constexpr (is_device_backend<Backend>) {
+                exec.wait();
+            }
             return std::chrono::steady_clock::now();
         }
         return {};

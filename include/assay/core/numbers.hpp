@@ -9,6 +9,8 @@
 #include <limits>
 #include <type_traits>
 
+#include <assay/core/host_device.hpp>
+
 namespace assay::detail {
 
 __extension__ using int128 = __int128;
@@ -32,14 +34,18 @@ struct float_layout {
 /// Takes a reference so that the bits come from memory: under -ffast-math, Clang folds a NaN test
 /// on the bits of a value that it holds in a register.
 template <std::floating_point T>
-word_t<T> bits_of(const T& x) {
+ASSAY_HOST_DEVICE word_t<T> bits_of(const T& x) {
+#ifdef __CUDA_ARCH__
+    return std::bit_cast<word_t<T>>(x);  // nvcc's memcpy would load single bytes
+#else
     word_t<T> bits = 0;
     std::memcpy(&bits, &x, sizeof bits);
     return bits;
+#endif
 }
 
 template <class T>
-bool is_nan(const T& x) {
+ASSAY_HOST_DEVICE bool is_nan(const T& x) {
     if constexpr (std::floating_point<T>) {
         return (bits_of(x) & float_layout<T>::magnitude) > float_layout<T>::infinity;
     }
@@ -47,7 +53,7 @@ bool is_nan(const T& x) {
 }
 
 template <class T>
-bool is_finite(const T& x) {
+ASSAY_HOST_DEVICE bool is_finite(const T& x) {
     if constexpr (std::floating_point<T>) {
         return (bits_of(x) & float_layout<T>::magnitude) < float_layout<T>::infinity;
     }

@@ -22,7 +22,9 @@ namespace assay {
 namespace detail {
 
 template <class X>
-concept has_mutable_elements = (is_view<std::remove_const_t<X>> && requires(X& x) {
+concept has_mutable_elements = (device_memory<X> && requires(X& x) {
+                                   { x.data().get() } -> std::same_as<element_t<X>*>;
+                               }) || (is_view<std::remove_const_t<X>> && requires(X& x) {
                                    { x.data() } -> std::same_as<element_t<X>*>;
                                }) || requires(X& x) {
     { *x.begin() } -> std::same_as<element_t<X>&>;
@@ -38,27 +40,32 @@ inline constexpr std::size_t any_rank = std::numeric_limits<std::size_t>::max();
 
 namespace detail {
 
-template <class Backend, class T, std::size_t rank>
-struct result_of_backend {
-    using type = xt::xtensor<T, rank>;
-};
-template <class Backend, class T>
-struct result_of_backend<Backend, T, any_rank> {
-    using type = xt::xarray<T>;
+/// The device backend has its own.
+template <class Backend>
+struct results_of {
+    template <class T, std::size_t rank>
+    using type = std::conditional_t<rank == any_rank, xt::xarray<T>,
+                                    xt::xtensor<T, rank == any_rank ? 0 : rank>>;
+
+    template <class T, std::size_t rank>
+    static type<T, rank> make(const Backend& /*exec*/, const extents& shape) {
+        return type<T, rank>::from_shape(std::span{shape.begin(), shape.end()});
+    }
 };
 
 }  // namespace detail
 
-/// What a backend returns: on the host an xt::xtensor, or an xt::xarray for `any_rank`.
+/// What a backend returns: on the host an xt::xtensor, or an xt::xarray for `any_rank`; on the
+/// device a `device_tensor`.
 template <class T, backend Backend, std::size_t rank = any_rank>
-using result_tensor = typename detail::result_of_backend<Backend, T, rank>::type;
+using result_tensor = typename detail::results_of<Backend>::template type<T, rank>;
 
 namespace detail {
 
 /// The element whose coordinates are all 0.
 template <writable_tensor X>
-element_t<X>* data_of(X& x) {
-    return const_cast<element_t<X>*>(memory_of(x).data());
+stored_t<X>* data_of(X& x) {
+    return const_cast<stored_t<X>*>(memory_of(x).data());
 }
 
 /// Memory that a kernel writes. No two of its elements share an address.
@@ -94,7 +101,7 @@ template <writable_tensor X, class Write>
 void write_pieces(X& x, std::string_view name, Write write) {
     using T = element_t<X>;
     if constexpr (stored_tensor<std::remove_const_t<X>>) {
-        write(output<T>{x, name}, std::uint64_t{0});
+        write(output<stored_t<X>>{x, name}, std::uint64_t{0});
     } else if (const std::uint64_t size = x.size(); size > 0) {
         std::array<T, 16384 / sizeof(T)> values;  // NOLINT(*-member-init): written first
         auto next = x.template begin<xt::layout_type::row_major>();
@@ -121,9 +128,9 @@ std::uint64_t size_of_result(const extents& shape) {
 
 /// An uninitialised result on the backend's side.
 template <class T, std::size_t rank = any_rank, backend Backend>
-result_tensor<T, Backend, rank> make_result(const Backend& /*exec*/, const extents& shape) {
+result_tensor<T, Backend, rank> make_result(const Backend& exec, const extents& shape) {
     size_of_result<T>(shape);
-    return result_tensor<T, Backend, rank>::from_shape(std::span{shape.begin(), shape.end()});
+    return results_of<Backend>::template make<T, rank>(exec, shape);
 }
 
 }  // namespace detail

@@ -24,13 +24,17 @@ template <class First, class Second>
 inline constexpr bool is_tuple<std::pair<First, Second>> = true;
 
 /// `x` moved or copied; a view or a lazy expression, also within a tuple, is evaluated.
-template <class Value>
-auto owned(Value&& x) {
+/// Device memory is copied in the order of the backend's stream, if one is given.
+template <class Value, class... Backend>
+auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
     using X = std::remove_cvref_t<Value>;
     if constexpr (std::same_as<X, std::string_view>) {
         return std::string{x};
     } else if constexpr (xtensor_expression<X> && !xtensor_container<X>) {
         return evaluated(x);
+    } else if constexpr (device_memory<X> &&
+                         (has_strides<X> || std::is_lvalue_reference_v<Value>)) {
+        return device_copy(memory_of(x), x, exec...);
     } else if constexpr (is_view<X>) {
         auto copy =
             xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
@@ -43,11 +47,11 @@ auto owned(Value&& x) {
         std::ranges::copy(x, copy.data());
         return copy;
     } else if constexpr (is_tuple<X>) {
-        const auto each = [](auto&&... member) {
+        const auto each = [&](auto&&... member) {
             if constexpr (requires { typename X::first_type; }) {
-                return std::make_pair(owned(std::forward<decltype(member)>(member))...);
+                return std::make_pair(owned(std::forward<decltype(member)>(member), exec...)...);
             } else {
-                return std::make_tuple(owned(std::forward<decltype(member)>(member))...);
+                return std::make_tuple(owned(std::forward<decltype(member)>(member), exec...)...);
             }
         };
         return std::apply(each, std::forward<Value>(x));

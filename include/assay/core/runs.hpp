@@ -76,7 +76,9 @@ private:
             return;
         }
         const std::size_t count = to.size();
+#ifndef __CUDACC__
 #pragma GCC unroll 4
+#endif
         for (std::size_t i = 0; i < count; ++i) {
             std::memcpy(&to[i], from + static_cast<std::int64_t>(i) * stride, sizeof(T));
         }

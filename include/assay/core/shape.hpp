@@ -19,7 +19,7 @@ extents shape_of(const X& x) {
     if constexpr (requires { x.shape(); }) {
         return x.shape();
     } else {
-        return {std::ranges::size(x)};
+        return {std::size(x)};
     }
 }
 

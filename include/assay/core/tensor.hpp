@@ -12,6 +12,7 @@
 
 #include <assay/core/buffer.hpp>
 #include <assay/core/element.hpp>
+#include <assay/core/side.hpp>
 #include <assay/core/strided.hpp>
 #include <assay/core/view.hpp>
 #include <assay/core/xtensor.hpp>
@@ -25,12 +26,12 @@ template <class T>
 inline constexpr bool is_view<tensor_view<T>> = true;
 
 template <class X>
-concept flat_memory = !xtensor_expression<X> && std::ranges::contiguous_range<const X> &&
-                      std::ranges::sized_range<const X>;
+concept flat_memory = !xtensor_expression<X> && !device_memory<X> &&
+                      std::ranges::contiguous_range<const X> && std::ranges::sized_range<const X>;
 
 template <class X>
-concept stored_tensor =
-    is_view<X> || flat_memory<X> || (xtensor_expression<X> && xtensor_is_stored<X>());
+concept stored_tensor = is_view<X> || flat_memory<X> || device_memory<X> ||
+                        (xtensor_expression<X> && xtensor_is_stored<X>());
 
 /// Has no memory to point at: an expression, or the packed bits of a std::vector<bool>.
 template <class X>
@@ -49,7 +50,7 @@ struct value_type_of<X> {
 }  // namespace detail
 
 /// An xtensor container, adaptor, view or expression; a std::vector, std::array or std::span; or
-/// an `assay::view`.
+/// an `assay::view`. On the device: a thrust::device_vector, `device_tensor` or `device_view`.
 template <class X>
 concept tensor =
     detail::stored_tensor<std::remove_cvref_t<X>> || detail::lazy_tensor<std::remove_cvref_t<X>>;
@@ -62,9 +63,20 @@ concept numeric_tensor = tensor<X> && element<element_t<X>>;
 
 namespace detail {
 
+/// What views and plans of `X` point at.
+template <tensor X>
+using stored_t = std::conditional_t<device_memory<X>, on_device<element_t<X>>, element_t<X>>;
+
+template <class X>
+concept has_strides = requires(const X& x) { x.strides(); };
+
 template <stored_tensor X>
-strided<element_t<X>> memory_of(const X& x) {
-    if constexpr (flat_memory<X>) {
+strided<stored_t<X>> memory_of(const X& x) {
+    if constexpr (device_memory<X> && has_strides<X>) {
+        return {as_on_device(x.data().get()), x.shape(), x.strides()};
+    } else if constexpr (device_memory<X>) {
+        return {as_on_device(x.data().get()), x.size()};
+    } else if constexpr (flat_memory<X>) {
         return {std::ranges::data(x), std::ranges::size(x)};
     } else if constexpr (is_view<X>) {
         return {x.data(), x.shape(), x.strides()};

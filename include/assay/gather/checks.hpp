@@ -37,8 +37,9 @@ concept integer_output = detail::writable_memory<X> && integer_tensor<X>;
 
 namespace detail {
 
-template <index_tensor Ranges>
-grid_input<element_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges& ranges) {
+template <backend Backend, index_tensor Ranges>
+grid_input<stored_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges& ranges) {
+    check_side<Backend, Ranges>();
     constexpr std::string_view form = "(examples, features, 2)";
     if (const extents shape = shape_of(ranges); shape.size() == 3 && shape[2] != 2) {
         fail(call, ": ranges has the shape ", shape_text(shape), ", but must be ", form);
@@ -87,8 +88,10 @@ struct ragged {
            const Ranges& given_ranges)
         : call{name},
           data{given_data, call, "data", "1-D"},
-          ranges{take_ranges(call, given_ranges)},
-          total{check_ranges(exec, call, *ranges, data->shape[0])} {}
+          ranges{take_ranges<Backend>(call, given_ranges)},
+          total{check_ranges(exec, call, *ranges, data->shape[0])} {
+        check_side<Backend, Data>();
+    }
 
     [[nodiscard]] std::uint64_t examples() const { return ranges->extent(0); }
     [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
@@ -115,7 +118,7 @@ struct ragged {
 };
 
 template <class Data, class Ranges>
-using ragged_for = ragged<element_t<Data>, element_t<Ranges>>;
+using ragged_for = ragged<stored_t<Data>, stored_t<Ranges>>;
 
 }  // namespace detail
 }  // namespace assay

@@ -80,7 +80,7 @@ public:
     [[nodiscard]] footprint memory() const { return *keys_; }
 
 private:
-    grid_input<element_t<Keys>, 1> keys_;
+    grid_input<stored_t<Keys>, 1> keys_;
 };
 
 template <>
@@ -115,6 +115,10 @@ public:
     template <backend Backend, class Rows, class T, class Index, class Keys>
     void gather(const Backend& exec, Rows& rows, const ragged<T, Index>& input,
                 const Keys& given_keys) {
+        check_side<Backend, std::ranges::range_value_t<Rows>>();
+        if constexpr (tensor<Keys>) {
+            check_side<Backend, Keys>();
+        }
         check_features(input.call, input.features());
         const key_input<Keys> keys{given_keys, input.call, input.data->shape[0]};
         for (std::size_t f = 0; f < std::ranges::size(rows); ++f) {
@@ -124,8 +128,8 @@ public:
                 fail(input.call, ": rows[", f, "] overlaps ", under, " in memory");
             }
         }
-        if constexpr (std::same_as<Rows, dense_rows<T, Backend>>) {
-            resize<T>(exec, rows, input.examples());
+        if constexpr (std::same_as<Rows, dense_rows<plain_t<T>, Backend>>) {
+            resize<plain_t<T>>(exec, rows, input.examples());
         }
         aim_at(rows, input.call, input.examples());
         gather_dense(exec, dense_plan<T, Index, decltype(keys.plan())>{

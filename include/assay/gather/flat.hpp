@@ -39,7 +39,8 @@ std::uint64_t check_totals(const Backend& exec, const ragged<T, Index>& input) {
 template <backend Backend, class T, class Index, class Values, class Lengths>
 void write_flat(const Backend& exec, const ragged<T, Index>& input, std::uint64_t total,
                 Values& values, Lengths& lengths) {
-    const flat_plan<T, Index, element_t<Lengths>> plan{
+    check_side<Backend, Values, Lengths>();
+    const flat_plan<T, Index, stored_t<Lengths>> plan{
         *input.data, *input.ranges, grid_output<1>(values, input.call, "values", "1-D"),
         grid_output<1>(lengths, input.call, "lengths", "1-D"), total};
     if (plan.values.extent(0) < total) {
@@ -60,7 +61,7 @@ void write_flat(const Backend& exec, const ragged<T, Index>& input, std::uint64_
 template <backend Backend, index_tensor Ranges>
 [[nodiscard]] std::uint64_t gathered_size(const Backend& exec, const Ranges& ranges) {
     constexpr std::string_view call = "gathered_size";
-    const auto table = detail::take_ranges(call, ranges);
+    const auto table = detail::take_ranges<Backend>(call, ranges);
     return detail::checked_total(call,
                                  detail::check_ranges(exec, call, *table, detail::range::any_size));
 }

@@ -24,7 +24,8 @@ template <backend Backend, index_tensor Offsets>
 [[nodiscard]] result_tensor<element_t<Offsets>, Backend, 3> ranges_from_offsets(
     const Backend& exec, const Offsets& offsets, const offsets_options& options = {}) {
     constexpr std::string_view call = "ranges_from_offsets";
-    const detail::grid_input<element_t<Offsets>, 1> given{offsets, call, "offsets", "1-D"};
+    detail::check_side<Backend, Offsets>();
+    const detail::grid_input<detail::stored_t<Offsets>, 1> given{offsets, call, "offsets", "1-D"};
     const std::int64_t features = options.features.within(call, "features", 1);
     const std::int64_t count = given->shape[0] - 1;
     if (count < 0 || count % features != 0) {
@@ -45,10 +46,12 @@ template <backend Backend, index_tensor Offsets>
 template <backend Backend, index_tensor Lengths>
 [[nodiscard]] result_tensor<element_t<Lengths>, Backend, 3> ranges_from_lengths(
     const Backend& exec, const Lengths& lengths) {
-    using index = element_t<Lengths>;
+    detail::check_side<Backend, Lengths>();
+    using index = detail::stored_t<Lengths>;
     constexpr std::string_view call = "ranges_from_lengths";
     const auto lay_out = [&](const detail::grid<const index, 2>& given) {
-        auto ranges = detail::make_result<index, 3>(exec, {given.shape[0], given.shape[1], 2});
+        auto ranges =
+            detail::make_result<element_t<Lengths>, 3>(exec, {given.shape[0], given.shape[1], 2});
         const detail::range_fault fault = ranges_end_to_end(exec, given, detail::data_of(ranges));
         if (fault.number != detail::range_fault::none) {
             detail::fail(call, ": ", detail::place_text(fault.number, given.extent(1)),

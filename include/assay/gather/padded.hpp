@@ -32,9 +32,10 @@ struct padded_ranges {
 namespace detail {
 
 template <backend Backend, class T, class Index, class Values, class Lengths>
-void write_padded(const Backend& exec, const ragged<T, Index>& input, const padding<T>& options,
-                  Values& values, Lengths& lengths) {
+void write_padded(const Backend& exec, const ragged<T, Index>& input,
+                  const padding<plain_t<T>>& options, Values& values, Lengths& lengths) {
     const std::int64_t width = options.width.within(input.call, "width", 1);
+    check_side<Backend, Values, Lengths>();
     check_shape(values, input.call, "values", {input.examples(), input.features(), width});
     check_shape(lengths, input.call, "lengths", {input.examples(), input.features()});
     const padded_plan<T, Index> plan{*input.data,

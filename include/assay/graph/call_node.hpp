@@ -14,16 +14,17 @@
 
 namespace assay::detail {
 
-template <class Function, class... Arguments>
-auto node_value(Function& function, const Arguments&... arguments) {
-    static_assert(std::invocable<Function&, const Arguments&...>,
+template <class Function, class Backend, class... Inputs>
+auto node_value(Function& function, const Backend& exec, const Inputs&... inputs) {
+    static_assert(std::invocable<Function&, const Backend&, const Inputs&...>,
                   "assay: a node's function must take the backend, then each of its inputs by "
                   "const reference");
-    if constexpr (std::is_void_v<std::invoke_result_t<Function&, const Arguments&...>>) {
-        std::invoke(function, arguments...);
+    if constexpr (std::is_void_v<
+                      std::invoke_result_t<Function&, const Backend&, const Inputs&...>>) {
+        std::invoke(function, exec, inputs...);
         return nothing{};
     } else {
-        return owned(std::invoke(function, arguments...));
+        return owned(std::invoke(function, exec, inputs...), exec);
     }
 }
 

@@ -34,21 +34,21 @@ void release([[maybe_unused]] Slot& slot) {
     }
 }
 
-template <bool is_done_with, class Value>
-auto moved_or_copied(Value& value) {
+template <bool is_done_with, class Value, class Backend>
+auto moved_or_copied(Value& value, [[maybe_unused]] const Backend& exec) {
     static_assert(is_done_with || std::is_copy_constructible_v<std::remove_const_t<Value>>,
                   "assay: a move-only value can be the source of one output or update, and only "
                   "if a node made it");
     if constexpr (is_done_with) {
         return std::move(value);
     } else {
-        return owned(value);
+        return owned(value, exec);
     }
 }
 
 template <std::size_t size>
 constexpr bool each_fits_somewhere(std::initializer_list<std::array<bool, size>> nodes) {
-    for (std::size_t monitor = 0; monitor < size && nodes.size() > 0; ++monitor) {
+    for (std::size_t monitor = 0; monitor != size && nodes.size() > 0; ++monitor) {
         if (std::ranges::none_of(nodes, [&](const auto& fits) { return fits[monitor]; })) {
             return false;
         }
@@ -66,8 +66,8 @@ public:
         auto slots = make_slots(parts, {inputs...}, std::make_index_sequence<value_count>{});
         run_nodes(slots, parts, hooks, exec, std::make_index_sequence<nodes.size()>{});
         // Whatever may throw, a copy or a conversion, comes before the first state changes.
-        auto taken =
-            take_all(slots, parts, std::make_index_sequence<wires.order.size() - value_count>{});
+        auto taken = take_all(slots, parts, exec,
+                              std::make_index_sequence<wires.order.size() - value_count>{});
         auto results = results_of(taken, std::make_index_sequence<outputs.size()>{});
         apply_updates(taken, parts, std::make_index_sequence<updates.size()>{});
         return results;
@@ -156,9 +156,9 @@ private:
 
     /// What an update or an output reads: moved if nothing else needs it.
     template <std::size_t id, class Slots>
-    static auto take(Slots& slots, [[maybe_unused]] Parts& parts) {
+    static auto take(Slots& slots, [[maybe_unused]] Parts& parts, const Backend& exec) {
         constexpr std::size_t source = wires.sources(id)[0];
-        auto taken = moved_or_copied<is_last_reader(id, source)>(*item<source>(slots));
+        auto taken = moved_or_copied<is_last_reader(id, source)>(*item<source>(slots), exec);
         if constexpr (wires.declared[id].kind == role::update) {
             return as_state<decltype(item<wires.find(wires.declared[id].name)>(parts).held)>(
                 std::move(taken));
@@ -169,10 +169,11 @@ private:
 
     template <class Slots, std::size_t... k>
     static auto take_all([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts,
+                         [[maybe_unused]] const Backend& exec,
                          std::index_sequence<k...> /*takers*/) {
         return shelf<numbered<wires.order[value_count + k],
-                              decltype(take<wires.order[value_count + k]>(slots, parts))>...>{
-            {take<wires.order[value_count + k]>(slots, parts)}...};
+                              decltype(take<wires.order[value_count + k]>(slots, parts, exec))>...>{
+            {take<wires.order[value_count + k]>(slots, parts, exec)}...};
     }
 
     template <class Taken, std::size_t... k>

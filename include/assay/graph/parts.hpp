@@ -19,13 +19,14 @@ namespace assay {
 /// A string literal as a template argument.
 template <std::size_t size>
 struct name_literal {
-    std::array<char, size> chars{};
+    // NOLINTBEGIN(*-avoid-c-arrays): nvcc passes the member back to the first constructor
+    char chars[size]{};
 
-    // NOLINTNEXTLINE(*-avoid-c-arrays): that is what a literal is
-    constexpr name_literal(const char (&text)[size]) { std::copy_n(text, size, chars.begin()); }
-    constexpr explicit name_literal(std::string_view text) { text.copy(chars.data(), size - 1); }
+    constexpr name_literal(const char (&text)[size]) { std::copy_n(text, size, chars); }
+    // NOLINTEND(*-avoid-c-arrays)
+    constexpr explicit name_literal(std::string_view text) { text.copy(chars, size - 1); }
 
-    [[nodiscard]] constexpr std::string_view view() const { return {chars.data(), size - 1}; }
+    [[nodiscard]] constexpr std::string_view view() const { return {chars, size - 1}; }
 };
 
 namespace detail {

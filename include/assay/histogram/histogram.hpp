@@ -62,6 +62,7 @@ public:
         static_assert(std::same_as<element_t<X>, T>,
                       "assay: the tensor must have the histogram's element type; declare the "
                       "histogram with the tensor's type, or convert the tensor with xt::cast");
+        detail::check_side<Backend, X>();
         if constexpr (!std::same_as<element_t<X>, T>) {
             // Nothing more is compiled, so that the message stands alone.
         } else if constexpr (detail::stored_tensor<X>) {
@@ -152,8 +153,8 @@ private:
     }
 
     /// Returns the new total.
-    template <class Backend>
-    [[nodiscard]] std::uint64_t count(const Backend& exec, const detail::strided<T>& x,
+    template <class Backend, class Stored>
+    [[nodiscard]] std::uint64_t count(const Backend& exec, const detail::strided<Stored>& x,
                                       std::span<std::uint64_t> slots, std::uint64_t total) const {
         const std::uint64_t new_total = detail::checked_total(total, x.size());
         count_slots(exec, x.in_memory_order(), plan_, slots);

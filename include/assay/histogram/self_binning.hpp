@@ -60,12 +60,11 @@ public:
         }
     }
 
-    template <class Backend>
-    [[nodiscard]] histogram<T, Spacing> bin(const Backend& exec,
-                                            std::span<const rereadable<T>> inputs) const {
+    template <class Backend, class Inputs>
+    [[nodiscard]] histogram<T, Spacing> bin(const Backend& exec, const Inputs& inputs) const {
         value_range<T> range;
         std::uint64_t total = 0;
-        for (const rereadable<T>& input : inputs) {
+        for (const auto& input : inputs) {
             total = checked_total(total, input.memory.size());
             range += find_range(exec, input.memory.in_memory_order(), options_.abs);
         }
@@ -126,7 +125,9 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
                   "assay: the tensors of one histogram must have one element type; convert the "
                   "others with xt::cast");
     const detail::self_binner<T, Spacing> binner{options};
-    const std::array inputs{detail::rereadable<T>{x}, detail::rereadable<T>{more}...};
+    detail::check_side<Backend, X, More...>();
+    using input = detail::rereadable<detail::stored_t<X>>;
+    const std::array inputs{input{x}, input{more}...};
     return binner.bin(exec, inputs);
 }
 
@@ -134,7 +135,9 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
 [[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
     const Backend& exec, const self_binning_options& options, const std::vector<X>& tensors) {
     const detail::self_binner<element_t<X>, Spacing> binner{options};
-    const std::vector<detail::rereadable<element_t<X>>> inputs(tensors.begin(), tensors.end());
+    detail::check_side<Backend, X>();
+    const std::vector<detail::rereadable<detail::stored_t<X>>> inputs(tensors.begin(),
+                                                                      tensors.end());
     return binner.bin(exec, inputs);
 }
 

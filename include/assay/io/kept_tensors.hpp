@@ -42,8 +42,8 @@ std::string npy_header(const extents& shape) {
            text;
 }
 
-template <class Backend, numeric_tensor X>
-void write_npy(const Backend& /*exec*/, const std::filesystem::path& path, const X& x) {
+template <numeric_tensor X>
+void write_npy(const std::filesystem::path& path, const X& x) {
     output_file file{path, path};
     file.write(npy_header<element_t<X>>(shape_of(x)));
     for_each_piece(x, [&](const auto& piece, std::uint64_t) {
@@ -76,7 +76,11 @@ std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem
             const std::filesystem::path file =
                 folder / joined(stem, file_name_part(part.path), ".npy");
             make_folder(folder);
-            write_npy(side, file, x);
+            if constexpr (device_memory<decltype(x)>) {
+                write_npy(file, to_host(side, x));
+            } else {
+                write_npy(file, x);
+            }
             kept.push_back({file.string(), record_tensor(side, x, {.summary = false})});
         });
     return kept;

@@ -36,6 +36,18 @@ struct component {
     [[nodiscard]] component element(std::size_t i) const { return member(joined("[", i, "]")); }
 };
 
+/// `exec`, or where `x` is on the other side, a backend that can read it.
+template <class Backend, tensor X>
+auto backend_for([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X& x) {
+    if constexpr (is_device_backend<Backend> == device_memory<X>) {
+        return exec;
+    } else if constexpr (device_memory<X>) {
+        return idle_device(memory_of(x));
+    } else {
+        return scalar{};
+    }
+}
+
 /// `split(exec, value, whole, visit)` calls `visit(backend, tensor, component)` for each tensor of
 /// the value. `kind` is empty for a lone tensor or number.
 template <class Value>
@@ -57,7 +69,7 @@ template <numeric_tensor X>
 struct anatomy<X> {
     static constexpr std::string_view kind{};
     static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
-        visit(exec, x, whole);
+        visit(backend_for(exec, x), x, whole);
     }
 };
 
@@ -128,11 +140,11 @@ struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths {
     static constexpr std::string_view kind = "padded_ranges";
 };
 
-template <class T>
-struct anatomy<selected_rows<T>> {
+template <class T, class Values>
+struct anatomy<selected_rows<T, Values>> {
     static constexpr std::string_view kind = "selected_rows";
-    static void split(const auto& exec, const selected_rows<T>& table, const component& whole,
-                      auto& visit) {
+    static void split(const auto& exec, const selected_rows<T, Values>& table,
+                      const component& whole, auto& visit) {
         for_each_component(exec, table.values, visit, whole.member(".values"));
         for_each_component(exec, table.rows, visit, whole.member(".rows", false));
         for_each_component(exec, std::int64_t{table.height}, visit, whole.member(".height", false));

@@ -12,6 +12,10 @@
 #include <assay/monitor/recorder.hpp>
 #include <assay/monitor/replayer.hpp>
 
+#ifdef __SANITIZE_ADDRESS__
+extern "C" void __sanitizer_purge_allocator();  // NOLINT(*-reserved-identifier): GCC has no header
+#endif
+
 namespace assay {
 
 struct determinism_options {
@@ -39,6 +43,9 @@ inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_
     for (std::size_t i = 0; i < blocks.size(); i += 2) {
         blocks[i].reset();
     }
+#ifdef __SANITIZE_ADDRESS__
+    __sanitizer_purge_allocator();  // or it would keep the freed blocks from being used again
+#endif
     return blocks;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
@@ -17,7 +18,7 @@ struct flaw_rule {
     double above = std::numeric_limits<double>::max();
 
     template <std::floating_point T>
-    [[nodiscard]] flaw flaw_of(const T& x) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE flaw flaw_of(const T& x) const {
         if (is_finite(x)) {
             return x > above || x < -above ? flaw::too_large : flaw::none;
         }
@@ -34,6 +35,14 @@ struct flaw_rule {
 struct bad_value {
     flaw kind = flaw::none;
     std::uint64_t position = 0;
+
+    /// Keeps the earlier one.
+    ASSAY_HOST_DEVICE bad_value& operator+=(const bad_value& other) {
+        if (other.kind != flaw::none && (kind == flaw::none || other.position < position)) {
+            *this = other;
+        }
+        return *this;
+    }
 };
 
 }  // namespace assay::detail

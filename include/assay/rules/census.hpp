@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include <assay/core/element.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/rules/exact_value.hpp>
 #include <assay/rules/value_range.hpp>
 
@@ -20,7 +21,7 @@ inline constexpr std::size_t census_block = 4096;
 /// The power of two by which values are multiplied so that their squares neither overflow nor
 /// vanish. Only doubles need one.
 template <element T>
-double moment_scale(const value_range<T>& range) {
+ASSAY_HOST_DEVICE double moment_scale(const value_range<T>& range) {
     if constexpr (std::same_as<T, double>) {
         const double largest = std::max(std::abs(range.min), std::abs(range.max));
         if (largest > 0x1p450) {
@@ -37,6 +38,19 @@ double moment_scale(const value_range<T>& range) {
 struct deviation_sums {
     double sum = 0;
     double squares = 0;
+
+    /// `x` is finite. Integers need no scale.
+    template <element T>
+    ASSAY_HOST_DEVICE void add(T x, exact_t<T> origin, [[maybe_unused]] double scale) {
+        double deviation = 0;
+        if constexpr (std::floating_point<T>) {
+            deviation = x * scale - origin * scale;
+        } else {
+            deviation = static_cast<double>(exact_value(x) - origin);
+        }
+        sum += deviation;
+        squares += deviation * deviation;
+    }
 };
 
 /// The mean and spread of finite values, all multiplied by `scale`. The mean is origin + offset,
@@ -50,7 +64,8 @@ struct moments {
     double squares = 0;
 
     template <class Exact>
-    static moments of_block(std::uint64_t finite, Exact origin, double scale, deviation_sums sums) {
+    ASSAY_HOST_DEVICE static moments of_block(std::uint64_t finite, Exact origin, double scale,
+                                              deviation_sums sums) {
         const auto count = static_cast<double>(finite);
         const double rounded = to_double(origin);
         const auto lost = static_cast<double>(origin - static_cast<Exact>(rounded));
@@ -63,7 +78,7 @@ struct moments {
     [[nodiscard]] double stddev() const { return std::sqrt(squares / count) / scale; }
 
     /// The pairwise update of Chan, Golub and LeVeque.
-    moments& operator+=(moments other) {
+    ASSAY_HOST_DEVICE moments& operator+=(moments other) {
         if (count == 0 || other.count == 0) {
             return *this = count == 0 ? other : *this;
         }
@@ -82,7 +97,7 @@ struct moments {
     }
 
 private:
-    void shrink_to(double smaller) {
+    ASSAY_HOST_DEVICE void shrink_to(double smaller) {
         if (smaller < scale) {
             const double factor = smaller / scale;
             origin *= factor;
@@ -99,7 +114,7 @@ struct census {
     std::uint64_t zeros = 0;
     moments spread;
 
-    census& operator+=(const census& other) {
+    ASSAY_HOST_DEVICE census& operator+=(const census& other) {
         range += other.range;
         zeros += other.zeros;
         spread += other.spread;

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <assay/core/element.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
@@ -27,14 +28,22 @@ struct digest_keys {
     std::uint32_t factor = 1;
 
     /// A segment starts from SplitMix64's output of that number.
-    static constexpr digest_keys at(std::uint64_t word_position) {
-        std::uint64_t z = (word_position / digest_segment + 1) * 0x9e3779b97f4a7c15;
+    static constexpr digest_keys of_segment(std::uint64_t segment) {
+        std::uint64_t z = (segment + 1) * 0x9e3779b97f4a7c15;
         z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
         z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
         z ^= z >> 31;
+        return {static_cast<std::uint32_t>(z), static_cast<std::uint32_t>(z >> 32) | 1};
+    }
+
+    /// From the keys of the word's segment.
+    [[nodiscard]] constexpr digest_keys stepped_to(std::uint64_t word_position) const {
         const auto index = static_cast<std::uint32_t>(word_position % digest_segment);
-        return {static_cast<std::uint32_t>(z) + index * mask_step,
-                (static_cast<std::uint32_t>(z >> 32) | 1) + index * factor_step};
+        return {mask + index * mask_step, factor + index * factor_step};
+    }
+
+    static constexpr digest_keys at(std::uint64_t word_position) {
+        return of_segment(word_position / digest_segment).stepped_to(word_position);
     }
 };
 
@@ -47,7 +56,7 @@ constexpr Word scramble(Word x) {
 
 /// The element's bits, zero-extended. Every NaN becomes the positive quiet one.
 template <element T>
-std::uint64_t digest_bits(const T& x) {
+ASSAY_HOST_DEVICE std::uint64_t digest_bits(const T& x) {
     if constexpr (std::floating_point<T>) {
         const word_t<T> bits = is_nan(x) ? float_layout<T>::quiet_nan : bits_of(x);
         return static_cast<std::make_unsigned_t<word_t<T>>>(bits);
@@ -58,16 +67,29 @@ std::uint64_t digest_bits(const T& x) {
     }
 }
 
-/// What the element at a flat position adds to the digest.
-template <element T>
-std::uint64_t digest_term(const T& x, std::uint64_t position) {
-    std::uint64_t term = 0;
-    for (std::uint32_t half = 0; half < words_per_element<T>; ++half) {
-        const auto word = static_cast<std::uint32_t>(digest_bits(x) >> (32 * half));
-        const digest_keys keys = digest_keys::at(position * words_per_element<T> + half);
-        term += std::uint64_t{scramble(word ^ keys.mask)} * keys.factor;
+/// Adds up the terms of elements that come in any order, though quickest near each other.
+class digest_sum {
+public:
+    template <element T>
+    ASSAY_HOST_DEVICE void add(const T& x, std::uint64_t position) {
+        const std::uint64_t first_word = position * words_per_element<T>;
+        if (first_word / digest_segment != segment_) {
+            segment_ = first_word / digest_segment;
+            segment_keys_ = digest_keys::of_segment(segment_);
+        }
+        for (std::uint32_t half = 0; half < words_per_element<T>; ++half) {
+            const auto word = static_cast<std::uint32_t>(digest_bits(x) >> (32 * half));
+            const digest_keys keys = segment_keys_.stepped_to(first_word + half);
+            total_ += std::uint64_t{scramble(word ^ keys.mask)} * keys.factor;
+        }
     }
-    return term;
-}
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t total() const { return total_; }
+
+private:
+    std::uint64_t total_ = 0;
+    std::uint64_t segment_ = 0;
+    digest_keys segment_keys_ = digest_keys::of_segment(0);
+};
 
 }  // namespace assay::detail

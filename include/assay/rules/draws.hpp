@@ -8,6 +8,7 @@
 #include <limits>
 #include <type_traits>
 
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/rules/philox.hpp>
 
@@ -45,9 +46,11 @@ struct real_draw {
         }
     }
 
-    /// The `min` also keeps the product and the sum from being fused.
-    [[nodiscard]] T operator()(const philox& stream, std::uint64_t position) const {
-        const philox_block block = stream.block(position / samples_per_block<bits_type>);
+    /// `block` is the one that `position` lies in. The `min` also keeps the product and the sum
+    /// from being fused.
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& /*stream*/,
+                                                 const philox_block& block,
+                                                 std::uint64_t position) const {
         const T share = static_cast<T>(bits_at<bits_type>(block, position) >> spare_bits) * unit;
         return (base + std::min(share * width, cap)) * scale;
     }
@@ -69,13 +72,13 @@ struct integer_draw {
     integer_draw(T least, Bits span)
         : low{least}, choices{span + 1}, threshold{choices == 0 ? 0 : ~span % choices} {}
 
-    [[nodiscard]] T above_low(Bits distance) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE T above_low(Bits distance) const {
         using modular = std::make_unsigned_t<T>;
         return static_cast<T>(static_cast<modular>(low) + static_cast<modular>(distance));
     }
 
-    [[nodiscard]] T operator()(const philox& stream, std::uint64_t position) const {
-        philox_block block = stream.block(position / samples_per_block<Bits>);
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, philox_block block,
+                                                 std::uint64_t position) const {
         while (bits_at<Bits>(block, position) * choices < threshold) {
             block = stream.encrypt(block);
         }

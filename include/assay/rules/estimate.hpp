@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <assay/core/host_device.hpp>
+
 namespace assay::detail {
 
 /// An estimate of a slot in fixed point that is never too low. Its whole part is the slot, unless
@@ -22,7 +24,7 @@ struct estimate_format {
         return {bits, 0, half, static_cast<std::int32_t>(last << bits) + half};
     }
 
-    [[nodiscard]] std::int32_t one() const { return 1 << fraction_bits; }
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t one() const { return 1 << fraction_bits; }
 };
 
 }  // namespace assay::detail

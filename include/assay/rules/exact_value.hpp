@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include <assay/core/element.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
@@ -17,15 +18,15 @@ template <element T>
 using exact_t = std::conditional_t<std::integral<T> && sizeof(T) == 8, int128, double>;
 
 template <element T>
-exact_t<T> exact_value(T x, bool abs = false) {
+ASSAY_HOST_DEVICE exact_t<T> exact_value(T x, bool abs = false) {
     const auto value = static_cast<exact_t<T>>(x);  // NOLINT(*-signed-char-misuse): a number
     return abs && value < 0 ? -value : value;
 }
 
-inline double to_double(double x) { return x; }
+ASSAY_HOST_DEVICE inline double to_double(double x) { return x; }
 
 /// To nearest. Going through a 64-bit type keeps the conversion one instruction.
-inline double to_double(int128 x) {
+ASSAY_HOST_DEVICE inline double to_double(int128 x) {
     return x < 0 ? static_cast<double>(static_cast<std::int64_t>(x))
                  : static_cast<double>(static_cast<std::uint64_t>(x));
 }

@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 
+#include <assay/core/host_device.hpp>
 #include <assay/core/strided.hpp>
 #include <assay/rules/philox.hpp>
 
@@ -22,7 +23,7 @@ struct position_map {
     /// For selected rows, each a stretch: their numbers in the table.
     std::span<const std::int64_t> rows;
 
-    [[nodiscard]] std::uint64_t start_of(std::uint64_t stretch) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t start_of(std::uint64_t stretch) const {
         if (!rows.empty()) {
             return offset + static_cast<std::uint64_t>(rows[stretch]) * stretch_length;
         }
@@ -48,7 +49,7 @@ struct diagonal_rule {
     std::uint64_t period = 1;
     T value = 1;
 
-    [[nodiscard]] bool holds(std::uint64_t position) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE bool holds(std::uint64_t position) const {
         return count > 0 && position % period == 0 && position / period < count;
     }
 };
@@ -64,7 +65,9 @@ struct fill_plan {
 
     [[nodiscard]] value_type value_at(std::uint64_t index) const {
         const std::uint64_t position = positions(index);
-        return diagonal.holds(position) ? diagonal.value : draw(stream, position);
+        const philox_block block =
+            stream.block(position / samples_per_block<typename Draw::bits_type>);
+        return diagonal.holds(position) ? diagonal.value : draw(stream, block, position);
     }
 };
 

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/rules/bin_rule.hpp>
 #include <assay/rules/cuts.hpp>
@@ -116,7 +117,7 @@ struct linear_estimate {
         return doubt <= estimate.format.one() / 2 ? std::optional{estimate} : std::nullopt;
     }
 
-    [[nodiscard]] std::int32_t at(double x) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t at(double x) const {
         const double clamped = std::clamp<double>((x + offset) * scale, format.least, format.most);
         return static_cast<std::int32_t>(bits_of(clamped + rounder));
     }

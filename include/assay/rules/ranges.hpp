@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <assay/core/grid.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
@@ -54,7 +55,8 @@ template <class Index>
 using range_table = grid<const Index, 3>;
 
 template <class Index>
-range range_at(const range_table<Index>& ranges, std::uint64_t example, std::uint64_t feature) {
+ASSAY_HOST_DEVICE range range_at(const range_table<Index>& ranges, std::uint64_t example,
+                                 std::uint64_t feature) {
     return {ranges(example, feature, 0), ranges(example, feature, 1)};
 }
 
@@ -70,6 +72,11 @@ struct range_fault {
 
     std::uint64_t number = none;
     range given{};
+
+    /// Keeps the earlier one.
+    ASSAY_HOST_DEVICE range_fault& operator+=(const range_fault& other) {
+        return other.number < number ? *this = other : *this;
+    }
 };
 
 struct range_survey {
@@ -77,18 +84,17 @@ struct range_survey {
     uint128 total = 0;
     range_fault first_fault{};
 
-    static range_survey of(range given, std::uint64_t number, std::int64_t data_size) {
+    ASSAY_HOST_DEVICE static range_survey of(range given, std::uint64_t number,
+                                             std::int64_t data_size) {
         if (given.is_valid(data_size)) {
             return {.total = static_cast<std::uint64_t>(given.length)};
         }
         return {.first_fault = {number, given}};
     }
 
-    range_survey& operator+=(const range_survey& other) {
+    ASSAY_HOST_DEVICE range_survey& operator+=(const range_survey& other) {
         total += other.total;
-        if (other.first_fault.number < first_fault.number) {
-            first_fault = other.first_fault;
-        }
+        first_fault += other.first_fault;
         return *this;
     }
 };
@@ -97,6 +103,11 @@ struct range_survey {
 struct long_example {
     std::uint64_t example = range_fault::none;
     std::uint64_t total = 0;
+
+    /// Keeps the earlier one.
+    ASSAY_HOST_DEVICE long_example& operator+=(const long_example& other) {
+        return other.example < example ? *this = other : *this;
+    }
 };
 
 /// In every plan the ranges are valid, and the outputs are large enough and apart from the inputs.
@@ -116,10 +127,10 @@ struct padded_plan {
     /// (examples, features, width) and (examples, features).
     grid<T, 3> values;
     grid<Index, 2> lengths;
-    T fill;
+    plain_t<T> fill;
     bool keep_last = false;
 
-    [[nodiscard]] range kept(range given) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE range kept(range given) const {
         const std::int64_t length = std::min(given.length, values.shape[2]);
         return {keep_last ? given.start + (given.length - length) : given.start, length};
     }
@@ -135,7 +146,7 @@ struct dense_feature {
     std::uint64_t mismatched = 0;
 
     template <class T>
-    [[nodiscard]] grid<T, 1> row(std::uint64_t example) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE grid<T, 1> row(std::uint64_t example) const {
         return {static_cast<T*>(rows) + static_cast<std::int64_t>(example) * row_stride,
                 {length},
                 {column_stride}};

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <assay/core/element.hpp>
+#include <assay/core/host_device.hpp>
 #include <assay/rules/exact_value.hpp>
 
 namespace assay::detail {
@@ -19,7 +20,23 @@ struct value_range {
     exact_t<T> min = 0;
     exact_t<T> max = 0;
 
-    value_range& operator+=(const value_range& other) {
+    /// Takes in one element, or with `abs` its magnitude.
+    ASSAY_HOST_DEVICE void add(const T& value, bool abs) {
+        if (is_finite(value)) {
+            const exact_t<T> exact = exact_value(value, abs);
+            min = finite > 0 ? std::min(min, exact) : exact;
+            max = finite > 0 ? std::max(max, exact) : exact;
+            ++finite;
+        } else if (is_nan(value)) {
+            ++nan;
+        } else if (abs || value > T{0}) {
+            ++pos_inf;
+        } else {
+            ++neg_inf;
+        }
+    }
+
+    ASSAY_HOST_DEVICE value_range& operator+=(const value_range& other) {
         if (other.finite > 0) {
             min = finite > 0 ? std::min(min, other.min) : other.min;
             max = finite > 0 ? std::max(max, other.max) : other.max;

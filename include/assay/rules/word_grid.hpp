@@ -4,12 +4,15 @@
 #include <bit>
 #include <cstdint>
 
+#include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
 
 /// The sign, the exponent and the first 20 bits of the fraction. Ordered for positive doubles.
-inline std::int32_t high_word(double x) { return static_cast<std::int32_t>(bits_of(x) >> 32); }
+ASSAY_HOST_DEVICE inline std::int32_t high_word(double x) {
+    return static_cast<std::int32_t>(bits_of(x) >> 32);
+}
 
 inline constexpr int high_word_fraction_bits = 20;
 
@@ -40,7 +43,7 @@ struct word_grid {
 
     [[nodiscard]] std::int32_t last_cell() const { return (most_word - least_word) >> shift; }
 
-    [[nodiscard]] std::int32_t cell(double x) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t cell(double x) const {
         const std::int32_t word = high_word((x + offset) * scale);
         return (std::clamp(word, least_word, most_word) - least_word) >> shift;
     }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <assay/core/element.hpp>
@@ -14,23 +15,25 @@
 namespace assay {
 
 /// A few rows of a tall table: `values[i]` is the row `rows[i]`. Rows may repeat, in any order.
-template <element T>
+/// On the device, `Values` is `device_tensor<T>`.
+template <element T, tensor Values = xt::xarray<T>>
 struct selected_rows {
     integer<std::int64_t> height = 0;
     std::vector<std::int64_t> rows{};
     /// The first axis is as long as `rows`.
-    xt::xarray<T> values{};
+    Values values{};
 };
 
 namespace detail {
 
-template <class T>
-placement place_rows(std::string_view call, const selected_rows<T>& table,
+template <class T, class Values>
+placement place_rows(std::string_view call, const selected_rows<T, Values>& table,
                      integer<std::uint64_t> offset, const shard_options& shard) {
     const std::size_t count = table.rows.size();
-    if (table.values.dimension() == 0 || table.values.shape()[0] != count) {
-        fail(call, ": values has the shape ", shape_text(shape_of(table.values)),
-             ", but rows names ", counted(count, "row"));
+    if (const extents shape = shape_of(table.values);
+        shape.size() == 0 || !std::cmp_equal(shape[0], count)) {
+        fail(call, ": values has the shape ", shape_text(shape), ", but rows names ",
+             counted(count, "row"));
     }
     if (shard.whole.size() > 0 || shard.start.size() > 0) {
         fail(call, ": shard is given, but selected_rows already says where its rows lie");

@@ -104,8 +104,8 @@ void fill_uniform(const Backend& exec, X&& out, const uniform_options& options =
 }
 
 /// Gives each row the values that it has in the dense table.
-template <backend Backend, element T>
-void fill_uniform(const Backend& exec, selected_rows<T>& table,
+template <backend Backend, element T, writable_tensor Values>
+void fill_uniform(const Backend& exec, selected_rows<T, Values>& table,
                   const uniform_options& options = {}) {
     if constexpr (detail::can_sample<T>()) {
         constexpr std::string_view call = "fill_uniform";

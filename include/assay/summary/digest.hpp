@@ -18,6 +18,7 @@ struct digest_options {
 template <backend Backend, numeric_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, const X& x,
                                    const digest_options& options = {}) {
+    detail::check_side<Backend, X>();
     const std::uint64_t offset = options.offset.within("digest", "offset", 0);
     std::uint64_t sum = 0;
     detail::for_each_piece(x, [&](const auto& piece, std::uint64_t position) {

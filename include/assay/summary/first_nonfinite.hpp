@@ -13,6 +13,7 @@ namespace assay {
 template <backend Backend, numeric_tensor X>
 [[nodiscard]] std::optional<std::uint64_t> first_nonfinite([[maybe_unused]] const Backend& exec,
                                                            [[maybe_unused]] const X& x) {
+    detail::check_side<Backend, X>();
     std::optional<std::uint64_t> first;
     if constexpr (std::floating_point<element_t<X>>) {
         detail::for_each_piece(x, [&](const auto& piece, std::uint64_t position) {

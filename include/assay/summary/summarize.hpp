@@ -105,6 +105,7 @@ summary summary_of(const census<T>& total) {
 /// Counts, range, mean and standard deviation, in one pass.
 template <backend Backend, numeric_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
+    detail::check_side<Backend, X>();
     detail::census<element_t<X>> total;
     detail::for_each_piece(x, [&](const auto& piece, std::uint64_t) {
         total += take_census(exec, piece.in_memory_order());

@@ -24,18 +24,10 @@ census<T> census_of_block(scalar exec, std::span<const T> block) {
     const double scale = moment_scale(result.range);
     deviation_sums sums;
     for (const T& value : block) {
-        if (!is_finite(value)) {
-            continue;
+        if (is_finite(value)) {
+            sums.add(value, origin, scale);
+            result.zeros += value == T{0} ? 1U : 0U;
         }
-        double deviation = 0;
-        if constexpr (std::floating_point<T>) {
-            deviation = value * scale - origin * scale;
-        } else {
-            deviation = static_cast<double>(exact_value(value) - origin);
-        }
-        sums.sum += deviation;
-        sums.squares += deviation * deviation;
-        result.zeros += value == T{0} ? 1U : 0U;
     }
     result.spread = moments::of_block(result.range.finite, origin, scale, sums);
     return result;

@@ -10,9 +10,9 @@ namespace assay::detail {
 
 template <class T>
 std::uint64_t digest_of(scalar /*exec*/, const strided<T>& x, std::uint64_t position) {
-    std::uint64_t sum = 0;
-    for_each_element(x, [&](const T& value) { sum += digest_term(value, position++); });
-    return sum;
+    digest_sum sum;
+    for_each_element(x, [&](const T& value) { sum.add(value, position++); });
+    return sum.total();
 }
 
 }  // namespace assay::detail

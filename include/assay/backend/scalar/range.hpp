@@ -11,16 +11,7 @@ namespace assay::detail {
 template <class T>
 value_range<T> find_range(scalar /*exec*/, const strided<T>& x, bool abs) {
     value_range<T> range;
-    for_each_element(x, [&](const T& value) {
-        if (is_finite(value)) {
-            const exact_t<T> exact = exact_value(value, abs);
-            range += {.finite = 1, .min = exact, .max = exact};
-        } else if (is_nan(value)) {
-            ++range.nan;
-        } else {
-            ++(abs || value > T{0} ? range.pos_inf : range.neg_inf);
-        }
-    });
+    for_each_element(x, [&](const T& value) { range.add(value, abs); });
     return range;
 }
 

@@ -74,11 +74,11 @@ template <class T>
             high.add(word.back());
         }
     }
-    std::uint64_t sum = low.total() + high.total();
+    digest_sum rest;
     for (; i < run.size(); ++i) {
-        sum += digest_term(run[i], position + i);
+        rest.add(run[i], position + i);
     }
-    return sum;
+    return low.total() + high.total() + rest.total();
 }
 
 template <class T>

@@ -1,0 +1,186 @@
+#pragma once
+
+// Every call into CUDA. host_runtime.hpp has the same functions for a system without a GPU.
+
+#include <assay/backend/device/target.hpp>
+
+#if ASSAY_CUDA
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include <cuda_runtime.h>
+#include <thrust/execution_policy.h>
+
+#include <assay/backend/device/tuning.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/host_device.hpp>
+
+namespace assay::detail::inline ASSAY_SYSTEM {
+
+using stream_handle = cudaStream_t;
+
+inline void check_cuda(cudaError_t status, std::string_view action) {
+    if (status == cudaSuccess) {
+        return;
+    }
+    static_cast<void>(cudaGetLastError());  // or Thrust would report it again after the next launch
+    const bool has_no_gpu = status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver;
+    fail("device: cannot ", action, has_no_gpu ? ": there is no usable GPU: " : ": ",
+         cudaGetErrorString(status));
+}
+
+inline bool has_device() {
+    int count = 0;
+    const bool answered = cudaGetDeviceCount(&count) == cudaSuccess;
+    static_cast<void>(cudaGetLastError());
+    return answered && count > 0;
+}
+
+inline int current_device() {
+    int number = 0;
+    check_cuda(cudaGetDevice(&number), "find the GPU");
+    return number;
+}
+
+inline std::string device_name() {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, current_device()), "name the GPU");
+    return properties.name;
+}
+
+/// The library's own, since the default pool hands all its memory back at every wait.
+inline cudaMemPool_t memory_pool() {
+    static std::mutex mutex;
+    static std::map<int, cudaMemPool_t> pools;
+    const int number = current_device();
+    const std::scoped_lock lock{mutex};
+    cudaMemPool_t& pool = pools[number];
+    if (pool == nullptr) {
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location = {cudaMemLocationTypeDevice, number};
+        check_cuda(cudaMemPoolCreate(&pool, &properties), "make a memory pool");
+        std::uint64_t kept = tuning::pooled_device_bytes;
+        check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+                   "set up a memory pool");
+    }
+    return pool;
+}
+
+inline void* allocate_in_order(stream_handle stream, std::size_t bytes) {
+    void* memory = nullptr;
+    check_cuda(cudaMallocFromPoolAsync(&memory, bytes, memory_pool(), stream),
+               joined("allocate ", bytes, " bytes"));
+    return memory;
+}
+
+/// Memory that any stream may use: freeing it waits for them all.
+inline void* allocate_for_all(std::size_t bytes) {
+    void* memory = nullptr;
+    check_cuda(cudaMalloc(&memory, bytes), joined("allocate ", bytes, " bytes"));
+    return memory;
+}
+
+// Destructors call these two. A failure stays in CUDA's last error, where the next launch finds it.
+inline void free_in_order(stream_handle stream, void* memory) noexcept {
+    cudaFreeAsync(memory, stream);
+}
+inline void free_for_all(void* memory) noexcept { cudaFree(memory); }
+
+inline void wait_for(stream_handle stream) {
+    check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
+}
+inline void wait_for_all() { check_cuda(cudaDeviceSynchronize(), "finish the GPU's work"); }
+
+/// In any direction. Pageable host memory has been read by the time this returns.
+inline void copy_bytes(stream_handle stream, void* to, const void* from, std::size_t bytes) {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy");
+}
+
+inline void clear_bytes(stream_handle stream, void* to, std::size_t bytes) {
+    check_cuda(cudaMemsetAsync(to, 0, bytes, stream), "clear memory");
+}
+
+/// Thrust's own scratch memory, in the order of the stream.
+struct scratch_allocator {
+    using value_type = char;
+
+    stream_handle stream;
+
+    char* allocate(std::ptrdiff_t bytes) const {
+        return bytes == 0
+                   ? nullptr
+                   : static_cast<char*>(allocate_in_order(stream, static_cast<std::size_t>(bytes)));
+    }
+
+    void deallocate(char* memory, std::size_t /*bytes*/) const {
+        if (memory != nullptr) {
+            free_in_order(stream, memory);
+        }
+    }
+};
+
+/// Calls `algorithm(policy)`, which waits only if it must return a value.
+template <class Algorithm>
+auto run_thrust(stream_handle stream, const Algorithm& algorithm) try {
+    scratch_allocator scratch{stream};
+    return algorithm(thrust::cuda::par_nosync(scratch).on(stream));
+} catch (const thrust::system_error& cause) {
+    fail("device: ", std::string{cause.what()});
+}
+
+ASSAY_DEVICE inline void add_atomically(std::uint64_t* count, std::uint64_t more) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(count), more);
+}
+
+/// One thread's view of its block; see histogram_kernel.hpp.
+struct cuda_block {
+    __device__ static std::uint32_t index() { return blockIdx.x; }
+    __device__ static std::uint32_t count() { return gridDim.x; }
+    __device__ static std::uint32_t thread() { return threadIdx.x; }
+    __device__ static std::uint32_t threads() { return blockDim.x; }
+    __device__ static void barrier() { __syncthreads(); }
+    __device__ static void increment(std::uint32_t* shared_count) { atomicAdd(shared_count, 1U); }
+    __device__ static void add(std::uint64_t* total, std::uint64_t more) {
+        add_atomically(total, more);
+    }
+
+    __device__ static std::uint32_t* shared() {
+        extern __shared__ std::uint32_t block_counts[];
+        return block_counts;
+    }
+};
+
+template <class Kernel>
+__global__ void __launch_bounds__(tuning::block_threads) run_block(const Kernel kernel) {
+    kernel(cuda_block{});
+}
+
+/// Runs as many blocks as fit on the GPU at once, but between `least` and `most`.
+template <class Kernel>
+void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
+                   std::uint64_t most) {
+    const std::size_t shared_bytes = kernel.shared_words() * sizeof(std::uint32_t);
+    int processors = 0;
+    int on_each = 0;
+    check_cuda(
+        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()),
+        "size a grid");
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, run_block<Kernel>,
+                                                             tuning::block_threads, shared_bytes),
+               "size a grid");
+    const auto blocks = static_cast<unsigned>(
+        std::max(least, std::min(most, static_cast<std::uint64_t>(processors * on_each))));
+    run_block<<<blocks, tuning::block_threads, shared_bytes, stream>>>(kernel);
+    check_cuda(cudaGetLastError(), "launch a kernel");
+}
+
+}  // namespace assay::detail::inline ASSAY_SYSTEM
+
+#endif

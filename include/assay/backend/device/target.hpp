@@ -1,0 +1,21 @@
+#pragma once
+
+// Thrust's device system is CUDA under nvcc. A host compiler can stand in for it with
+// -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP. Each has its own inline namespace.
+
+#include <thrust/device_ptr.h>
+
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
+#define ASSAY_CUDA 1
+#define ASSAY_SYSTEM cuda_system
+#else
+#define ASSAY_CUDA 0
+#define ASSAY_SYSTEM host_system
+#endif
+
+#if ASSAY_CUDA && !defined(__CUDACC__)
+#error "assay: a file that uses assay::device must be compiled as CUDA"
+#endif
+#if ASSAY_CUDA && !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#error "assay: pass --expt-relaxed-constexpr to nvcc, as the CMake target assay::cuda does"
+#endif

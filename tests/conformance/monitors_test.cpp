@@ -1,0 +1,73 @@
+#include <assay/io/saving_guard.hpp>
+
+#include "../support/scratch_folder.hpp"
+#include "tested.hpp"
+
+namespace monitors_conformance {
+
+using namespace support;
+using assay::input, assay::node, assay::output, assay::state, assay::update;
+
+TEST_CASE("a graph recorded on scalar replays on the backend") {
+    const auto g = assay::graph(
+        input<"lengths">(),
+        node<"data">([](auto exec) { return assay::uniform_int<int>(exec, {5000}); }),
+        node<"ranges", "lengths">(
+            [](auto exec, const auto& x) { return assay::ranges_from_lengths(exec, x); }),
+        node<"flat", "data", "ranges">([](auto exec, const auto& x, const auto& ranges) {
+            return assay::gather_ranges(exec, x, ranges);
+        }),
+        node<"summary", "flat">(
+            [](auto exec, const auto& x) { return assay::summarize(exec, x.values); }),
+        node<"bins">([](auto exec) {
+            return assay::self_binning_histogram(exec, {.bins = 9},
+                                                 assay::uniform<float>(exec, {999}));
+        }));
+    const std::vector<int> lengths(1000, 4);
+    assay::recorder recorder;
+    assay::monitored(g, recorder).run(reference, lengths);
+    for (const tested& exec : each_tested()) {
+        assay::replayer replay{recorder.trace()};
+        assay::profiler profile;
+        assay::monitored(g, replay, profile, assay::nan_guard{}).run(exec, sent(exec, lengths));
+        CHECK_NOTHROW(replay.finish());
+        CHECK(profile.steps().at(2).output_bytes == 20'000);
+    }
+}
+
+TEST_CASE("a graph keeps tensors as state, and copies a view that a node returns") {
+    for (const tested& exec : each_tested()) {
+        auto g = assay::graph(state<"x">(assay::uniform<float>(exec, {2, 3})),
+                              node<"turned", "x">([](auto, const auto& x) {
+                                  return view_at(x.data(), {3, 2}, {1, 3});
+                              }),
+                              update<"x", "turned">(), output<"turned">());
+        const auto [turned] = g.run(exec);
+        const xt::xarray<float> expected = xt::transpose(assay::uniform<float>(reference, {2, 3}));
+        CHECK(fetched(exec, turned) == expected);
+        CHECK(fetched(exec, g.state<"x">()) == expected);
+    }
+}
+
+TEST_CASE("the guard says and saves the same of a tensor on either side") {
+    const xt::xtensor<float, 2> x{{1, 70000}, {quiet_nan<float>, -inf<float>}};
+    const scratch_folder folder;
+    const auto verdict = [&](const auto& exec, const auto& value,
+                             const assay::guard_options& options) {
+        const std::string message = refusal([&] {
+            assay::probe{exec, assay::saving_guard{folder / "bad", options}}("y", value, value);
+        });
+        return message + contents_of(folder / "bad/0_y.output.npy");
+    };
+    for (const tested& exec : each_tested()) {
+        for (const assay::guard_options& options :
+             {assay::guard_options{}, {.nan = false}, {.above = 65504}}) {
+            const std::string expected = verdict(reference, x, options);
+            CHECK(verdict(exec, sent(exec, x), options) == expected);
+            CHECK(verdict(exec, x, options) == expected);
+            CHECK(verdict(reference, sent(exec, x), options) == expected);
+        }
+    }
+}
+
+}  // namespace monitors_conformance

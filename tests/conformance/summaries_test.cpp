@@ -1,0 +1,65 @@
+#include "tested.hpp"
+
+namespace summaries_conformance {
+
+using namespace support;
+
+namespace {
+
+template <class T>
+void check_passes(const std::vector<T>& values) {
+    std::vector<layout> places = layouts();
+    places.push_back({5, {300, 2}, {0, 1}});
+    for (const tested& exec : each_tested()) {
+        const auto memory = sent(exec, values);
+        for (const layout& place : places) {
+            const auto x = place.on_tested(memory);
+            const auto same = place.on_host(values);
+            const assay::digest_options shard{(1ULL << 32) - 70};
+            REQUIRE(assay::digest(exec, x, shard) == assay::digest(reference, same, shard));
+            REQUIRE(assay::first_nonfinite(exec, x) == assay::first_nonfinite(reference, same));
+
+            const assay::summary got = assay::summarize(exec, x);
+            const assay::summary expected = assay::summarize(reference, same);
+            const auto exact = [](const assay::summary& s) {
+                return counts{s.count,   s.nan,   s.pos_inf,
+                              s.neg_inf, s.zeros, assay::digest(reference, doubles{s.min, s.max})};
+            };
+            REQUIRE(exact(got) == exact(expected));
+            if (expected.finite() > 0) {
+                REQUIRE(std::abs(got.mean - expected.mean) <=
+                        1e-12 * std::max(-expected.min, expected.max));
+                REQUIRE(std::abs(got.stddev - expected.stddev) <= 1e-10 * expected.stddev);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("summaries, digests and the first non-finite value", T, float, double,
+                   std::int64_t) {
+    engine random{1};
+    check_passes(any_values<T>(random, layout_room));
+    auto tame = values_between<T>(random, layout_room, 1e6, 1e6 + 100);
+    check_passes(tame);
+    if constexpr (std::is_floating_point_v<T>) {
+        tame[2] = tame[69'999] = -inf<T>;
+        tame[3] = -T{0};
+        tame[4] = inf<T>;
+        check_passes(tame);
+        check_passes(
+            values_between<T>(random, layout_room, 0, 1000 * std::numeric_limits<T>::min()));
+    }
+}
+
+TEST_CASE("bools and bytes") {
+    engine random{2};
+    check_passes(any_values<std::int8_t>(random, layout_room));
+    const std::vector<bool> flags{true, false, true};
+    for (const tested& exec : each_tested()) {
+        CHECK(assay::digest(exec, sent(exec, flags)) == assay::digest(reference, flags));
+    }
+}
+
+}  // namespace summaries_conformance

@@ -1,0 +1,80 @@
+// The histogram's kernel, with a host thread for each of the GPU's, for ThreadSanitizer to watch.
+
+#include <atomic>
+#include <barrier>
+#include <deque>
+#include <thread>
+
+#include "../support/common.hpp"
+
+using namespace support;
+
+namespace {
+
+struct block_state {
+    block_state(std::uint32_t threads, std::size_t words)
+        : meeting{threads}, memory(words, 0xdeadbeef) {}
+
+    std::barrier<> meeting;
+    /// Not cleared, as on a GPU.
+    std::vector<std::uint32_t> memory;
+};
+
+struct threaded_block {
+    block_state& state;
+    std::uint32_t number, blocks, lane, lanes;
+
+    [[nodiscard]] std::uint32_t index() const { return number; }
+    [[nodiscard]] std::uint32_t count() const { return blocks; }
+    [[nodiscard]] std::uint32_t thread() const { return lane; }
+    [[nodiscard]] std::uint32_t threads() const { return lanes; }
+    [[nodiscard]] std::uint32_t* shared() const { return state.memory.data(); }
+    void barrier() const { state.meeting.arrive_and_wait(); }
+    // Relaxed, as CUDA's atomics are, so that only barriers order anything.
+    // NOLINTBEGIN(*-non-const-parameter)
+    static void increment(std::uint32_t* count) {
+        std::atomic_ref{*count}.fetch_add(1, std::memory_order_relaxed);
+    }
+    static void add(std::uint64_t* total, std::uint64_t more) {
+        std::atomic_ref{*total}.fetch_add(more, std::memory_order_relaxed);
+    }
+    // NOLINTEND(*-non-const-parameter)
+};
+
+template <class Kernel>
+void run_grid(const Kernel& kernel, std::uint32_t blocks, std::uint32_t lanes) {
+    std::deque<block_state> states;
+    std::vector<std::jthread> threads;
+    for (std::uint32_t number = 0; number < blocks; ++number) {
+        block_state& state = states.emplace_back(lanes, kernel.shared_words());
+        for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+            threads.emplace_back(kernel, threaded_block{state, number, blocks, lane, lanes});
+        }
+    }
+}
+
+}  // namespace
+
+TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
+    engine random{1};
+    auto values = values_between<float>(random, 5003, -1.2, 1.2);
+    std::fill_n(values.begin() + 100, 2000, 0);
+    values[7] = quiet_nan<float>;
+    const auto memory = assay::to_device(values);
+    const auto x =
+        assay::detail::memory_of(assay::device_view(memory.data() + 1, {values.size() - 1}));
+
+    for (const int bins : {5, 2048, 12285, 12286}) {  // eight copies, four, one, and none
+        const assay::histogram<float> expected =
+            assay::histogram<float>{bins, -1, 1}.add(assay::scalar{}, std::span{values}.subspan(1));
+        const assay::detail::bin_plan<float, assay::linear> plan{{to_vector(expected.edges())}};
+        for (const auto& grid : {std::pair{1U, 1U}, {1U, 33U}, {3U, 8U}, {7U, 5U}}) {
+            INFO(bins, " bins on ", grid.first, " blocks of ", grid.second);
+            const auto launch = [&](const auto& kernel, auto, auto) {
+                run_grid(kernel, grid.first, grid.second);
+            };
+            CHECK(assay::detail::count_with(assay::device{}, x, plan, launch) ==
+                  slots_of(expected));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+# The device backend on Thrust's OpenMP system, and its one kernel under ThreadSanitizer.
+
+find_path(ASSAY_THRUST_DIR thrust/version.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
+if(NOT ASSAY_THRUST_DIR OR NOT TARGET OpenMP::OpenMP_CXX)
+  assay_skip(conformance_thrust "no Thrust, or no OpenMP")
+  return()
+endif()
+
+add_library(thrust_on_host INTERFACE)
+target_sources(thrust_on_host INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
+               FILES ${assay_device_headers})
+target_link_libraries(thrust_on_host INTERFACE assay::assay)
+target_include_directories(thrust_on_host SYSTEM INTERFACE ${ASSAY_THRUST_DIR})
+target_compile_definitions(thrust_on_host INTERFACE ASSAY_BACKEND_DEVICE
+                           THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+
+assay_test(conformance_thrust SOURCES ${conformance} device/tensor_test.cpp
+           LIBRARIES thrust_on_host FLAGS -O0)
+assay_test(device_blocks SOURCES device/block_test.cpp LIBRARIES thrust_on_host
+           FLAGS -O0 -g1 -fsanitize=thread)
+target_link_options(device_blocks PRIVATE -fsanitize=thread)
+
+foreach(backend scalar simd device)
+  string(TOUPPER ${backend} macro)
+  assay_executable(any_backend_${backend} SOURCES ${any_backend} FLAGS -O0 -DASSAY_BACKEND_${macro})
+  assay_expect_any_backend(any_backend_${backend} ${backend})
+endforeach()
+target_link_libraries(any_backend_device PRIVATE thrust_on_host)
+set_target_properties(any_backend_scalar any_backend_device PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+foreach(side host device)
+  add_library(misuse_${side}_memory OBJECT EXCLUDE_FROM_ALL device/wrong_side.cpp)
+  target_link_libraries(misuse_${side}_memory PRIVATE thrust_on_host)
+  target_compile_definitions(misuse_${side}_memory PRIVATE MISUSE_${side}_memory)
+  assay_expect_compile_error(misuse_${side}_memory "backend was given ${side} memory")
+endforeach()
