@@ -95,6 +95,14 @@ TEST_CASE("updates apply together, and not at all after an exception") {
     CHECK(std::pair{g.state<"a">(), g.state<"b">()} == std::pair{2, 3});
 }
 
+TEST_CASE("an integer that does not fit its state is refused") {
+    auto g = assay::graph(input<"n">(), state<"count">(0), update<"count", "n">());
+    g.run(exec, std::uint64_t{5});
+    CHECK_REFUSED("the update of count is 4294967301, but must be at most 2147483647",
+                  g.run(exec, std::uint64_t{4294967301}));
+    CHECK(g.state<"count">() == 5);
+}
+
 TEST_CASE("values are moved, never copied, and released after their last use") {
     const std::vector<float> given(3);
     const float* made = nullptr;
@@ -131,10 +139,18 @@ TEST_CASE("a view or an expression that a node returns gets memory of its own") 
         node<"raw", "x">([](auto, const auto& x) {
             return std::pair{assay::view(x.data() + 3, {2}, {-2}), std::span{x.data(), 3}};
         }),
+        node<"nested", "x">([](auto, const auto& x) {
+            const std::span all{x.data(), 4};
+            return std::tuple{std::vector{all.first(1), all.last(2)}, std::optional{all},
+                              std::views::reverse(all)};
+        }),
         node<"spoil", "x">(
             [](auto, const auto& x) { std::fill_n(const_cast<int*>(x.data()), 4, 0); }),
-        output<"lazy">(), output<"turned">(), output<"raw">());
-    const auto [lazy, turned, raw] = g.run(exec);
+        output<"lazy">(), output<"turned">(), output<"raw">(), output<"nested">());
+    const auto [lazy, turned, raw, nested] = g.run(exec);
+    CHECK(to_vector(std::get<0>(nested).at(1)) == std::vector{3, 4});
+    CHECK(std::get<1>(nested) == xt::xtensor<int, 1>{1, 2, 3, 4});
+    CHECK(std::get<2>(nested) == std::vector{4, 3, 2, 1});
     static_assert(std::is_same_v<decltype(lazy), const xt::xtensor<int, 2>>);
     CHECK(to_vector(lazy) == std::vector{2, 4, 6, 8});
     CHECK(to_vector(turned) == std::vector{1, 3, 2, 4});

@@ -36,7 +36,7 @@ struct logger {
 TEST_CASE("hooks fire as before, node, after, with the step and its values") {
     std::string log;
     auto g = halving_graph(log);
-    auto watched = assay::monitored(g, logger{log, "a"}, logger{log, "b"});
+    const auto watched = assay::monitored(g, logger{log, "a"}, logger{log, "b"});
     CHECK(watched.run(exec, 4) == std::tuple{2.5});
     const std::string once = std::exchange(log, "");
     CHECK(once == "a<0next4 b<0next4 [next]a>next5 b>next5 a<1half5 b<1half5 a>half2.5 b>half2.5 ");
@@ -53,7 +53,7 @@ TEST_CASE("hooks fire as before, node, after, with the step and its values") {
 
 TEST_CASE("a lambda is a monitor, called where its types fit") {
     std::string log;
-    auto names = assay::before(
+    const auto names = assay::before(
         [&](auto, const assay::step& at, const auto&...) { log += at.inputs[0].name; });
     auto reals = assay::after([&](auto, const assay::step&, const std::floating_point auto& y,
                                   const auto&...) { log += joined(y); });
@@ -68,10 +68,10 @@ TEST_CASE("a monitor learns which node threw, and the exception goes on unchange
         log += joined(at.name, x,
                       error_of<std::domain_error>([&] { std::rethrow_exception(thrown); }).what());
     });
+    const auto filtered = assay::only("next", told);
     CHECK_THROWS_WITH_AS(
-        assay::monitored(halving_graph(log), assay::only({"next"}, told), logger{log, ""})
-            .run(exec, -3),
-        "negative", std::domain_error);
+        assay::monitored(halving_graph(log), filtered, logger{log, ""}).run(exec, -3), "negative",
+        std::domain_error);
     CHECK(log == "<0next-3 [next]next-3negative");
 }
 

@@ -36,17 +36,6 @@ assay::trace awkward_trace() {
     return recorder.trace();
 }
 
-/// Every field, with all the bits of each real.
-std::string fields_of(const assay::trace& trace) {
-    std::string text = trace.to_string();
-    for (const assay::recorded_step& step : trace.steps) {
-        const assay::summary& s = step.output.summary;
-        text += assay::detail::joined(step.name, step.index, step.text, s.min, s.max, s.mean,
-                                      s.stddev, assay::digest(exec, step.inputs));
-    }
-    return text;
-}
-
 assay::trace load_text(const std::string& text) {
     const scratch_folder folder;
     std::ofstream{folder / "t.jsonl", std::ios::binary} << text;
@@ -68,7 +57,8 @@ std::string replaced(std::string text, const std::string& old, const std::string
 TEST_CASE("digests, NaN and any name survive a round trip") {
     assay::trace trace = awkward_trace();
     trace.steps[1].inputs = {greatest<std::uint64_t>, 1};
-    CHECK(fields_of(load_text(saved_text(trace))) == fields_of(trace));
+    CHECK(load_text(saved_text(trace)) == trace);
+    CHECK(trace != awkward_trace());
     CHECK(load_text(saved_text({})).size() == 0);
     CHECK_FALSE(load_text(saved_text({.complete = false})).complete);
 }
@@ -90,7 +80,7 @@ TEST_CASE("what an editor or another JSON tool changes is no damage") {
     for (const std::string_view line : assay::detail::lines_of(saved)) {
         text += nlohmann::json::parse(line).dump(-1, ' ', true) + "\r\n\r\n";
     }
-    CHECK(fields_of(load_text(text)) == fields_of(awkward_trace()));
+    CHECK(load_text(text) == awkward_trace());
 }
 
 TEST_CASE("damage or a newer version is refused with its line") {
@@ -113,7 +103,7 @@ TEST_CASE("damage or a newer version is refused with its line") {
 
 TEST_CASE("a damaged file is refused or read right, never misread") {
     const std::string good = saved_text(awkward_trace());
-    const std::string fields = fields_of(awkward_trace());
+    const assay::trace original = awkward_trace();
     engine random{1};
     int refused = 0;
     for (int round = 0; round < 1000; ++round) {
@@ -125,7 +115,8 @@ TEST_CASE("a damaged file is refused or read right, never misread") {
             std::string{good}.replace(at, random() % 2, 1, static_cast<char>(random())),
             std::string{good}.replace(at, 1, 1, static_cast<char>('0' + random() % 10))};
         try {
-            CHECK(fields_of(load_text(damaged[random() % damaged.size()])) == fields);
+            const assay::trace loaded = load_text(damaged[random() % damaged.size()]);
+            CHECK(loaded == original);
         } catch (const assay::error& error) {
             ++refused;
             CHECK_HOLDS(error.what(), ", line ");
@@ -169,7 +160,7 @@ TEST_CASE("a file recorder writes as it goes, so a crash leaves a readable trace
     REQUIRE(waitpid(child, nullptr, 0) == child);
     const assay::trace crashed = assay::load_trace(folder / "crash.jsonl");
     CHECK_FALSE(crashed.complete);
-    CHECK(fields_of({.steps = crashed.steps}) == fields_of(awkward_trace()));
+    CHECK(crashed.steps == awkward_trace().steps);
     const std::string text = contents_of(folder / "crash.jsonl");
     CHECK(load_text(text.substr(0, text.size() - 9)).size() == 5);
     CHECK_REFUSED("line 7", load_text(text.substr(0, text.size() - 9) + "\n"));

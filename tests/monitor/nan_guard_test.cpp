@@ -37,7 +37,7 @@ TEST_CASE_TEMPLATE("the guard names the step that overflowed, not the one that m
     const auto error = error_of<assay::numeric_error>(
         [&] { assay::monitored(g, assay::nan_guard{}).run(Backend{}, x); });
     CHECK(error.step().name == "exp");
-    CHECK(error.step().index == 0);
+    CHECK(static_cast<assay::step>(error.step()).index == 0);
     CHECK(error.position() == 2);
     CHECK(std::string{error.what()} ==
           "nan_guard: step 0 (exp) gave +inf at (1, 0)\n"

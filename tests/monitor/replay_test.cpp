@@ -163,6 +163,10 @@ TEST_CASE("diff pairs steps by name, and lists every difference") {
     CHECK(kinds({"a", "b", "c", "a", "b", "c=1"}, {"a", "c", "a", "x", "b", "c=2"}) == "-b+x~c");
     CHECK(kinds({"a", "b"}, {"c"}) == "-a-b+c");
     CHECK(kinds({}, {"c"}) == "+c");
+    CHECK(kinds({"a", "b", "a", "b", "a", "b"}, {"b", "a", "b", "a", "b"}) == "-a");
+    CHECK(kinds({"b=1", "a=2", "b=3"}, {"a=4", "b=5", "a=6", "b=7"}) == "+a~b~a~b");
+    CHECK(kinds({"x=1", "x=2", "x=3", "x=4"}, {"x=1", "x=3", "x=4"}) == "-x");
+    CHECK(kinds({"x=1", "x=3"}, {"x=1", "x=2", "x=3"}) == "+x");
 
     const assay::trace_diff found = assay::diff(trace_of({"a", "b=1"}), trace_of({"a", "b=2"}));
     CHECK(found.first().value_or(assay::step_difference{}).step.name == "b");

@@ -56,11 +56,12 @@ struct monitor_set {
     static constexpr std::array<bool, sizeof...(Monitors)> fitting{
         monitor_of<Monitors, Backend, Output, Inputs...>...};
 
-    std::tuple<Monitors...> monitors;
+    /// A const graph or filter still calls the monitors that it holds.
+    mutable std::tuple<Monitors...> monitors;
 
     template <class Backend, class... Inputs>
         requires(has_before<Monitors, Backend, Inputs...> || ...)
-    void before(const Backend& exec, const step& at, const Inputs&... inputs) {
+    void before(const Backend& exec, const step& at, const Inputs&... inputs) const {
         for_each([&]<class M>(M& monitor) {
             if constexpr (has_before<M, Backend, Inputs...>) {
                 monitor.before(exec, at, inputs...);
@@ -70,7 +71,7 @@ struct monitor_set {
 
     template <class Backend, class... Values>
         requires(has_after<Monitors, Backend, Values...> || ...)
-    void after(const Backend& exec, const step& at, const Values&... values) {
+    void after(const Backend& exec, const step& at, const Values&... values) const {
         for_each([&]<class M>(M& monitor) {
             if constexpr (has_after<M, Backend, Values...>) {
                 monitor.after(exec, at, values...);
@@ -81,7 +82,7 @@ struct monitor_set {
     template <class Backend, class... Inputs>
         requires(has_failed<Monitors, Backend, Inputs...> || ...)
     void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown,
-                const Inputs&... inputs) {
+                const Inputs&... inputs) const {
         for_each([&]<class M>(M& monitor) {
             if constexpr (has_failed<M, Backend, Inputs...>) {
                 monitor.failed(exec, at, thrown, inputs...);
@@ -91,7 +92,7 @@ struct monitor_set {
 
 private:
     template <class Call>
-    void for_each(Call call) {
+    void for_each(Call call) const {
         std::apply([&](auto&... monitor) { (call(monitor), ...); }, monitors);
     }
 };

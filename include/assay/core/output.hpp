@@ -49,6 +49,9 @@ struct results_of {
 
     template <class T, std::size_t rank>
     static type<T, rank> make(const Backend& /*exec*/, const extents& shape) {
+        static_assert(std::is_default_constructible_v<T>,
+                      "assay: the elements of a result need a default constructor; use the call's "
+                      "`into` form with memory of your own");
         return type<T, rank>::from_shape(std::span{shape.begin(), shape.end()});
     }
 };

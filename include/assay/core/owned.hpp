@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <assay/core/runs.hpp>
 #include <assay/core/tensor.hpp>
@@ -23,18 +26,45 @@ inline constexpr bool is_tuple<std::tuple<Members...>> = true;
 template <class First, class Second>
 inline constexpr bool is_tuple<std::pair<First, Second>> = true;
 
-/// `x` moved or copied; a view or a lazy expression, also within a tuple, is evaluated.
-/// Device memory is copied in the order of the backend's stream, if one is given.
+template <class X>
+inline constexpr bool is_optional = false;
+template <class Value>
+inline constexpr bool is_optional<std::optional<Value>> = true;
+
+/// Whether `X` refers to memory of another's, or holds something that does.
+template <class X>
+consteval bool borrows() {
+    if constexpr (xtensor_expression<X>) {
+        return !xtensor_container<X>;
+    } else if constexpr (device_memory<X>) {
+        return has_strides<X>;
+    } else if constexpr (is_tuple<X>) {
+        return []<std::size_t... i>(std::index_sequence<i...>) {
+            return ((std::is_reference_v<std::tuple_element_t<i, X>> ||
+                     borrows<std::remove_cvref_t<std::tuple_element_t<i, X>>>()) ||
+                    ...);
+        }(std::make_index_sequence<std::tuple_size_v<X>>{});
+    } else if constexpr (is_optional<X> || (flat_memory<X> && !std::ranges::view<X>)) {
+        return borrows<std::remove_cv_t<typename value_type_of<X>::type>>();
+    } else {
+        return is_view<X> || (std::ranges::view<X> &&
+                              (std::ranges::sized_range<X> || std::ranges::common_range<X>));
+    }
+}
+
+/// `x` moved or copied; a view or a lazy expression, also within a tuple, optional or list, is
+/// evaluated. Device memory is copied in the order of the backend's stream, if one is given.
 template <class Value, class... Backend>
 auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
     using X = std::remove_cvref_t<Value>;
-    if constexpr (std::same_as<X, std::string_view>) {
-        return std::string{x};
-    } else if constexpr (xtensor_expression<X> && !xtensor_container<X>) {
-        return evaluated(x);
-    } else if constexpr (device_memory<X> &&
-                         (has_strides<X> || std::is_lvalue_reference_v<Value>)) {
+    if constexpr (device_memory<X> && (borrows<X>() || std::is_lvalue_reference_v<Value>)) {
         return device_copy(memory_of(x), x, exec...);
+    } else if constexpr (!borrows<X>()) {
+        return std::forward<Value>(x);
+    } else if constexpr (std::same_as<X, std::string_view>) {
+        return std::string{x};
+    } else if constexpr (xtensor_expression<X>) {
+        return evaluated(x);
     } else if constexpr (is_view<X>) {
         auto copy =
             xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
@@ -42,7 +72,7 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
             std::ranges::copy(run, copy.data() + position);
         });
         return copy;
-    } else if constexpr (flat_memory<X> && std::ranges::borrowed_range<X>) {
+    } else if constexpr (numeric_tensor<X>) {
         auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});
         std::ranges::copy(x, copy.data());
         return copy;
@@ -55,8 +85,15 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
             }
         };
         return std::apply(each, std::forward<Value>(x));
+    } else if constexpr (is_optional<X>) {
+        return x ? std::make_optional(owned(*x, exec...)) : std::nullopt;
     } else {
-        return std::forward<Value>(x);
+        std::vector<decltype(owned(std::declval<const std::ranges::range_value_t<X>&>(), exec...))>
+            copies;
+        for (const std::ranges::range_value_t<X>& value : x) {
+            copies.push_back(owned(value, exec...));
+        }
+        return copies;
     }
 }
 

@@ -35,6 +35,9 @@ struct step {
 struct owned_step {
     std::string name;
     std::size_t index = 0;
+
+    /// A view of this.
+    operator step() const& { return {name, index}; }
 };
 
 /// An error that a monitor found at some step.

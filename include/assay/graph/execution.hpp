@@ -6,12 +6,14 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
+#include <assay/core/integer.hpp>
 #include <assay/graph/call_node.hpp>
 #include <assay/graph/shelf.hpp>
 #include <assay/graph/wiring.hpp>
@@ -19,11 +21,17 @@
 namespace assay::detail {
 
 template <class State, class Value>
-State as_state(Value&& value) {
+State as_state([[maybe_unused]] std::string_view name, Value&& value) {
     static_assert(std::convertible_to<Value, State> &&
                       !(std::integral<State> && std::floating_point<std::remove_cvref_t<Value>>),
                   "assay: an update must convert to its state's type, which is that of the "
                   "state's initial value");
+    if constexpr (whole_number<State> && whole_number<std::remove_cvref_t<Value>>) {
+        if (const integer<State> given = value; !given.fits()) {
+            return given.within("graph", joined("the update of ", printable(name)),
+                                std::numeric_limits<State>::min());
+        }
+    }
     return static_cast<State>(std::forward<Value>(value));
 }
 
@@ -128,7 +136,8 @@ private:
         static_assert(each_fits_somewhere<monitors>(
                           {monitors_fitting<Hooks, nodes[k]>(each_read<nodes[k]>{})...}),
                       "assay: a monitor has no hook that fits any node; write before(exec, step, "
-                      "inputs...) or after(exec, step, output, inputs...)");
+                      "inputs...) or after(exec, step, output, inputs...), and pass a monitor that "
+                      "changes as non-const");
         (run_node<k, nodes[k]>(slots, parts, hooks, exec, each_read<nodes[k]>{}), ...);
     }
 
@@ -161,7 +170,7 @@ private:
         auto taken = moved_or_copied<is_last_reader(id, source)>(*item<source>(slots), exec);
         if constexpr (wires.declared[id].kind == role::update) {
             return as_state<decltype(item<wires.find(wires.declared[id].name)>(parts).held)>(
-                std::move(taken));
+                wires.declared[id].name, std::move(taken));
         } else {
             return taken;
         }

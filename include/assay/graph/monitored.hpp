@@ -21,6 +21,11 @@ public:
         return detail::graph_access::run(graph_, hooks_, exec, inputs...);
     }
 
+    template <backend Backend, class... Inputs>
+    auto run(const Backend& exec, const Inputs&... inputs) const {  // NOLINT(*-use-nodiscard)
+        return detail::graph_access::run(graph_, hooks_, exec, inputs...);
+    }
+
     template <name_literal name>
     [[nodiscard]] auto& state() {
         return graph_.template state<name>();
@@ -37,8 +42,8 @@ public:
 private:
     friend detail::graph_access;
 
-    template <class Hooks, class... Arguments>
-    static auto run_with(monitored_graph& self, Hooks& outer, const Arguments&... arguments) {
+    template <class Self, class Hooks, class... Arguments>
+    static auto run_with(Self& self, Hooks& outer, const Arguments&... arguments) {
         auto both = std::apply(
             [&](auto&... own) {
                 return std::apply(

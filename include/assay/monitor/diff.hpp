@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -78,24 +80,33 @@ struct trace_diff {
 
 namespace detail {
 
-/// Finds where two traces have steps of one name again.
-class name_aligner {
+/// Pairs the steps of two traces.
+class step_aligner {
 public:
-    name_aligner(const trace& expected, const trace& got)
-        : expected_{expected}, got_size_{got.size()} {
+    using pair = std::pair<std::size_t, std::size_t>;
+
+    step_aligner(const trace& expected, const trace& got) : expected_{expected}, got_{got} {
         for (std::size_t entry = 0; entry < got.size(); ++entry) {
             entries_[got.steps[entry].name].push_back(entry);
         }
     }
 
-    /// The pair from (i, j) on that skips the fewest steps; both ends if there is none.
-    [[nodiscard]] std::pair<std::size_t, std::size_t> next_pair(std::size_t i,
-                                                                std::size_t j) const {
-        std::pair best{expected_.size(), got_size_};
-        for (; i < expected_.size() && i + j < best.first + best.second; ++i) {
+    /// The next pair of one name from (i, j) on; both ends if there is none.
+    [[nodiscard]] pair next_pair(std::size_t i, std::size_t j) const {
+        const pair nearest = nearest_pair(i, j);
+        // Among neighbours of one name, only the records can show which of them is missing.
+        const pair past{nearest.first + (surplus(nearest) > 0 ? 1 : 0),
+                        nearest.second + (surplus(nearest) < 0 ? 1 : 0)};
+        return !is_identical(nearest) && is_identical(past) ? past : nearest;
+    }
+
+private:
+    [[nodiscard]] pair nearest_pair(std::size_t i, std::size_t j) const {
+        pair best{expected_.size(), got_.size()};
+        for (; i < expected_.size() && i + j <= best.first + best.second; ++i) {
             if (const auto same = entries_.find(expected_.steps[i].name); same != entries_.end()) {
                 const auto next = std::ranges::lower_bound(same->second, j);
-                if (next != same->second.end() && i + *next < best.first + best.second) {
+                if (next != same->second.end() && cost({i, *next}) < cost(best)) {
                     best = {i, *next};
                 }
             }
@@ -103,9 +114,24 @@ public:
         return best;
     }
 
-private:
+    /// Fewest steps skipped; then equal records; then as many steps left on both sides.
+    [[nodiscard]] std::tuple<std::size_t, bool, std::ptrdiff_t> cost(pair at) const {
+        return {at.first + at.second, !is_identical(at), std::abs(surplus(at))};
+    }
+
+    [[nodiscard]] bool is_identical(pair at) const {
+        return at.first < expected_.size() && at.second < got_.size() &&
+               !mismatch_between(expected_.steps[at.first], got_.steps[at.second]);
+    }
+
+    /// How many more expected steps than got ones are left.
+    [[nodiscard]] std::ptrdiff_t surplus(pair at) const {
+        return static_cast<std::ptrdiff_t>((expected_.size() - at.first) -
+                                           (got_.size() - at.second));
+    }
+
     const trace& expected_;
-    std::size_t got_size_;
+    const trace& got_;
     std::map<std::string_view, std::vector<std::size_t>> entries_;
 };
 
@@ -115,7 +141,7 @@ private:
 /// one that is missing does not put the rest out of step. <assay/io/tolerance.hpp> adds a
 /// tolerance.
 [[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got) {
-    const detail::name_aligner aligner{expected, got};
+    const detail::step_aligner aligner{expected, got};
     trace_diff result;
     for (std::size_t i = 0, j = 0; i < expected.size() || j < got.size(); ++i, ++j) {
         const auto [next_i, next_j] = aligner.next_pair(i, j);

@@ -12,6 +12,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,7 @@ namespace assay {
 class step_names {
 public:
     step_names() = default;
+    step_names(const char* name) : names_{name} {}
     step_names(std::initializer_list<std::string> names) : names_{names} {}
     step_names(std::vector<std::string> names) : names_{std::move(names)} {}
 
@@ -66,12 +68,12 @@ template <class Gate, class Monitor>
 struct gated {
     static constexpr bool needs_time = asks_for_time<Monitor>;
 
-    Gate gate;
-    Monitor monitor;
+    mutable Gate gate;
+    monitor_set<Monitor> monitor;
 
     template <class Backend, class... Inputs>
         requires has_before<Monitor, Backend, Inputs...>
-    void before(const Backend& exec, const step& at, const Inputs&... inputs) {
+    void before(const Backend& exec, const step& at, const Inputs&... inputs) const {
         if (gate.passes(at, false)) {
             monitor.before(exec, at, inputs...);
         }
@@ -79,7 +81,7 @@ struct gated {
 
     template <class Backend, class... Values>
         requires has_after<Monitor, Backend, Values...>
-    void after(const Backend& exec, const step& at, const Values&... values) {
+    void after(const Backend& exec, const step& at, const Values&... values) const {
         if (gate.passes(at, true)) {
             monitor.after(exec, at, values...);
         }
@@ -88,7 +90,7 @@ struct gated {
     template <class Backend, class... Inputs>
         requires has_failed<Monitor, Backend, Inputs...>
     void failed(const Backend& exec, const step& at, const std::exception_ptr& thrown,
-                const Inputs&... inputs) {
+                const Inputs&... inputs) const {
         if (gate.passes(at, true)) {
             monitor.failed(exec, at, thrown, inputs...);
         }
@@ -100,14 +102,14 @@ struct gated {
 /// `monitor` at the steps of these names. An lvalue is kept by reference, here and in `every`.
 template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::name_gate, Monitor> only(step_names names, Monitor&& monitor) {
-    return {{std::move(names)}, std::forward<Monitor>(monitor)};
+    return {{std::move(names)}, {std::tuple<Monitor>{std::forward<Monitor>(monitor)}}};
 }
 
 /// `monitor` in the runs 0, n, 2n, ... The result counts the runs, so it must outlive them.
 template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::run_gate, Monitor> every(integer<std::uint64_t> n,
                                                              Monitor&& monitor) {
-    return {{n.within("every", "n", 1)}, std::forward<Monitor>(monitor)};
+    return {{n.within("every", "n", 1)}, {std::tuple<Monitor>{std::forward<Monitor>(monitor)}}};
 }
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #pragma once
 
-// Monitors with one hook, from a function that takes the hook's arguments.
+// Monitors with one hook, from a function that takes the hook's arguments. As with std::function,
+// a const one may call a mutable function.
 
 #include <concepts>
 #include <functional>
@@ -10,33 +11,33 @@ namespace assay {
 
 template <std::move_constructible Function>
 struct before_hook {
-    Function function;
+    mutable Function function;
 
     template <class... Arguments>
         requires std::invocable<Function&, const Arguments&...>
-    void before(const Arguments&... arguments) {
+    void before(const Arguments&... arguments) const {
         std::invoke(function, arguments...);
     }
 };
 
 template <std::move_constructible Function>
 struct after_hook {
-    Function function;
+    mutable Function function;
 
     template <class... Arguments>
         requires std::invocable<Function&, const Arguments&...>
-    void after(const Arguments&... arguments) {
+    void after(const Arguments&... arguments) const {
         std::invoke(function, arguments...);
     }
 };
 
 template <std::move_constructible Function>
 struct failure_hook {
-    Function function;
+    mutable Function function;
 
     template <class... Arguments>
         requires std::invocable<Function&, const Arguments&...>
-    void failed(const Arguments&... arguments) {
+    void failed(const Arguments&... arguments) const {
         std::invoke(function, arguments...);
     }
 };

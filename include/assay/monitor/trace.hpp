@@ -17,6 +17,8 @@ struct kept_tensor {
     std::string file{};
     /// Without a summary.
     value_record record{};
+
+    friend bool operator==(const kept_tensor&, const kept_tensor&) = default;
 };
 
 struct recorded_step {
@@ -30,6 +32,8 @@ struct recorded_step {
     std::string text{};
     std::vector<kept_tensor> kept{};
 
+    friend bool operator==(const recorded_step&, const recorded_step&) = default;
+
     [[nodiscard]] bool is_note() const { return output.type == "note"; }
 };
 
@@ -38,6 +42,8 @@ struct trace {
     std::vector<recorded_step> steps{};
     /// False for the file of a recorder that was never closed, as after a crash.
     bool complete = true;
+
+    friend bool operator==(const trace&, const trace&) = default;
 
     [[nodiscard]] std::size_t size() const { return steps.size(); }
 

@@ -22,6 +22,8 @@ struct value_record {
     std::uint64_t digest = 0;
     assay::summary summary{};
 
+    friend bool operator==(const value_record&, const value_record&) = default;
+
     /// The type, shape and summary, on one line.
     [[nodiscard]] std::string to_string() const {
         if (type == "other") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <ostream>
@@ -12,6 +13,7 @@
 #include <assay/core/tensor.hpp>
 #include <assay/core/text.hpp>
 #include <assay/rules/census.hpp>
+#include <assay/rules/digest_mix.hpp>
 
 namespace assay {
 
@@ -72,6 +74,23 @@ struct summary {
         neg_inf += other.neg_inf;
         zeros += other.zeros;
         return *this;
+    }
+
+    /// Of the bits, with all NaNs alike.
+    friend bool operator==(const summary& a, const summary& b) {
+        const auto fields = [](const summary& s) {
+            using detail::digest_bits;
+            return std::array{s.count,
+                              s.nan,
+                              s.pos_inf,
+                              s.neg_inf,
+                              s.zeros,
+                              digest_bits(s.min),
+                              digest_bits(s.max),
+                              digest_bits(s.mean),
+                              digest_bits(s.stddev)};
+        };
+        return fields(a) == fields(b);
     }
 
     friend std::ostream& operator<<(std::ostream& out, const summary& s) {
