@@ -37,7 +37,9 @@ TEST_CASE("a graph recorded on scalar replays on the backend") {
 
 TEST_CASE("a graph keeps tensors as state, and copies a view that a node returns") {
     for (const tested& exec : each_tested()) {
-        auto g = assay::graph(state<"x">(assay::uniform<float>(exec, {2, 3})),
+        auto initial = assay::uniform<float>(tested{}, {2, 3});  // on the default stream
+        static_cast<void>(fetched(tested{}, initial));
+        auto g = assay::graph(state<"x">(std::move(initial)),
                               node<"turned", "x">([](auto, const auto& x) {
                                   return view_at(x.data(), {3, 2}, {1, 3});
                               }),

@@ -54,8 +54,10 @@ TEST_CASE("shards and selected rows") {
             const auto block = fetched(exec, assay::uniform<float>(exec, {4, 3, width}, shard));
             CHECK(block == assay::uniform<float>(reference, {4, 3, width}, shard));
 
-            const std::vector<std::int64_t> rows{5, 4'000'000'000, 0, 5};
-            assay::selected_rows<float> expected{1LL << 40, rows, xt::zeros<float>({4, width})};
+            std::vector<std::int64_t> rows{5, 4'000'000'000, 0, 5};
+            rows.resize(width == 3 ? 200 : 4, 77);
+            assay::selected_rows<float> expected{
+                1LL << 40, rows, xt::zeros<float>({static_cast<int>(rows.size()), width})};
             assay::selected_rows<float, assay::result_tensor<float, tested>> table{
                 1LL << 40, rows, sent(exec, expected.values)};
             assay::fill_uniform(reference, expected, {.diagonal = {6, width}});

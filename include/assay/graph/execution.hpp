@@ -77,6 +77,10 @@ public:
         auto taken = take_all(slots, parts, exec,
                               std::make_index_sequence<wires.order.size() - value_count>{});
         auto results = results_of(taken, std::make_index_sequence<outputs.size()>{});
+        if constexpr (is_device_backend<Backend> && !updates.empty() &&
+                      !std::is_trivially_destructible_v<decltype(taken)>) {
+            exec.wait();  // an old state may be freed in the order of another stream
+        }
         apply_updates(taken, parts, std::make_index_sequence<updates.size()>{});
         return results;
     }

@@ -37,9 +37,11 @@ inline void check_cuda(cudaError_t status, std::string_view action) {
 
 inline bool has_device() {
     int count = 0;
-    const bool answered = cudaGetDeviceCount(&count) == cudaSuccess;
-    static_cast<void>(cudaGetLastError());
-    return answered && count > 0;
+    if (cudaGetDeviceCount(&count) != cudaSuccess) {
+        static_cast<void>(cudaGetLastError());
+        return false;
+    }
+    return count > 0;
 }
 
 inline int current_device() {

@@ -4,7 +4,9 @@
 // items.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -25,6 +27,28 @@ void for_each_item(const device& exec, std::uint64_t count, const Work& work) {
                                static_cast<std::int64_t>(count), work);
         });
     }
+}
+
+template <class T>
+struct write_arguments {
+    std::array<T, 1024 / sizeof(T)> values;
+    on_device<T>* to;
+
+    ASSAY_DEVICE void operator()(std::uint64_t item) const { raw(to)[item] = values[item]; }
+};
+
+/// A copy on the device. Up to 1 KiB goes as a kernel's arguments, since a copy from pageable
+/// memory may wait for the stream.
+template <class T>
+device_buffer<T> upload(const device& exec, std::span<const T> values) {
+    if (values.empty() || values.size_bytes() > sizeof write_arguments<T>::values) {
+        return {exec, values};
+    }
+    device_buffer<T> copy{exec, values.size()};
+    write_arguments<T> write{{}, copy.data()};
+    std::ranges::copy(values, write.values.begin());
+    for_each_item(exec, values.size(), write);
+    return copy;
 }
 
 /// One of `count` workers, which takes the items `index`, `index + count`, and so on.

@@ -80,8 +80,8 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
     }
     const position_map& map = plan.positions;
     const uploaded_axes axes{exec, out.layout};
-    const device_buffer<axis> outer_axes{exec, map.outer_axes};
-    const device_buffer<std::int64_t> rows{exec, map.rows};
+    const device_buffer<axis> outer_axes = upload(exec, map.outer_axes);
+    const device_buffer<std::int64_t> rows = upload(exec, map.rows);
     constexpr std::uint64_t width = fill_block<Draw>::width;
     const std::uint64_t length = std::min(map.stretch_length, size);
     const std::uint64_t blocks = (length + 2 * (width - 1)) / width;  // wherever in one it starts
