@@ -267,6 +267,16 @@ batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>
 #endif
 }
 
+/// `x`, which the optimiser may not regroup with what follows. AVX-512 joins three operands in one
+/// step, and so gains from regrouping.
+inline wide_words computed_first(const wide_words& x) {
+    wide_words::register_type bits = x.data;
+#if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
+    asm("" : "+x"(bits));  // NOLINT(*-no-assembler)
+#endif
+    return bits;
+}
+
 /// `less` for 32-bit lanes, float and integer alike.
 template <class V>
 word_mask less(const batch<V>& a, const batch<V>& b) {

@@ -45,7 +45,8 @@ public:
         return {low, high, subsequence_low_, subsequence_high_};
     }
 
-    /// One set is a chain of dependent steps, so several go through each round together.
+    /// One set is a chain of dependent steps, so several go through each round together. Keys are
+    /// mixed in while the products are still on their way.
     [[gnu::always_inline]] void encrypt(block_group& sets) const {
 #pragma GCC unroll 10
         for (std::size_t round = 0; round < philox::rounds; ++round) {
@@ -54,8 +55,9 @@ public:
                 block_set& x = sets[i];
                 const auto product_0 = multiply_low_halves(x[0], wide_words(philox::multiplier_0));
                 const auto product_2 = multiply_low_halves(x[2], wide_words(philox::multiplier_2));
-                x = {swap_halves(product_2) ^ (x[1] ^ keys_[round].first), product_2,
-                     swap_halves(product_0) ^ (x[3] ^ keys_[round].second), product_0};
+                x = {swap_halves(product_2) ^ computed_first(x[1] ^ keys_[round].first), product_2,
+                     swap_halves(product_0) ^ computed_first(x[3] ^ keys_[round].second),
+                     product_0};
             }
         }
     }
