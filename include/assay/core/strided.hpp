@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include <assay/core/error.hpp>
@@ -40,6 +41,7 @@ public:
     [[nodiscard]] std::uint64_t size() const { return size_; }
     /// At least 1.
     [[nodiscard]] std::size_t rank() const { return axes_.size(); }
+    [[nodiscard]] std::span<const axis> axes() const { return {axes_.begin(), rank()}; }
     const axis& operator[](std::size_t index) const { return axes_[index]; }
 
     [[nodiscard]] bool is_contiguous() const { return rank() == 1 && axes_[0].stride == 1; }

@@ -105,10 +105,10 @@ struct long_row_step {
     grid<const on_device<T>, 1> data;
     device_ranges<Index> ranges;
     grid<const on_device<Key>, 1> keys;
-    std::uint64_t f;
+    std::uint64_t f = 0;
     dense_feature feature;
-    on_device<sorted_value>* order;
-    bool is_sorted;
+    on_device<sorted_value>* order = nullptr;
+    bool is_sorted = false;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
         const std::uint64_t example = item / static_cast<std::uint64_t>(feature.length);

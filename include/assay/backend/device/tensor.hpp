@@ -40,6 +40,7 @@ public:
         }
     }
 
+    // NOLINTNEXTLINE(*-exception-escape): the empty shape that it starts from is valid
     device_tensor(device_tensor&& other) noexcept { swap(other); }
 
     device_tensor& operator=(device_tensor other) noexcept {

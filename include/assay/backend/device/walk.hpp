@@ -42,7 +42,7 @@ class uploaded_axes {
 public:
     template <class T>
     uploaded_axes(const device& on, const strided<T>& x)
-        : inner_{upload(on, std::span{&x[0], x.rank()}.subspan(1))},
+        : inner_{upload(on, x.axes().subspan(1))},
           axes_{x.size(), x[0].stride, x.rank() - 1, inner_.data()} {}
 
     [[nodiscard]] const device_axes& get() const { return axes_; }
