@@ -8,10 +8,12 @@
 
 using namespace assay;
 
+namespace {
+
 [[maybe_unused]] const auto same = [](auto, int x) { return x; };
 
-[[maybe_unused]] static void misuse([[maybe_unused]] const std::vector<float>& floats,
-                                    [[maybe_unused]] const std::vector<double>& doubles) {
+[[maybe_unused]] void misuse([[maybe_unused]] const std::vector<float>& floats,
+                             [[maybe_unused]] const std::vector<double>& doubles) {
 #if defined(MISUSE_element_type)
     assay::histogram<float>{1, 0, 1}.add(assay::scalar{}, doubles);
 #elif defined(MISUSE_mixed_types)
@@ -50,3 +52,5 @@ using namespace assay;
         .run(assay::scalar{}, 1);
 #endif
 }
+
+}  // namespace
