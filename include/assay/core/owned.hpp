@@ -91,8 +91,8 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
         std::vector<decltype(owned(std::declval<const std::ranges::range_value_t<X>&>(), exec...))>
             copies;
         for (const std::ranges::range_value_t<X>& value : x) {
-            copies.push_back(
-                owned(value, exec...));  // NOLINT(*-vector-operation): not all know their size
+            // NOLINTNEXTLINE(*-vector-operation): not every range knows its size
+            copies.push_back(owned(value, exec...));
         }
         return copies;
     }
