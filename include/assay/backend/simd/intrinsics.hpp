@@ -267,14 +267,20 @@ batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>
 #endif
 }
 
+/// `x` in a register, of whose origin the optimiser knows nothing.
+template <class V>
+batch<V> in_register(const batch<V>& x) {
+    typename batch<V>::register_type bits = x.data;
+#if ASSAY_X86_BITS > 0
+    asm("" : "+v"(bits));  // NOLINT(*-no-assembler)
+#endif
+    return bits;
+}
+
 /// `x`, which the optimiser may not regroup with what follows. AVX-512 joins three operands in one
 /// step, and so gains from regrouping.
 inline wide_words computed_first(const wide_words& x) {
-    wide_words::register_type bits = x.data;
-#if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
-    asm("" : "+x"(bits));  // NOLINT(*-no-assembler)
-#endif
-    return bits;
+    return has_mask_registers ? x : in_register(x);
 }
 
 /// `less` for 32-bit lanes, float and integer alike.

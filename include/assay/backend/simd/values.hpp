@@ -18,14 +18,16 @@ template <class T>
 using element_bits = lanes<word_t<T>>;
 
 /// `lane_count` elements as integers, which is the only form in which a NaN survives -ffast-math.
+/// Left to itself, GCC reads memory again for each use, and often across two cache lines.
 template <class T>
 element_bits<T> load_bits(const T* values) {
     if constexpr (sizeof(T) < 4) {
         return load_extended(values);
     } else if constexpr (sizeof(T) == 4) {
-        return load<std::int32_t>(values);
+        return in_register(load<std::int32_t>(values));
     } else {
-        return {load<std::int64_t>(values), load<std::int64_t>(values + lane_count / 2)};
+        return {in_register(load<std::int64_t>(values)),
+                in_register(load<std::int64_t>(values + lane_count / 2))};
     }
 }
 
