@@ -44,10 +44,10 @@ inline constexpr std::size_t nonfinite_block = 4096;
 inline constexpr std::size_t range_block = 16384;
 
 /// Sets of Philox blocks in flight: enough to hide a round's latency, few enough for the registers.
-constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 4 : 2; }
+constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 5 : 2; }
 
 /// Blocks of short stretches that are gathered before they are encrypted.
-inline constexpr std::size_t queued_philox_blocks = 128;
+inline constexpr std::size_t queued_philox_blocks = 120;
 
 /// A gather gives a thread at least this many bytes to move; a range counts as a cache line more.
 inline constexpr std::uint64_t least_gathered_per_thread = 262144;
@@ -58,11 +58,12 @@ inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
 
 /// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
 inline constexpr std::uint64_t tile_examples = 64;
-
-/// Between these sizes an inline loop copies a range more quickly than a call to memcpy does.
-inline constexpr std::size_t least_looped_bytes = 128;
-inline constexpr std::size_t most_looped_bytes = 65536;
 inline constexpr std::size_t tile_features = 64;
+
+/// Between these sizes an inline loop copies a range more quickly than a call to memcpy does. Above
+/// them the winner depends on the processor, and the C library knows which one it runs on.
+inline constexpr std::size_t least_looped_bytes = 128;
+inline constexpr std::size_t most_looped_bytes = 2048;
 
 /// Comparing every key with every other beats merging up to this many keys.
 inline constexpr std::size_t ranked_block = 64;
