@@ -1,7 +1,8 @@
 set(ASSAY_TEST_SCOPE host CACHE STRING "kernels; library (kernels and entry points); host; device; or all")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
-set(conformance conformance/gathering_test.cpp conformance/histograms_test.cpp
+set(conformance conformance/calibration_test.cpp conformance/gathering_test.cpp
+    conformance/histograms_test.cpp
     conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
 
 # One example, whose output must be the same from each build.
@@ -12,6 +13,7 @@ function(assay_expect_any_backend name backend)
                        SKIP_REGULAR_EXPRESSION "no usable GPU")
 endfunction()
 
+include(mpi/mpi.cmake)
 find_package(CUDAToolkit QUIET)
 if(ASSAY_TEST_SCOPE MATCHES "device|all")
   include(device/on_cuda.cmake)
@@ -26,6 +28,8 @@ assay_require_random123()
 # What depends on the instruction set.
 assay_test(kernels_histogram SOURCES backend/histogram_floats_test.cpp
            backend/histogram_signed_test.cpp backend/histogram_unsigned_test.cpp)
+assay_test(kernels_calibration SOURCES backend/channels_test.cpp backend/half_test.cpp
+           backend/streaming_test.cpp)
 assay_test(kernels_gather SOURCES backend/gather_test.cpp)
 assay_test(kernels_other SOURCES backend/summary_test.cpp backend/intrinsics_test.cpp
            backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
@@ -46,6 +50,9 @@ assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
+assay_test(calibration SOURCES core/half_test.cpp histogram/clipping_test.cpp
+           histogram/per_channel_test.cpp histogram/streaming_test.cpp
+           monitor/histogram_monitor_test.cpp ${quick_to_build})
 assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform_int_test.cpp
            gather/caffe2_test.cpp gather/dense_test.cpp gather/flat_test.cpp
            gather/make_ranges_test.cpp gather/padded_test.cpp
@@ -57,11 +64,11 @@ assay_test(conformance_simd SOURCES ${conformance} ${quick_to_build})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET inspect_parts)
-  assay_test(files SOURCES io/trace_test.cpp io/kept_tensors_test.cpp inspect/inspect_test.cpp
-             inspect/traces_test.cpp LIBRARIES inspect_parts ${quick_to_build})
+  assay_test(files SOURCES io/histogram_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
+             inspect/inspect_test.cpp inspect/traces_test.cpp LIBRARIES inspect_parts ${quick_to_build})
   if(EXISTS "${ASSAY_REAL_DATA}/data")
     assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
-               LIBRARIES inspect_parts ${quick_to_build})
+               histogram/activations_test.cpp LIBRARIES inspect_parts ${quick_to_build})
     target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
@@ -71,8 +78,9 @@ if(ASSAY_TEST_SCOPE STREQUAL "library")
   return()
 endif()
 
+assay_mpi_test(mpi)
 assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
-set(same_bits flags/same_bits_test.cpp flags/same_samples_test.cpp)
+set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
 assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 -march=native)
 assay_test(flags_plain SOURCES ${same_bits} FLAGS -O2)
 assay_test(flags_fused SOURCES ${same_bits} FLAGS -O3 -march=native -ffp-contract=fast)

@@ -69,9 +69,9 @@ void check_header(const std::string& header) {
     if (!std::regex_search(header, type, std::regex{R"('descr' *: *'([ -~]{1,20}?)')"})) {
         refuse("damaged header: it gives no element type");
     }
-    if (!std::regex_match(type.str(1), std::regex{R"([<>|][biu]1|[<>]([iu][248]|f[48]))"})) {
+    if (!std::regex_match(type.str(1), std::regex{R"([<>|][biu]1|[<>][iuf][248])"})) {
         refuse("the element type '" + type.str(1) +
-               "' is not supported; bool, integers, float32 and float64 are");
+               "' is not supported; bool, integers, float16, float32 and float64 are");
     }
     if (!std::regex_search(
             header, std::regex{R"('shape' *: *\(( *\d{1,18}L? *(,|(?=\))))* *\) *,? *\} *\n$)"})) {

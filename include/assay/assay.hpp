@@ -9,12 +9,16 @@
 #include <assay/gather/padded.hpp>
 #include <assay/graph/graph.hpp>
 #include <assay/graph/monitored.hpp>
+#include <assay/histogram/clipping.hpp>
 #include <assay/histogram/histogram.hpp>
+#include <assay/histogram/per_channel.hpp>
 #include <assay/histogram/self_binning.hpp>
+#include <assay/histogram/streaming.hpp>
 #include <assay/monitor/detect_nan.hpp>
 #include <assay/monitor/determinism.hpp>
 #include <assay/monitor/diff.hpp>
 #include <assay/monitor/filters.hpp>
+#include <assay/monitor/histogram_monitor.hpp>
 #include <assay/monitor/lambdas.hpp>
 #include <assay/monitor/nan_guard.hpp>
 #include <assay/monitor/probe.hpp>
@@ -26,4 +30,5 @@
 #include <assay/sample/uniform_int.hpp>
 #include <assay/summary/digest.hpp>
 #include <assay/summary/first_nonfinite.hpp>
+#include <assay/summary/per_channel.hpp>
 #include <assay/summary/summarize.hpp>

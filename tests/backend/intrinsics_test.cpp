@@ -25,8 +25,8 @@ TEST_CASE_TEMPLATE("extending loads equal their portable form", T, std::int8_t, 
     engine random{1};
     for (int round = 0; round < 100; ++round) {
         const auto values = any_values<T>(random, fast::lane_count);
-        CHECK(bytes_of(fast::load_extended(values.data())) ==
-              bytes_of(portable::load_extended(values.data())));
+        CHECK(bytes_of(fast::load_extended<T>(values.data())) ==
+              bytes_of(portable::load_extended<T>(values.data())));
     }
 }
 

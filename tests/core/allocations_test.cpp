@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <new>
 
+#include <malloc.h>
+
 #include "../support/common.hpp"
 
 namespace {
@@ -46,6 +48,20 @@ TEST_CASE("a fill allocates nothing") {
     CHECK(allocations_of([&] { fill_all(assay::scalar{}); }) == 0);
     CHECK(allocations_of([&] { fill_all(assay::simd{.threads = 2}); }) == 0);
     CHECK(allocations_of([&] { table.values = assay::uniform<float>(assay::simd{}, {999}); }) > 0);
+}
+
+TEST_CASE("a streaming histogram's memory stays flat over 10^4 batches") {
+    std::vector<float> batch(5000);
+    assay::histogram_monitor monitor{256};
+    assay::probe probe{assay::simd{}, monitor};
+    const std::size_t before = mallinfo2().uordblks;
+    for (int i = 0; i < 10'000; ++i) {
+        assay::fill_uniform(assay::simd{}, batch, {.high = 1.0 + i, .subsequence = i});
+        probe("x", batch);
+        // 16 bytes a bin, and the few freed blocks of each size that the allocator keeps at hand.
+        REQUIRE(mallinfo2().uordblks < before + 16 * 1024);
+    }
+    CHECK(monitor["x"].total() == 50'000'000);
 }
 
 TEST_CASE("a warm gather into existing memory allocates nothing") {

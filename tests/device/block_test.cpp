@@ -11,6 +11,9 @@ using namespace support;
 
 namespace {
 
+using plan_type = assay::detail::bin_plan<float, assay::linear>;
+using tally = assay::detail::tally<plan_type>;
+
 struct block_state {
     block_state(std::uint32_t threads, std::size_t words)
         : meeting{threads}, memory(words, 0xdeadbeef) {}
@@ -67,14 +70,43 @@ TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
     for (const int bins : {5, 2048, 12285, 12286}) {  // eight copies, four, one, and none
         const assay::histogram<float> expected =
             assay::histogram<float>{bins, -1, 1}.add(assay::scalar{}, std::span{values}.subspan(1));
-        const assay::detail::bin_plan<float, assay::linear> plan{{to_vector(expected.edges())}};
+        const plan_type plan{{to_vector(expected.edges())}};
         for (const auto& grid : {std::pair{1U, 1U}, {1U, 33U}, {3U, 8U}, {7U, 5U}}) {
             INFO(bins, " bins on ", grid.first, " blocks of ", grid.second);
             const auto launch = [&](const auto& kernel, auto, auto) {
                 run_grid(kernel, grid.first, grid.second);
             };
-            CHECK(assay::detail::count_with(assay::device{}, x, plan, launch) ==
-                  slots_of(expected));
+            counts slots(plan.rule.slot_count());
+            count_with(assay::device{}, x, tally{&plan, slots}, launch);
+            CHECK(slots == slots_of(expected));
+        }
+    }
+}
+
+TEST_CASE("so does the kernel for channels, in groups or one to a block") {
+    engine random{2};
+    const auto values = values_between<float>(random, 11 * 4200, -1.2, 1.2);
+    const auto memory = assay::to_device(values);
+    for (const int bins : {5, 2048, 12286}) {
+        const assay::histogram<float> like{bins, -1, 1};
+        const plan_type plan{{to_vector(like.edges())}};
+        for (const auto& shape : {std::pair{assay::extents{4200, 11}, 1}, {{3, 900}, 0}}) {
+            const assay::detail::channel_input<assay::detail::on_device<float>> x{
+                "", assay::device_view(memory.data(), shape.first), shape.second};
+            const auto expected = histogram_per_channel(
+                assay::scalar{}, like, assay::view(values.data(), shape.first), shape.second);
+            for (const std::uint32_t lanes : {2U, 32U}) {
+                std::vector<counts> slots(x->count, counts(plan.rule.slot_count()));
+                std::vector<tally> tallies(x->count);
+                std::ranges::transform(slots, tallies.begin(),
+                                       [&](counts& own) { return tally{&plan, own}; });
+                count_with(assay::device{}, *x, std::span<const tally>{tallies},
+                           [&](const auto& kernel, std::uint64_t blocks, auto) {
+                               run_grid(kernel, static_cast<std::uint32_t>(blocks), lanes);
+                           });
+                CHECK(
+                    std::ranges::equal(slots, expected, {}, {}, slots_of<assay::histogram<float>>));
+            }
         }
     }
 }

@@ -16,6 +16,7 @@ target_compile_definitions(thrust_on_host INTERFACE ASSAY_BACKEND_DEVICE
 
 assay_test(conformance_thrust SOURCES ${conformance} device/tensor_test.cpp
            LIBRARIES thrust_on_host FLAGS -O0)
+assay_mpi_test(mpi_thrust thrust_on_host)
 assay_test(device_blocks SOURCES device/block_test.cpp LIBRARIES thrust_on_host
            FLAGS -O0 -g1 -fsanitize=thread)
 target_link_options(device_blocks PRIVATE -fsanitize=thread)

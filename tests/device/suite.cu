@@ -1,6 +1,7 @@
 // The conformance suite under nvcc, as one file. Without a GPU, only the error for that is tested.
 
 // NOLINTBEGIN(*-suspicious-include)
+#include "../conformance/calibration_test.cpp"
 #include "../conformance/gathering_test.cpp"
 #include "../conformance/histograms_test.cpp"
 #include "../conformance/monitors_test.cpp"
@@ -8,6 +9,34 @@
 #include "../conformance/summaries_test.cpp"
 #include "tensor_test.cpp"
 // NOLINTEND(*-suspicious-include)
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+TEST_CASE_TEMPLATE("CUDA's 16-bit floats are used in place on the device", T, __half,
+                   __nv_bfloat16) {
+    using own = assay::detail::own_t<T>;
+    const assay::device gpu{};
+    thrust::device_vector<T> x(9999);
+    assay::fill_uniform(gpu, x, {.low = -5, .high = 10});
+    const auto expected = assay::uniform<own>(assay::scalar{}, {9999}, {.low = -5, .high = 10});
+    CHECK(assay::digest(gpu, x) == assay::digest(assay::scalar{}, expected));
+    CHECK(assay::summarize(gpu, x).max == assay::summarize(assay::scalar{}, expected).max);
+    CHECK(assay::histogram<own>{9, 0, 9}.add(gpu, assay::device_view(x.data().get(), {9999})) ==
+          assay::histogram<own>{9, 0, 9}.add(assay::scalar{}, expected));
+}
+
+TEST_CASE_TEMPLATE("CUDA's conversions on the host agree with ours" * doctest::test_suite("no GPU"),
+                   T, __half, __nv_bfloat16) {
+    using own = assay::detail::own_t<T>;
+    support::engine random{1};
+    const auto floats = support::any_values<float>(random, 200'000);
+    const std::vector<T> theirs(floats.begin(), floats.end());
+    const std::vector<own> ours(floats.begin(), floats.end());
+    CHECK(assay::digest(assay::scalar{}, theirs) == assay::digest(assay::scalar{}, ours));
+    CHECK(assay::streaming_histogram<own>{99}.add(assay::scalar{}, theirs) ==
+          assay::streaming_histogram<own>{99}.add(assay::scalar{}, ours));
+}
 
 TEST_CASE("without a GPU, work is an error and an empty tensor is not" *
           doctest::test_suite("no GPU")) {

@@ -19,11 +19,12 @@ namespace {
 template <class T>
 std::vector<T> one_nan_and_infinity(std::size_t repeats) {
     using layout = assay::detail::float_layout<T>;
+    using word = assay::detail::stored_word_t<T>;
     std::vector<T> x(3 * repeats, 1);
     for (std::size_t i = 0; i < x.size(); i += 3) {
-        const std::array bits{assay::detail::opaque(layout::quiet_nan),
-                              assay::detail::opaque(layout::infinity | ~layout::magnitude)};
-        std::memcpy(&x[i + 1], bits.data(), sizeof bits);
+        const std::array bits{assay::detail::opaque<word>(layout::quiet_nan),
+                              assay::detail::opaque<word>(layout::infinity | ~layout::magnitude)};
+        std::memcpy(static_cast<void*>(&x[i + 1]), bits.data(), sizeof bits);
     }
     return x;
 }
@@ -47,6 +48,10 @@ void check_special_values(const Backend& exec) {
         CHECK(slots_of(assay::self_binning_histogram(exec, {.bins = 2}, x)) == expected);
         CHECK(slots_of(assay::histogram<T>{2, 0, 4, {.abs = true}}.add(exec, x)) ==
               counts{0, n, 0, n, n});
+        CHECK(slots_of(assay::streaming_histogram<T>{8}.add(exec, x).add(exec, x)) ==
+              counts{2 * n, 2 * n, 0, 2 * n});
+        CHECK(slots_of(assay::streaming_histogram<T, assay::logarithmic>{8}.add(exec, x)) ==
+              counts{n, n, 0, n});
     }
 }
 
@@ -56,6 +61,13 @@ void check_nothing_is_lost(const std::vector<T>& x, double low, double high) {
     const counts slots = slots_of(h.add(assay::simd{}, x));
     CHECK(std::accumulate(slots.begin(), slots.end(), std::size_t{0}) == x.size());
     CHECK(h.nan() == assay::summarize(assay::scalar{}, x).nan);
+
+    std::vector<T> within;
+    std::ranges::copy_if(x, std::back_inserter(within), [&](T v) { return std::abs(v) <= high; });
+    assay::streaming_histogram<T, Spacing> s{100};
+    const counts streamed = slots_of(s.add(assay::simd{}, within).add(assay::simd{}, x));
+    CHECK(std::accumulate(streamed.begin(), streamed.end(), std::size_t{0}) ==
+          within.size() + x.size());
 }
 
 }  // namespace
@@ -72,6 +84,8 @@ TEST_CASE_TEMPLATE("samples stay inside their range", T, float, double) {
 TEST_CASE_TEMPLATE("NaN and infinity are still found and counted", Backend, BACKENDS) {
     check_special_values<float>(Backend{});
     check_special_values<double>(Backend{});
+    check_special_values<assay::float16>(Backend{});
+    check_special_values<assay::bfloat16>(Backend{});
 }
 
 TEST_CASE_TEMPLATE("digests hold", Backend, BACKENDS) {

@@ -8,6 +8,8 @@
 
 #include <doctest/doctest.h>
 
+#include <assay/core/half.hpp>
+
 #include "../support/run_inspect.hpp"
 
 namespace inspect_test {
@@ -68,10 +70,11 @@ void check_refused(const std::string& bytes, const std::string& cause) {
 
 template <class T>
 void check_type(const std::string& type, const std::string& name) {
-    const npy file{.type = type,
-                   .data = bytes_of<T>({static_cast<T>(std::is_signed_v<T> ? -4 : 0), 2, 20})};
-    check_shows(
-        file, name + ", shape (3)\n3 values in " + (std::is_signed_v<T> ? "[-4, 20]" : "[0, 20]"));
+    const npy file{
+        .type = type,
+        .data = bytes_of<T>({static_cast<T>(std::numeric_limits<T>::is_signed ? -4 : 0), 2, 20})};
+    check_shows(file, name + ", shape (3)\n3 values in " +
+                          (std::numeric_limits<T>::is_signed ? "[-4, 20]" : "[0, 20]"));
     check_shows(file, "over [2, 20]", {"--log"});
 }
 
@@ -86,6 +89,7 @@ TEST_CASE("without files it shows built-in tensors") {
 
 TEST_CASE("every element type is read") {
     check_type<float>("'<f4'", "float32");
+    check_type<assay::float16>("'<f2'", "float16");
     check_type<double>("'<f8'", "float64");
     check_type<std::int8_t>("'|i1'", " int8");
     check_type<std::int16_t>("'<i2'", " int16");
@@ -102,6 +106,7 @@ TEST_CASE("every element type is read") {
 TEST_CASE("every layout of a file is read") {
     const std::string range = "3 values in [1, 3]";
     check_shows({.type = "'>i2'", .data = bytes_of<char>({0, 1, 0, 2, 0, 3})}, range);
+    check_shows({.type = "'>f2'", .data = bytes_of<char>({0x3c, 0, 0x40, 0, 0x42, 0})}, range);
     check_shows({.shape = "(3L,)"}, range);
     check_shows({.version = 2}, range);
     check_shows({.version = 3}, range);
@@ -125,7 +130,7 @@ TEST_CASE("a bad file is named with its cause") {
     }
     check_refused(good + good, "more than one array");
     check_refused(npy{.type = "[('a', '<f4')]"}.bytes(), "structured");
-    check_refused(npy{.type = "'<f2'"}.bytes(), "'<f2' is not supported");
+    check_refused(npy{.type = "'<f16'"}.bytes(), "'<f16' is not supported");
     check_refused(npy{.type = "'|O'"}.bytes(), "'|O' is not supported");
     check_refused(npy{.shape = "(-3,)"}.bytes(), "shape");
     check_refused(npy{.shape = "(3.5,)"}.bytes(), "shape");

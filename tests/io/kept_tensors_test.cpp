@@ -57,6 +57,21 @@ TEST_CASE("kept tensors give absolute, relative and ULP error") {
     CHECK_REFUSED("relative tolerance is -1", compare(1.0, 1.0, {.relative = -1}));
 }
 
+TEST_CASE("16-bit floats are kept, and compared in their own steps") {
+    using halves = std::vector<assay::float16>;
+    using truncated = std::vector<assay::bfloat16>;
+    CHECK(errors_of(compare(halves{1, -2}, halves{1 + 0x3p-10, -2}, {})).ulps == 3);
+    CHECK(errors_of(compare(truncated{-0x1p-133}, truncated{0x1p-133}, {})).ulps == 2);
+
+    const scratch_folder folder;
+    const assay::kept_tensor kept = kept_run(folder / "a", halves{1, -2}).steps.at(0).kept.at(0);
+    CHECK(kept.record.type == "float16");
+    CHECK(inspect::read_npy(kept.file).type_name() == "float16");
+    CHECK(inspect::read_npy(kept.file).bytes == std::vector<char>{0, 0x3c, 0, '\xc0'});
+    CHECK_HOLDS(contents_of(kept_run(folder / "b", truncated{1}).steps.at(0).kept.at(0).file),
+                "'<V2'");
+}
+
 TEST_CASE("no tolerance covers a NaN, another shape or a step that was not kept") {
     const assay::tolerance vast{1e300, 1e300, greatest<std::uint64_t>};
     CHECK(errors_of(compare(floats{1}, floats{quiet_nan<float>}, vast)).beyond_tolerance == 1);

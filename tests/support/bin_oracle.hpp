@@ -38,11 +38,17 @@ void check_against_search(Histogram h, const Backend& exec, std::span<const T> v
 template <class T>
 T neighbour(long double x, int steps) {
     using limits = std::numeric_limits<T>;
-    const auto bounded = [](long double v) {
+    [[maybe_unused]] const auto bounded = [](auto v) {
         return static_cast<T>(std::clamp<long double>(v, limits::lowest(), limits::max()));
     };
     if constexpr (std::is_integral_v<T>) {
         return bounded(std::rint(x) + steps);
+    } else if constexpr (assay::half_element<T>) {
+        const T near =
+            static_cast<double>(std::clamp<long double>(x, limits::lowest(), limits::max()));
+        const int outward = std::signbit(near) ? -steps : steps;
+        return T::from_bits(
+            static_cast<std::uint16_t>(near.bits() + (near == 0 ? std::abs(steps) : outward)));
     } else {
         return steps == 0 ? bounded(x) : std::nextafter(bounded(x), steps < 0 ? -inf<T> : inf<T>);
     }

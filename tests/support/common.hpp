@@ -77,6 +77,8 @@ T any_value(engine& random) {
         return std::bit_cast<float>(static_cast<std::uint32_t>(random()));
     } else if constexpr (std::is_same_v<T, double>) {
         return std::bit_cast<double>(random());
+    } else if constexpr (assay::half_element<T>) {
+        return T::from_bits(static_cast<std::uint16_t>(random()));
     } else {
         return static_cast<T>(random());
     }
@@ -86,6 +88,14 @@ template <class T>
 std::vector<T> any_values(engine& random, std::size_t size) {
     std::vector<T> values(size);
     std::generate(values.begin(), values.end(), [&] { return any_value<T>(random); });
+    return values;
+}
+
+template <assay::half_element T>
+std::vector<T> all_patterns() {
+    std::vector<T> values(65536);
+    std::ranges::generate(values,
+                          [bits = std::uint16_t{0}]() mutable { return T::from_bits(bits++); });
     return values;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/backend/device/channels.hpp>
 #include <assay/backend/device/gather_dense.hpp>
 #include <assay/backend/device/gather_flat.hpp>
 #include <assay/backend/device/histogram.hpp>

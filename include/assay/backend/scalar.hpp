@@ -2,6 +2,7 @@
 
 #include <assay/backend/scalar/bad_value.hpp>
 #include <assay/backend/scalar/census.hpp>
+#include <assay/backend/scalar/channels.hpp>
 #include <assay/backend/scalar/digest.hpp>
 #include <assay/backend/scalar/gather.hpp>
 #include <assay/backend/scalar/histogram.hpp>

@@ -8,6 +8,7 @@
 #endif
 
 #include <assay/backend/simd/census.hpp>
+#include <assay/backend/simd/channels.hpp>
 #include <assay/backend/simd/digest.hpp>
 #include <assay/backend/simd/gather_dense.hpp>
 #include <assay/backend/simd/gather_flat.hpp>

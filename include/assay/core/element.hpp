@@ -3,23 +3,30 @@
 #include <concepts>
 #include <string>
 
+#include <assay/core/numbers.hpp>
 #include <assay/core/text.hpp>
 
 namespace assay {
 
-/// What histograms, summaries and digests take: float, double, bool and every integer type.
+/// What histograms, summaries and digests take: float, double, the 16-bit floats, bool and every
+/// integer type.
 template <class T>
-concept element =
-    std::same_as<T, float> || std::same_as<T, double> || (std::integral<T> && sizeof(T) <= 8);
+concept element = detail::real_element<T> || (std::integral<T> && sizeof(T) <= 8);
 
 namespace detail {
+
+/// Equal types, or two names for one 16-bit float.
+template <class A, class B>
+concept same_element = std::same_as<own_t<A>, own_t<B>>;
 
 /// numpy's name of the type.
 template <element T>
 std::string type_name() {
     if constexpr (std::same_as<T, bool>) {
         return "bool";
-    } else if constexpr (std::floating_point<T>) {
+    } else if constexpr (std::same_as<own_t<T>, bfloat16>) {
+        return "bfloat16";
+    } else if constexpr (real_element<T>) {
         return joined("float", 8 * sizeof(T));
     } else {
         return joined(std::signed_integral<T> ? "int" : "uint", 8 * sizeof(T));

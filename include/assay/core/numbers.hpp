@@ -9,6 +9,7 @@
 #include <limits>
 #include <type_traits>
 
+#include <assay/core/half.hpp>
 #include <assay/core/host_device.hpp>
 
 namespace assay::detail {
@@ -20,33 +21,71 @@ __extension__ using uint128 = unsigned __int128;
 template <class T>
 using word_t = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
 
-template <std::floating_point T>
+template <class T>
+concept real_element = std::same_as<T, float> || std::same_as<T, double> || half_element<T>;
+
+/// What arithmetic on T is done in: float for the 16-bit floats.
+template <class T>
+using widened_t = std::conditional_t<half_element<T>, float, T>;
+
+template <real_element T>
 struct float_layout {
     using word = word_t<T>;
-    static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
-    static constexpr int exponent_bias = std::numeric_limits<T>::max_exponent - 1;
-    static constexpr word magnitude = std::numeric_limits<word>::max();
+    static constexpr int fraction_bits = std::numeric_limits<own_t<T>>::digits - 1;
+    static constexpr int exponent_bias = std::numeric_limits<own_t<T>>::max_exponent - 1;
+    static constexpr word magnitude = half_element<T> ? 0x7fff : std::numeric_limits<word>::max();
     static constexpr word fraction = (word{1} << fraction_bits) - 1;
     static constexpr word infinity = magnitude ^ fraction;
     static constexpr word quiet_nan = infinity | (word{1} << (fraction_bits - 1));
 };
 
+/// The signed integer of T's own size.
+template <real_element T>
+using stored_word_t = std::conditional_t<half_element<T>, std::int16_t, word_t<T>>;
+
 /// Takes a reference so that the bits come from memory: under -ffast-math, Clang folds a NaN test
 /// on the bits of a value that it holds in a register.
-template <std::floating_point T>
+template <real_element T>
 ASSAY_HOST_DEVICE word_t<T> bits_of(const T& x) {
 #ifdef __CUDA_ARCH__
-    return std::bit_cast<word_t<T>>(x);  // nvcc's memcpy would load single bytes
+    return std::bit_cast<stored_word_t<T>>(x);  // nvcc's memcpy would load single bytes
 #else
-    word_t<T> bits = 0;
+    stored_word_t<T> bits = 0;
     std::memcpy(&bits, &x, sizeof bits);
     return bits;
 #endif
 }
 
+template <real_element T>
+ASSAY_HOST_DEVICE T from_bits(word_t<T> bits) {
+    return std::bit_cast<T>(static_cast<stored_word_t<T>>(bits));
+}
+
+template <class T>
+ASSAY_HOST_DEVICE widened_t<T> widened(const T& x) {
+    if constexpr (half_element<T>) {
+#ifdef __CUDA_ARCH__
+        if constexpr (std::same_as<own_t<T>, float16>) {
+            float wide;
+            asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(std::bit_cast<std::uint16_t>(x)));
+            return wide;
+        } else
+#endif
+        {
+            return from_bits<own_t<T>>(bits_of(x));
+        }
+    } else {
+        return x;
+    }
+}
+
+/// The greatest finite value.
+template <real_element T>
+inline constexpr double greatest_of = std::numeric_limits<own_t<T>>::max();
+
 template <class T>
 ASSAY_HOST_DEVICE bool is_nan(const T& x) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T>) {
         return (bits_of(x) & float_layout<T>::magnitude) > float_layout<T>::infinity;
     }
     return false;
@@ -54,7 +93,7 @@ ASSAY_HOST_DEVICE bool is_nan(const T& x) {
 
 template <class T>
 ASSAY_HOST_DEVICE bool is_finite(const T& x) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T>) {
         return (bits_of(x) & float_layout<T>::magnitude) < float_layout<T>::infinity;
     }
     return true;
@@ -79,13 +118,13 @@ inline double not_a_number() {
 }
 
 /// The value `steps` representable numbers above `x`. The two zeros count as one number.
-template <std::floating_point T>
-T step_float(T x, int steps) {
+template <real_element T>
+ASSAY_HOST_DEVICE T step_float(T x, int steps) {
     using word = word_t<T>;
     constexpr word sign = ~float_layout<T>::magnitude;
     const word bits = bits_of(x);
     const word rank = (bits < 0 ? sign - bits : bits) + steps;
-    return std::bit_cast<T>(rank < 0 ? sign - rank : rank);
+    return from_bits<T>(rank < 0 ? sign - rank : rank);
 }
 
 }  // namespace assay::detail

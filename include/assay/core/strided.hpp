@@ -46,6 +46,13 @@ public:
 
     [[nodiscard]] bool is_contiguous() const { return rank() == 1 && axes_[0].stride == 1; }
 
+    /// The same layout, `distance` elements further on.
+    [[nodiscard]] strided moved(std::int64_t distance) const {
+        strided result = *this;
+        result.data_ += distance;
+        return result;
+    }
+
     /// The same elements in the order that is quickest to read, for algorithms that ignore order.
     /// A transposed, column-major or reversed tensor becomes contiguous.
     [[nodiscard]] strided in_memory_order() const {

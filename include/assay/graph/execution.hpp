@@ -23,7 +23,8 @@ namespace assay::detail {
 template <class State, class Value>
 State as_state([[maybe_unused]] std::string_view name, Value&& value) {
     static_assert(std::convertible_to<Value, State> &&
-                      !(std::integral<State> && std::floating_point<std::remove_cvref_t<Value>>),
+                      !(std::integral<State> && (std::floating_point<std::remove_cvref_t<Value>> ||
+                                                 half_element<std::remove_cvref_t<Value>>)),
                   "assay: an update must convert to its state's type, which is that of the "
                   "state's initial value");
     if constexpr (whole_number<State> && whole_number<std::remove_cvref_t<Value>>) {

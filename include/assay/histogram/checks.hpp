@@ -26,10 +26,19 @@ concept edge_range =
 
 namespace detail {
 
-inline std::size_t checked_bins(std::string_view caller, integer<std::int64_t> bins) {
-    if (!bins.fits() || bins < 1 || bins > std::int64_t{max_bins}) {
-        fail(caller, ": bins is ", bins.text(), ", but there must be at least 1 bin and at most ",
-             max_bins);
+template <class T, class Given>
+consteval bool can_count() {
+    static_assert(same_element<T, Given>,
+                  "assay: the tensor must have the histogram's element type; declare the "
+                  "histogram with the tensor's type, or convert the tensor with xt::cast");
+    return same_element<T, Given>;
+}
+
+inline std::size_t checked_bins(std::string_view caller, integer<std::int64_t> bins,
+                                std::uint8_t least = 1) {
+    if (!bins.fits() || bins < least || bins > std::int64_t{max_bins}) {
+        fail(caller, ": bins is ", bins.text(), ", but there must be at least ",
+             counted(least, "bin"), " and at most ", max_bins);
     }
     return static_cast<std::size_t>(std::int64_t{bins});
 }
@@ -96,6 +105,16 @@ inline void check_same_rule(const bin_rule& left, const bin_rule& right) {
         fail(start, "only one has the option include_high");
     }
     if (left.abs != right.abs) {
+        fail(start, "only one has the option abs");
+    }
+}
+
+inline void check_same_stream(std::size_t bins, bool abs, std::size_t other_bins, bool other_abs) {
+    constexpr std::string_view start = "streaming_histogram: cannot merge, since ";
+    if (bins != other_bins) {
+        fail(start, "one allows ", bins, " bins and the other ", other_bins);
+    }
+    if (abs != other_abs) {
         fail(start, "only one has the option abs");
     }
 }

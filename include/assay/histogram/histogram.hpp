@@ -4,9 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <ostream>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,32 +13,17 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/histogram/print.hpp>
-#include <assay/histogram/quantile.hpp>
+#include <assay/histogram/counts.hpp>
 #include <assay/rules/bin_plan.hpp>
 #include <assay/rules/edges.hpp>
 #include <assay/rules/spacing.hpp>
 
 namespace assay {
 
-struct histogram_options {
-    /// Closes the last bin, as numpy does, so that it holds the upper bound too.
-    bool include_high = false;
-    /// Bins magnitudes.
-    bool abs = false;
-
-    friend bool operator==(const histogram_options&, const histogram_options&) = default;
-};
-
-namespace detail {
-template <element T, spacing Spacing>
-class self_binner;
-}  // namespace detail
-
 /// Bin i counts the values with edges[i] <= x < edges[i + 1], compared exactly. Infinities are
 /// underflow and overflow. A call that throws leaves the histogram as it was.
 template <element T, spacing Spacing = linear>
-class histogram {
+class histogram : public binned_counts<histogram<T, Spacing>> {
 public:
     using value_type = T;
     using spacing_type = Spacing;
@@ -59,11 +42,8 @@ public:
 
     template <backend Backend, tensor X>
     histogram& add(const Backend& exec, const X& x) {
-        static_assert(std::same_as<element_t<X>, T>,
-                      "assay: the tensor must have the histogram's element type; declare the "
-                      "histogram with the tensor's type, or convert the tensor with xt::cast");
         detail::check_side<Backend, X>();
-        if constexpr (!std::same_as<element_t<X>, T>) {
+        if constexpr (!detail::can_count<T, element_t<X>>()) {
             // Nothing more is compiled, so that the message stands alone.
         } else if constexpr (detail::stored_tensor<X>) {
             total_ = count(exec, detail::memory_of(x), slots_, total_);
@@ -71,7 +51,7 @@ public:
             // An expression may throw halfway.
             std::vector<std::uint64_t> slots = slots_;
             std::uint64_t total = total_;
-            detail::for_each_piece(x, [&](const detail::strided<T>& piece, std::uint64_t) {
+            detail::for_each_piece(x, [&](const auto& piece, std::uint64_t) {
                 total = count(exec, piece, slots, total);
                 return true;
             });
@@ -91,46 +71,10 @@ public:
         return *this;
     }
 
-    [[nodiscard]] std::size_t bins() const { return plan_.rule.bins(); }
-
-    [[nodiscard]] histogram_options options() const {
-        return {plan_.rule.include_high, plan_.rule.abs};
-    }
-
-    /// bins() + 1 long. A temporary histogram gives a copy, here and in counts().
-    [[nodiscard]] std::span<const double> edges() const& { return plan_.rule.edges; }
-    [[nodiscard]] std::vector<double> edges() const&& { return plan_.rule.edges; }
-
-    /// bins() long. The span follows later additions.
-    [[nodiscard]] std::span<const std::uint64_t> counts() const& { return {&slots_[1], bins()}; }
-    [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
-        return {slots_.begin() + 1, slots_.end() - 2};
-    }
-
-    /// Caffe2's layout, bins() + 1 long: counts(), then overflow().
-    [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
-        return {slots_.begin() + 1, slots_.end() - 1};
-    }
-
-    [[nodiscard]] std::uint64_t underflow() const { return slots_.front(); }
-    [[nodiscard]] std::uint64_t overflow() const { return slots_[plan_.rule.overflow_slot()]; }
-    [[nodiscard]] std::uint64_t nan() const { return slots_[plan_.rule.nan_slot()]; }
-    /// Every value that was added, in a bin or not.
-    [[nodiscard]] std::uint64_t total() const { return total_; }
-
-    /// Interpolates linearly inside the bin that holds the value of rank max(1, ceil(q * n)) among
-    /// the n values that are not NaN. An error if that value is in no bin.
-    [[nodiscard]] double quantile(double q) const {
-        return detail::quantile_of(plan_.rule, slots_, q);
-    }
-
-    /// A chart of several lines, without a line break at its end.
-    [[nodiscard]] std::string to_string(const print_options& options = {}) const {
-        return detail::chart_of(plan_.rule, slots_, options);
-    }
-
-    friend std::ostream& operator<<(std::ostream& out, const histogram& h) {
-        return out << h.to_string();
+    /// Forgets every value, and keeps the edges.
+    void reset() {
+        std::fill(slots_.begin(), slots_.end(), 0);
+        total_ = 0;
     }
 
     friend bool operator==(const histogram& a, const histogram& b) {
@@ -138,12 +82,17 @@ public:
     }
 
 private:
-    friend class detail::self_binner<T, Spacing>;
+    friend detail::inner;
+    using binned_counts<histogram>::slots_;
+    using binned_counts<histogram>::total_;
 
     struct trusted {};
 
-    histogram(detail::bin_rule rule, trusted /*unchecked*/)
-        : plan_{std::move(rule)}, slots_(plan_.rule.slot_count()) {}
+    histogram(detail::bin_rule rule, trusted /*unchecked*/) : plan_{std::move(rule)} {
+        slots_.resize(plan_.rule.slot_count());
+    }
+
+    [[nodiscard]] const detail::bin_rule& rule() const { return plan_.rule; }
 
     static std::vector<double> spaced_edges(integer<std::int64_t> bins, double low, double high,
                                             const Spacing& spacing) {
@@ -161,9 +110,7 @@ private:
         return new_total;
     }
 
-    detail::bin_plan<T, Spacing> plan_;
-    std::vector<std::uint64_t> slots_;
-    std::uint64_t total_ = 0;
+    detail::bin_plan<detail::widened_t<T>, Spacing> plan_;
 };
 
 }  // namespace assay

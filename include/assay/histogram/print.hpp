@@ -63,6 +63,15 @@ inline std::string chart_of(const bin_rule& rule, std::span<const std::uint64_t>
                             const print_options& options) {
     const auto most_rows = static_cast<std::size_t>(options.rows.within("to_string", "rows", 1));
     const int width = options.width.within("to_string", "width", 1, 1000);
+    const std::string heading =
+        counted(std::accumulate(slots.begin(), slots.end(), std::uint64_t{0}),
+                rule.abs ? "magnitude" : "value");
+    const std::string outside = joined("  underflow or -inf: ", slots.front(),
+                                       ", overflow or +inf: ", slots[rule.overflow_slot()],
+                                       ", NaN: ", slots[rule.nan_slot()]);
+    if (rule.bins() == 0) {
+        return joined(heading, ", no bins\n", outside);
+    }
     const std::size_t bins_per_row = (rule.bins() - 1) / most_rows + 1;
     std::vector<chart_row> rows = chart_rows(rule, slots.subspan(1), bins_per_row);
     const bool point = rule.edges.front() == rule.edges.back();
@@ -79,9 +88,7 @@ inline std::string chart_of(const bin_rule& rule, std::span<const std::uint64_t>
         largest = std::max(largest, row.count);
     }
     std::string text =
-        joined(counted(std::accumulate(slots.begin(), slots.end(), std::uint64_t{0}),
-                       rule.abs ? "magnitude" : "value"),
-               ", ", counted(rule.bins(), "bin"), " over [", rows.front().low, ", ",
+        joined(heading, ", ", counted(rule.bins(), "bin"), " over [", rows.front().low, ", ",
                rows.back().high, last_bracket,
                bins_per_row > 1 && !point ? joined(", ", bins_per_row, " to a row") : "", "\n");
     for (const chart_row& row : rows) {
@@ -91,9 +98,7 @@ inline std::string chart_of(const bin_rule& rule, std::span<const std::uint64_t>
                    " ", aligned_right(text_of(row.count), text_of(largest).size()),
                    bar(row.count, largest, width), "\n");
     }
-    return joined(text, "  underflow or -inf: ", slots.front(),
-                  ", overflow or +inf: ", slots[rule.overflow_slot()],
-                  ", NaN: ", slots[rule.nan_slot()]);
+    return text + outside;
 }
 
 }  // namespace detail

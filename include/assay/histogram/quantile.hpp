@@ -38,10 +38,13 @@ inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> s
     for (; before + slots[slot] < rank; ++slot) {
         before += slots[slot];
     }
+    if (rule.bins() == 0) {
+        fail("quantile: no value lies in a bin");
+    }
     if (slot == 0 || slot == rule.overflow_slot()) {
         fail("quantile: q is ", q, ", and the value of rank ", rank, " of ", n, " lies in the ",
              slot == 0 ? "underflow, below " : "overflow, from ",
-             slot == 0 ? rule.edges.front() : rule.edges.back(), "; widen the range");
+             slot == 0 ? rule.edges.front() : rule.edges.back());
     }
     const double low = rule.edges[slot - 1];
     const double high = rule.edges[slot];

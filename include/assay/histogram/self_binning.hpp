@@ -49,6 +49,8 @@ inline double edge_past(double lo, double hi) {
 template <element T, spacing Spacing>
 class self_binner {
 public:
+    using result = histogram<T, Spacing>;
+
     explicit self_binner(const self_binning_options& options)
         : options_{options}, bins_{checked_bins("self_binning_histogram", options.bins)} {
         static_assert(mapped_spacing<Spacing>,
@@ -60,53 +62,74 @@ public:
         }
     }
 
+    [[nodiscard]] range_filter filter() const { return {.abs = options_.abs}; }
+
+    /// The empty histogram for values of this range. Once they are counted in it, `finish` follows.
+    [[nodiscard]] result prepare(const value_range<T>& range) const {
+        const double lo = range.finite == 0 ? 0 : raised(round_down(range.min));
+        if (is_point(range)) {
+            return inner::make<result>({std::vector<double>(bins_ + 1, lo), false, options_.abs});
+        }
+        const double hi = raised(round_down(range.max));
+        const double top = edge_past(lo, hi);
+        return inner::make<result>(
+            {make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs});
+    }
+
+    /// Moves the finite values that are in no bin to the first: all those of a point, which
+    /// therefore need not have been counted, and those below `log_start`.
+    void finish(result& h, const value_range<T>& range) const {
+        std::vector<std::uint64_t>& slots = inner::slots(h);
+        slots[1] = is_point(range) ? range.finite : slots[1] + (slots[0] - range.neg_inf);
+        slots[0] = range.neg_inf;
+        slots[inner::rule(h).overflow_slot()] = range.pos_inf;
+        slots[inner::rule(h).nan_slot()] = range.nan;
+        inner::total(h) = range.total();
+    }
+
+    /// `inputs` is a range of `rereadable`s, here and in `count`.
     template <class Backend, class Inputs>
-    [[nodiscard]] histogram<T, Spacing> bin(const Backend& exec, const Inputs& inputs) const {
+    [[nodiscard]] value_range<T> range_of(const Backend& exec, const Inputs& inputs) const {
         value_range<T> range;
         std::uint64_t total = 0;
         for (const auto& input : inputs) {
             total = checked_total(total, input.memory.size());
-            range += find_range(exec, input.memory.in_memory_order(), options_.abs);
+            range += find_range(exec, input.memory.in_memory_order(), filter());
         }
-        if (range.finite == 0) {
-            return all_in_first_bin(0, range, total);
-        }
-        const double lo = raised(round_down(range.min));
-        if (range.min == range.max ||
-            (is_logarithmic && !is_above(range.max, options_.log_start))) {
-            return all_in_first_bin(lo, range, total);
-        }
-        const double hi = raised(round_down(range.max));
-        const double top = edge_past(lo, hi);
-        result h{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}, {}};
+        return range;
+    }
+
+    /// Prepares and counts, but does not finish.
+    template <class Backend, class Inputs>
+    [[nodiscard]] result count(const Backend& exec, const Inputs& inputs,
+                               const value_range<T>& range) const {
+        result h = prepare(range);
         // The last input is the likeliest to be in cache still.
-        for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
-            h.total_ = h.count(exec, input->memory, h.slots_, h.total_);
+        for (auto input = inputs.rbegin(); input != inputs.rend() && !is_point(range); ++input) {
+            count_slots(exec, input->memory.in_memory_order(), inner::plan(h), inner::slots(h));
         }
-        // Only values below log_start can be finite and below the first edge.
-        h.slots_[1] += h.slots_[0] - range.neg_inf;
-        h.slots_[0] = range.neg_inf;
+        return h;
+    }
+
+    template <class Backend, class Inputs>
+    [[nodiscard]] result bin(const Backend& exec, const Inputs& inputs) const {
+        const value_range<T> range = range_of(exec, inputs);
+        result h = count(exec, inputs, range);
+        finish(h, range);
         return h;
     }
 
 private:
-    using result = histogram<T, Spacing>;
     static constexpr bool is_logarithmic = std::same_as<Spacing, logarithmic>;
+
+    [[nodiscard]] bool is_point(const value_range<T>& range) const {
+        return range.finite == 0 || range.min == range.max ||
+               (is_logarithmic && !is_above(range.max, options_.log_start));
+    }
 
     /// Also turns -0 into +0, since backends may differ in which zero they find.
     [[nodiscard]] double raised(double bound) const {
         return is_logarithmic ? std::max(bound, options_.log_start) : step_float(bound, 0);
-    }
-
-    [[nodiscard]] result all_in_first_bin(double edge, const value_range<T>& range,
-                                          std::uint64_t total) const {
-        result h{{std::vector<double>(bins_ + 1, edge), false, options_.abs}, {}};
-        h.slots_[0] = range.neg_inf;
-        h.slots_[1] = range.finite;
-        h.slots_[h.plan_.rule.overflow_slot()] = range.pos_inf;
-        h.slots_[h.plan_.rule.nan_slot()] = range.nan;
-        h.total_ = total;
-        return h;
     }
 
     self_binning_options options_;

@@ -59,6 +59,11 @@ public:
         return value_.get<std::uint64_t>();
     }
 
+    [[nodiscard]] bool flag() const {
+        expect(value_.is_boolean(), "true or false");
+        return value_.get<bool>();
+    }
+
     /// null is NaN.
     [[nodiscard]] double real() const {
         expect(value_.is_number() || value_.is_null(), "a number or null");
@@ -97,6 +102,19 @@ private:
     const json& value_;
     const char* name_;
 };
+
+/// `what` is how a message names a file of this format.
+inline void check_format(const field& header, const char* format, const char* what,
+                         std::uint64_t known) {
+    if (!header.has("format") || header["format"].text() != format) {
+        fail("this is not ", what);
+    }
+    if (const std::uint64_t version = header["version"].count(); version != known) {
+        fail("the file has version ", version,
+             version > known ? ", which is newer than" : ", which is not", " the version ", known,
+             " that this release reads");
+    }
+}
 
 inline json real_to_json(const double& x) { return is_finite(x) ? json(x) : json(nullptr); }
 

@@ -23,7 +23,8 @@ static_assert(std::endian::native == std::endian::little);
 /// xt::dump_npy copies its tensor and ignores a full disk, so only the format is shared with it.
 template <element T>
 std::string npy_header(const extents& shape) {
-    const char kind = type_name<T>().front();
+    // numpy has no bfloat16, and itself saves that extension type as two plain bytes.
+    const char kind = same_element<T, bfloat16> ? 'V' : type_name<T>().front();
     std::string tuple = shape_text(shape);
     tuple.insert(tuple.size() - 1, shape.size() == 1 ? "," : "");
     std::string text = joined("{'descr': '", sizeof(T) == 1 ? "|" : "<", std::string(1, kind),

@@ -31,7 +31,7 @@ namespace detail {
 /// The place of a finite value among those of its type.
 template <class T>
 int128 rank_of(const T& x) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T>) {
         const word_t<T> magnitude = bits_of(x) & float_layout<T>::magnitude;
         return bits_of(x) < 0 ? -magnitude : magnitude;
     } else {
@@ -49,8 +49,9 @@ public:
 
     /// Both have one type and shape.
     void add(const kept_tensor& expected, const kept_tensor& got) {
-        if (!add_as<float, double, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
-                    std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(expected, got)) {
+        if (!add_as<float, double, float16, bfloat16, std::int8_t, std::int16_t, std::int32_t,
+                    std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
+                expected, got)) {
             fail(printable(got.file), " has the unknown type ", printable(got.record.type));
         }
     }

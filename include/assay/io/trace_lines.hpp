@@ -144,14 +144,7 @@ inline std::string header_line(bool streamed) {
 
 /// Returns whether the file was streamed.
 inline bool check_header(const field& line) {
-    if (!line.has("format") || line["format"].text() != trace_format) {
-        fail("this is not an assay trace");
-    }
-    if (const std::uint64_t version = line["version"].count(); version != trace_version) {
-        fail("the file has version ", version,
-             version > trace_version ? ", which is newer than" : ", which is not", " the version ",
-             trace_version, " that this release reads");
-    }
+    check_format(line, trace_format, "an assay trace", trace_version);
     const std::string written = line["written"].text();
     if (written != "whole" && written != "step by step") {
         fail(R"("written" is neither "whole" nor "step by step")");

@@ -151,11 +151,10 @@ struct anatomy<selected_rows<T, Values>> {
     }
 };
 
-template <class T, class Spacing>
-struct anatomy<histogram<T, Spacing>> {
+template <any_histogram Histogram>
+struct anatomy<Histogram> {
     static constexpr std::string_view kind = "histogram";
-    static void split(const auto& exec, const histogram<T, Spacing>& h, const component& whole,
-                      auto& visit) {
+    static void split(const auto& exec, const Histogram& h, const component& whole, auto& visit) {
         const std::array outside{h.underflow(), h.overflow(), h.nan()};
         for_each_component(exec, h.counts(), visit, whole.member(".counts"));
         for_each_component(exec, std::span<const std::uint64_t>{outside}, visit,

@@ -29,7 +29,7 @@ struct finding {
 
 template <class Backend, class X>
 bool has_flaw(const Backend& exec, const X& x, const flaw_rule& rule) {
-    if (rule.above >= std::numeric_limits<element_t<X>>::max()) {
+    if (rule.above >= greatest_of<element_t<X>>) {
         const bool has_nonfinite = first_nonfinite(exec, x).has_value();
         if (!has_nonfinite || (rule.nan && rule.inf)) {
             return has_nonfinite;
@@ -57,7 +57,7 @@ std::optional<finding> first_flaw(const Backend& exec, const Value& value, const
     std::optional<finding> first;
     for_each_component(
         exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
-            if constexpr (std::floating_point<element_t<X>>) {
+            if constexpr (real_element<element_t<X>>) {
                 if (first || !part.is_data) {
                     return;
                 }

@@ -17,10 +17,10 @@ struct flaw_rule {
     bool inf = true;
     double above = std::numeric_limits<double>::max();
 
-    template <std::floating_point T>
+    template <real_element T>
     [[nodiscard]] ASSAY_HOST_DEVICE flaw flaw_of(const T& x) const {
         if (is_finite(x)) {
-            return x > above || x < -above ? flaw::too_large : flaw::none;
+            return widened(x) > above || widened(x) < -above ? flaw::too_large : flaw::none;
         }
         if (is_nan(x)) {
             return nan ? flaw::nan : flaw::none;

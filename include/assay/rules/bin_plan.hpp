@@ -65,6 +65,8 @@ struct bin_plan {
         : rule{std::move(given)},
           cuts{rule, keys_are_flipped<T>(rule.abs)},
           method{choose_method(std::type_identity<Spacing>{}, rule, cuts)} {}
+
+    [[nodiscard]] std::size_t slot_of(const element auto& x) const { return rule.slot_of(x); }
 };
 
 }  // namespace assay::detail

@@ -13,13 +13,14 @@ namespace assay::detail {
 /// What a histogram means. Every value goes to one slot: 0 for underflow, i + 1 for bin i, then
 /// one each for overflow and NaN.
 struct bin_rule {
-    std::vector<double> edges;
+    /// None only in a streaming histogram that has no bins yet.
+    std::vector<double> edges{};
     bool include_high = false;
     bool abs = false;
 
     friend bool operator==(const bin_rule&, const bin_rule&) = default;
 
-    [[nodiscard]] std::size_t bins() const { return edges.size() - 1; }
+    [[nodiscard]] std::size_t bins() const { return std::max<std::size_t>(edges.size(), 1) - 1; }
     [[nodiscard]] std::size_t overflow_slot() const { return bins() + 1; }
     [[nodiscard]] std::size_t nan_slot() const { return bins() + 2; }
     [[nodiscard]] std::size_t slot_count() const { return bins() + 3; }
@@ -30,7 +31,7 @@ struct bin_rule {
             return nan_slot();
         }
         if (!is_finite(x)) {
-            return abs || x > T{0} ? overflow_slot() : 0;
+            return abs || widened(x) > widened_t<T>{0} ? overflow_slot() : 0;
         }
         const exact_t<T> value = exact_value(x, abs);
         const auto passed = [value](double edge) { return !is_below(value, edge); };

@@ -43,8 +43,8 @@ struct deviation_sums {
     template <element T>
     ASSAY_HOST_DEVICE void add(T x, exact_t<T> origin, [[maybe_unused]] double scale) {
         double deviation = 0;
-        if constexpr (std::floating_point<T>) {
-            deviation = x * scale - origin * scale;
+        if constexpr (real_element<T>) {
+            deviation = widened(x) * scale - origin * scale;
         } else {
             deviation = static_cast<double>(exact_value(x) - origin);
         }

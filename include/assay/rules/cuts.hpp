@@ -22,7 +22,7 @@ namespace assay::detail {
 /// Keys are ordered as the values are. A float is its own key. An integer's is a signed word: the
 /// value, or the value with its top bit flipped where it needs the whole unsigned range.
 template <element T>
-using key_for = std::conditional_t<std::floating_point<T>, T, word_t<T>>;
+using key_for = std::conditional_t<real_element<T>, widened_t<T>, word_t<T>>;
 
 template <element T>
 constexpr bool keys_are_flipped(bool abs) {

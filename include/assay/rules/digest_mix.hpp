@@ -57,9 +57,9 @@ constexpr Word scramble(Word x) {
 /// The element's bits, zero-extended. Every NaN becomes the positive quiet one.
 template <element T>
 ASSAY_HOST_DEVICE std::uint64_t digest_bits(const T& x) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T>) {
         const word_t<T> bits = is_nan(x) ? float_layout<T>::quiet_nan : bits_of(x);
-        return static_cast<std::make_unsigned_t<word_t<T>>>(bits);
+        return static_cast<std::make_unsigned_t<stored_word_t<T>>>(bits);
     } else if constexpr (std::same_as<T, bool>) {
         return x ? 1 : 0;
     } else {

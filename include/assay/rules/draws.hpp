@@ -56,6 +56,23 @@ struct real_draw {
     }
 };
 
+/// A float's sample, raised to at least `least` and rounded down. That is a value of T.
+template <half_element T>
+struct half_draw {
+    using value_type = T;
+    using bits_type = std::uint32_t;
+
+    real_draw<float> wide;
+    float least;
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
+                                                 std::uint64_t position) const {
+        const float sample = std::max(wide(stream, block, position), least);
+        const own_t<T> nearest{sample};
+        return std::bit_cast<T>(nearest > sample ? step_float(nearest, -1) : nearest);
+    }
+};
+
 /// Samples in [low, low + span], by Lemire's multiplication. Bits that would bias the result are
 /// replaced by those of the block encrypted once more, so no sample depends on another.
 template <std::integral T, sample_bits Bits>

@@ -19,7 +19,8 @@ using exact_t = std::conditional_t<std::integral<T> && sizeof(T) == 8, int128, d
 
 template <element T>
 ASSAY_HOST_DEVICE exact_t<T> exact_value(T x, bool abs = false) {
-    const auto value = static_cast<exact_t<T>>(x);  // NOLINT(*-signed-char-misuse): a number
+    const auto value =
+        static_cast<exact_t<T>>(widened(x));  // NOLINT(*-signed-char-misuse): a number
     return abs && value < 0 ? -value : value;
 }
 
@@ -31,10 +32,10 @@ ASSAY_HOST_DEVICE inline double to_double(int128 x) {
                  : static_cast<double>(static_cast<std::uint64_t>(x));
 }
 
-inline bool is_below(double x, double edge) { return x < edge; }
+ASSAY_HOST_DEVICE inline bool is_below(double x, double edge) { return x < edge; }
 
 /// Rounding is monotone, so only a value that rounds onto the edge needs integer arithmetic.
-inline bool is_below(int128 x, double edge) {
+ASSAY_HOST_DEVICE inline bool is_below(int128 x, double edge) {
     const double rounded = to_double(x);
     return rounded == edge ? x < static_cast<int128>(edge) : rounded < edge;
 }
@@ -48,7 +49,7 @@ inline bool is_above(int128 x, double edge) {
 
 /// The greatest double that does not exceed `x`.
 template <class Exact>
-double round_down(Exact x) {
+ASSAY_HOST_DEVICE double round_down(Exact x) {
     const double rounded = to_double(x);
     return is_below(x, rounded) ? step_float(rounded, -1) : rounded;
 }

@@ -47,7 +47,7 @@ template <class T>
 struct diagonal_rule {
     std::uint64_t count = 0;
     std::uint64_t period = 1;
-    T value = 1;
+    T value{};
 
     [[nodiscard]] ASSAY_HOST_DEVICE bool holds(std::uint64_t position) const {
         return count > 0 && position % period == 0 && position / period < count;

@@ -48,4 +48,19 @@ struct irregular {};
 template <class S>
 concept spacing = mapped_spacing<S> || std::same_as<S, irregular>;
 
+namespace detail {
+
+template <spacing S>
+const char* spacing_name() {
+    if constexpr (std::same_as<S, linear>) {
+        return "linear";
+    } else if constexpr (std::same_as<S, logarithmic>) {
+        return "logarithmic";
+    } else {
+        return std::same_as<S, irregular> ? "irregular" : "custom";
+    }
+}
+
+}  // namespace detail
+
 }  // namespace assay

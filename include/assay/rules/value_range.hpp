@@ -9,6 +9,18 @@
 
 namespace assay::detail {
 
+template <element T>
+ASSAY_HOST_DEVICE bool is_positive(const T& value, bool abs) {
+    return is_finite(value) && exact_value(value, abs) > 0;
+}
+
+struct range_filter {
+    /// Takes magnitudes.
+    bool abs = false;
+    /// Passes over all but positive finite values.
+    bool positive = false;
+};
+
 /// The least and greatest finite values of part of a tensor, and how many of each kind it has.
 template <element T>
 struct value_range {
@@ -20,8 +32,13 @@ struct value_range {
     exact_t<T> min = 0;
     exact_t<T> max = 0;
 
-    /// Takes in one element, or with `abs` its magnitude.
-    ASSAY_HOST_DEVICE void add(const T& value, bool abs) {
+    [[nodiscard]] std::uint64_t total() const { return finite + nan + pos_inf + neg_inf; }
+
+    ASSAY_HOST_DEVICE void add(const T& value, range_filter filter = {}) {
+        const bool abs = filter.abs;
+        if (filter.positive && !is_positive(value, abs)) {
+            return;
+        }
         if (is_finite(value)) {
             const exact_t<T> exact = exact_value(value, abs);
             min = finite > 0 ? std::min(min, exact) : exact;
@@ -29,7 +46,7 @@ struct value_range {
             ++finite;
         } else if (is_nan(value)) {
             ++nan;
-        } else if (abs || value > T{0}) {
+        } else if (abs || widened(value) > widened_t<T>{0}) {
             ++pos_inf;
         } else {
             ++neg_inf;

@@ -42,20 +42,27 @@ struct uniform_options {
 namespace detail {
 
 template <class T>
-concept real_element = element<T> && std::floating_point<T>;
-
-template <class T>
 consteval bool can_sample() {
-    static_assert(real_element<T>,
-                  "assay: uniform samples float and double. For integers, use uniform_int<T> or "
-                  "fill_uniform_int.");
+    static_assert(
+        real_element<T>,
+        "assay: uniform samples floating-point types. For integers, use uniform_int<T> or "
+        "fill_uniform_int.");
     return real_element<T>;
 }
 
 template <class T>
+std::string real_name() {
+    if constexpr (half_element<T>) {
+        return type_name<T>();
+    } else {
+        return sizeof(T) == 4 ? "float" : "double";
+    }
+}
+
+template <class T>
 void check_in_type(std::string_view call, std::string_view name, double x) {
-    if (std::abs(x) > std::numeric_limits<T>::max()) {
-        fail(call, ": ", name, " is ", x, ", outside the range of float");
+    if (std::abs(x) > greatest_of<T>) {
+        fail(call, ": ", name, " is ", x, ", outside the range of ", real_name<T>());
     }
 }
 
@@ -70,25 +77,34 @@ T least_at_or_above(std::string_view call, std::string_view name, double bound) 
 }
 
 template <class T>
-fill_plan<real_draw<T>> plan_uniform(std::string_view call, const uniform_options& options,
-                                     const placement& place) {
-    const T least = least_at_or_above<T>(call, "low", options.low);
-    const T end = least_at_or_above<T>(call, "high", options.high);
+auto checked_draw(std::string_view call, const uniform_options& options) {
+    const auto least = least_at_or_above<own_t<T>>(call, "low", options.low);
+    const auto end = least_at_or_above<own_t<T>>(call, "high", options.high);
     if (least >= end) {
         fail(call, ": low is ", options.low, " and high is ", options.high, ", so no ",
-             sizeof(T) == 4 ? "float" : "double", " has low <= v < high");
+             real_name<T>(), " has low <= v < high");
     }
+    if constexpr (half_element<T>) {
+        return half_draw<T>{checked_draw<float>(call, options), least};
+    } else {
+        return real_draw<T>{least, end};
+    }
+}
+
+template <class T>
+auto plan_uniform(std::string_view call, const uniform_options& options, const placement& place) {
+    auto draw = checked_draw<T>(call, options);
     const diagonal_options& diagonal = options.diagonal;
     if (is_finite_value(diagonal.value)) {
         check_in_type<T>(call, "diagonal.value", diagonal.value);
     }
-    return {
+    return fill_plan<decltype(draw)>{
         {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
-        {least, end},
+        draw,
         place.map(),
         {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
          static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
-         static_cast<T>(diagonal.value)}};
+         std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
 }
 
 }  // namespace detail

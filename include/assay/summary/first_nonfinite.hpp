@@ -15,7 +15,7 @@ template <backend Backend, numeric_tensor X>
                                                            [[maybe_unused]] const X& x) {
     detail::check_side<Backend, X>();
     std::optional<std::uint64_t> first;
-    if constexpr (std::floating_point<element_t<X>>) {
+    if constexpr (detail::real_element<element_t<X>>) {
         detail::for_each_piece(x, [&](const auto& piece, std::uint64_t position) {
             // Most tensors are clean, and memory order shows that soonest.
             if (!piece.is_contiguous()) {

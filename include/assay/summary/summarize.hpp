@@ -103,7 +103,7 @@ namespace detail {
 template <element T>
 summary summary_of(const census<T>& total) {
     const value_range<T>& range = total.range;
-    summary result{.count = range.finite + range.nan + range.pos_inf + range.neg_inf,
+    summary result{.count = range.total(),
                    .nan = range.nan,
                    .pos_inf = range.pos_inf,
                    .neg_inf = range.neg_inf,

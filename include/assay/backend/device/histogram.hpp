@@ -1,51 +1,123 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include <assay/backend/device/histogram_kernel.hpp>
+#include <assay/backend/device/plans.hpp>
+#include <assay/core/channels.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// Counts on the device, and once that has succeeded adds to the tallies.
+class device_totals {
+public:
+    device_totals(const device& on, std::size_t channels, std::size_t slots)
+        : counts_(channels * slots), slots_{slots}, memory_{on, counts_.size()} {
+        clear_bytes(on.stream, memory_.data(), counts_.size() * sizeof(std::uint64_t));
+    }
+
+    [[nodiscard]] on_device<std::uint64_t>* data() const { return memory_.data(); }
+
+    template <class Plan>
+    void add_to(const device& on, std::span<const tally<Plan>> tallies) {
+        memory_.read(on, counts_);
+        for (std::size_t channel = 0; channel < tallies.size(); ++channel) {
+            const std::span<std::uint64_t> to = tallies[channel].slots;
+            std::transform(to.begin(), to.end(), &counts_[channel * slots_], to.begin(),
+                           std::plus{});
+        }
+    }
+
+private:
+    std::vector<std::uint64_t> counts_;
+    std::size_t slots_;
+    device_buffer<std::uint64_t> memory_;
+};
+
 /// `launch(kernel, least, most)` runs the kernel on that many blocks. `x` is not empty.
-template <class T, class Spacing, class Launch>
-std::vector<std::uint64_t> count_with(const device& exec, const strided<on_device<T>>& x,
-                                      const bin_plan<T, Spacing>& plan, const Launch& launch) {
-    using kernel = histogram_kernel<T>;
-    std::vector<std::uint64_t> counts(plan.rule.slot_count());
-    const auto* const table = std::get_if<search_table>(&plan.method);
+template <class T, class Plan, class Launch>
+void count_with(const device& exec, const strided<on_device<T>>& x, const tally<Plan>& into,
+                const Launch& launch) {
+    const std::span<const tally<Plan>> tallies{&into, 1};
+    const auto slots = static_cast<std::uint32_t>(into.slots.size());
     const uploaded_axes axes{exec, x};
-    const device_buffer<key_for<T>> cuts{exec,
-                                         std::span{plan.cuts.data(), plan.cuts.last_slot() + 1}};
-    const device_buffer<std::int32_t> first_slots{
-        exec, table != nullptr ? std::span{table->first_slot} : std::span<const std::int32_t>{}};
-    const device_buffer<std::uint64_t> totals{exec, counts.size()};
-    clear_bytes(exec.stream, totals.data(), counts.size() * sizeof(std::uint64_t));
-    launch(kernel{{x.data(), axes.get()},
-                  element_locator<T>{plan},
-                  cuts.data(),
-                  first_slots.data(),
-                  totals.data(),
-                  static_cast<std::uint32_t>(counts.size())},
-           x.size() / kernel::most_per_block + 1,
+    const uploaded_plans<Plan> plans{exec, tallies};
+    device_totals totals{exec, 1, slots};
+    using locator = typename decltype(plans.locators)::value_type;
+    launch(histogram_kernel<T, locator>{{x.data(), axes.get()},
+                                        plans.locators.front(),
+                                        totals.data(),
+                                        slots,
+                                        count_copies(slots, 1)},
+           x.size() / most_per_block + 1,
            x.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
-    totals.read(exec, counts);
-    return counts;
+    totals.add_to(exec, tallies);
 }
 
-template <class T, class Spacing>
-void count_slots(const device& exec, const strided<on_device<T>>& x,
-                 const bin_plan<T, Spacing>& plan, std::span<std::uint64_t> slots) {
+/// The same for each channel, in one launch. `launch` must use exactly `least` blocks.
+template <class T, class Plan, class Launch>
+void count_with(const device& exec, const channels<on_device<T>>& x,
+                std::span<const tally<Plan>> tallies, const Launch& launch) {
+    std::uint32_t slots = 0;
+    for (const tally<Plan>& one : tallies) {
+        slots = std::max(slots, static_cast<std::uint32_t>(one.slots.size()));
+    }
+    std::uint32_t group = 1;
+    while (x.are_interleaved() && group < std::min(x.count, tuning::most_grouped_channels) &&
+           (2 * group * slots <= tuning::most_shared_counts || count_copies(slots, 1) == 0)) {
+        group *= 2;
+    }
+    const std::uint64_t groups = (x.count + group - 1) / group;
+    const std::uint64_t shares =
+        std::max(
+            x.first.size() / most_per_block,
+            std::min(x.first.size() * group / (tuning::block_threads * tuning::least_per_worker),
+                     tuning::channel_blocks / groups)) +
+        1;
+    const uploaded_axes axes{exec, x.first};
+    const uploaded_plans<Plan> plans{exec, tallies};
+    using locator = typename decltype(plans.locators)::value_type;
+    const device_buffer<locator> locators{exec, plans.locators};
+    device_totals totals{exec, x.count, slots};
+    launch(channel_kernel<T, locator>{{x.first.data(), axes.get()},
+                                      x.stride,
+                                      static_cast<std::uint32_t>(x.count),
+                                      group,
+                                      locators.data(),
+                                      totals.data(),
+                                      slots,
+                                      count_copies(slots, group)},
+           groups * shares, groups * shares);
+    totals.add_to(exec, tallies);
+}
+
+struct launch_on {
+    const device& exec;
+
+    template <class Kernel>
+    void operator()(const Kernel& kernel, std::uint64_t least, std::uint64_t most) const {
+        launch_blocks(exec.stream, kernel, least, most);
+    }
+};
+
+template <class T, class Plan>
+void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan& plan,
+                 std::span<std::uint64_t> slots) {
     if (x.size() > 0) {
-        const auto counts = count_with(
-            exec, x, plan, [&](const auto& kernel, std::uint64_t least, std::uint64_t most) {
-                launch_blocks(exec.stream, kernel, least, most);
-            });
-        std::transform(slots.begin(), slots.end(), counts.begin(), slots.begin(), std::plus{});
+        count_with(exec, x, tally<Plan>{&plan, slots}, launch_on{exec});
+    }
+}
+
+template <class T, class Plan>
+void count_slots(const device& exec, const channels<on_device<T>>& x,
+                 const std::vector<tally<Plan>>& tallies) {
+    if (x.total() > 0) {
+        count_with(exec, x, std::span{tallies}, launch_on{exec});
     }
 }
 

@@ -16,18 +16,18 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 template <class T>
 struct range_share {
     device_elements<T> x;
-    bool abs;
+    range_filter filter;
 
     ASSAY_DEVICE value_range<T> operator()(worker own) const {
         value_range<T> range;
-        x.for_share(own, [&](const T& value, std::uint64_t) { range.add(value, abs); });
+        x.for_share(own, [&](const T& value, std::uint64_t) { range.add(value, filter); });
         return range;
     }
 };
 
 template <class T>
-value_range<T> find_range(const device& exec, const strided<on_device<T>>& x, bool abs) {
-    return sum_over_tensor<value_range<T>, range_share<T>>(exec, x, abs);
+value_range<T> find_range(const device& exec, const strided<on_device<T>>& x, range_filter filter) {
+    return sum_over_tensor<value_range<T>, range_share<T>>(exec, x, filter);
 }
 
 template <class T>
@@ -39,11 +39,11 @@ struct census_share {
         exact_t<T> origin = 0;
         deviation_sums sums;
         x.for_share(own, [&](const T& value, std::uint64_t) {
-            result.range.add(value, false);
+            result.range.add(value);
             if (is_finite(value)) {
                 origin = result.range.finite == 1 ? exact_value(value) : origin;
                 sums.add(value, origin, 1);
-                result.zeros += value == T{0} ? 1U : 0U;
+                result.zeros += exact_value(value) == 0 ? 1U : 0U;
             }
         });
         if (result.range.finite == 0) {
@@ -109,13 +109,13 @@ struct bad_value_share {
     }
 };
 
-template <std::floating_point T>
+template <real_element T>
 bad_value find_bad_value(const device& exec, const strided<on_device<T>>& x,
                          const flaw_rule& rule) {
     return sum_over_tensor<bad_value, bad_value_share<T>>(exec, x, rule);
 }
 
-template <std::floating_point T>
+template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(const device& exec, const strided<on_device<T>>& x) {
     const bad_value first = find_bad_value(exec, x, {});
     return first.kind == flaw::none ? std::nullopt : std::optional{first.position};

@@ -25,6 +25,14 @@ inline constexpr std::uint32_t most_shared_counts = 12288;
 inline constexpr std::uint32_t most_copied_counts = 8448;
 inline constexpr std::uint32_t most_count_copies = 8;
 
+/// A warp reads this many interleaved channels at once, if their counts fit; and channels are split
+/// among blocks until there are about this many.
+inline constexpr std::size_t most_grouped_channels = 32;
+inline constexpr std::uint64_t channel_blocks = 1024;
+
+/// One thread adds up this many partial results of a channel.
+inline constexpr std::uint64_t folded_partials = 32;
+
 /// One group of lanes copies this much of a range. Longer ones are shared out.
 inline constexpr std::int64_t group_span = 1024;
 

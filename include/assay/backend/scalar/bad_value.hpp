@@ -9,7 +9,7 @@
 
 namespace assay::detail {
 
-template <std::floating_point T>
+template <real_element T>
 bad_value find_bad_value(scalar /*exec*/, const strided<T>& x, const flaw_rule& rule) {
     run_reader<T> reader{x, {0, x.size()}, x.size()};
     for (auto run = reader.next(); !run.empty(); run = reader.next()) {

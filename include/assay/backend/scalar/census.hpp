@@ -16,7 +16,7 @@ namespace assay::detail {
 template <class T>
 census<T> census_of_block(scalar exec, std::span<const T> block) {
     census<T> result;
-    result.range = find_range(exec, strided<T>{block.data(), block.size()}, false);
+    result.range = find_range(exec, strided<T>{block.data(), block.size()}, {});
     if (result.range.finite == 0) {
         return result;
     }
@@ -26,7 +26,7 @@ census<T> census_of_block(scalar exec, std::span<const T> block) {
     for (const T& value : block) {
         if (is_finite(value)) {
             sums.add(value, origin, scale);
-            result.zeros += value == T{0} ? 1U : 0U;
+            result.zeros += exact_value(value) == 0 ? 1U : 0U;
         }
     }
     result.spread = moments::of_block(result.range.finite, origin, scale, sums);

@@ -5,14 +5,14 @@
 
 #include <assay/backend/scalar/tag.hpp>
 #include <assay/core/runs.hpp>
-#include <assay/rules/bin_plan.hpp>
 
 namespace assay::detail {
 
-template <class T, class Spacing>
-void count_slots(scalar /*exec*/, const strided<T>& x, const bin_plan<T, Spacing>& plan,
+/// `plan` is a `bin_plan` or a `cell_rule`.
+template <class T, class Plan>
+void count_slots(scalar /*exec*/, const strided<T>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {
-    for_each_element(x, [&](const T& value) { ++slots[plan.rule.slot_of(value)]; });
+    for_each_element(x, [&](const T& value) { ++slots[plan.slot_of(value)]; });
 }
 
 }  // namespace assay::detail

@@ -11,7 +11,7 @@
 
 namespace assay::detail {
 
-template <std::floating_point T>
+template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(scalar /*exec*/, const strided<T>& x) {
     run_reader<T> reader{x, {0, x.size()}, x.size()};
     for (auto run = reader.next(); !run.empty(); run = reader.next()) {

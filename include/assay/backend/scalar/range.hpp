@@ -9,9 +9,9 @@
 namespace assay::detail {
 
 template <class T>
-value_range<T> find_range(scalar /*exec*/, const strided<T>& x, bool abs) {
+value_range<T> find_range(scalar /*exec*/, const strided<T>& x, range_filter filter) {
     value_range<T> range;
-    for_each_element(x, [&](const T& value) { range.add(value, abs); });
+    for_each_element(x, [&](const T& value) { range.add(value, filter); });
     return range;
 }
 

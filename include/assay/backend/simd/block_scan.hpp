@@ -45,22 +45,26 @@ auto nonfinite_lanes(const batch<word_t<T>>& bits) {
 
 enum class scan_for : std::uint8_t {
     range,
+    /// Replaces what is not positive too.
+    positive_range,
     /// Replaces nothing and does not scale: right if the sums come out finite and need no scale.
     plain_moments,
     moments,
 };
 
+constexpr bool wants_moments(scan_for goal) { return goal >= scan_for::plain_moments; }
+
 template <class T, scan_for goal>
 class block_scan {
 public:
     block_scan(T origin, bool abs, double scale)
-        : decode_{goal == scan_for::range && abs},
+        : decode_{!wants_moments(goal) && abs},
           origin_key_{first_register(
               decode_.keys(load_bits(padded<lane_count>({&origin, 1}, origin).data())))},
           least_{origin_key_, origin_key_},
           most_{least_},
           scale_{scale},
-          origin_{origin} {}
+          origin_{widened(origin)} {}
 
     /// Takes `2 * lane_count` elements, as two chains that do not wait for each other.
     void add(const T* values) {
@@ -88,6 +92,7 @@ public:
 
 private:
     using key = key_for<T>;
+    using number = widened_t<T>;
 
     static batch<key> first_register(const batch<key>& keys) { return keys; }
     static batch<key> first_register(const twin<key>& keys) { return keys.first; }
@@ -96,7 +101,7 @@ private:
     void add_half(const element_bits<T>& bits) {
         const lanes<key> keys =
             each(bits, [this](const batch<word_t<T>>& x) { return add_keys<chain>(x); });
-        if constexpr (goal != scan_for::range) {
+        if constexpr (wants_moments(goal)) {
             const twin<double> d = deviations(bits, keys);
             sum_[chain] += d.first + d.second;
             squares_[chain] =
@@ -107,14 +112,19 @@ private:
     template <std::size_t chain>
     batch<key> add_keys(const batch<word_t<T>>& bits) {
         batch<key> keys = decode_.keys(bits);
-        if constexpr (std::floating_point<T> && goal != scan_for::plain_moments) {
-            const auto nonfinite = nonfinite_lanes<T>(bits);
+        if constexpr (real_element<T> && goal != scan_for::plain_moments) {
+            const auto nonfinite = nonfinite_lanes<number>(bits);
             replaced_.add(nonfinite);
             keys = choose(nonfinite, origin_key_, keys);
         }
+        if constexpr (goal == scan_for::positive_range) {
+            const auto not_positive = keys <= decode_.keys(batch<word_t<T>>(0));
+            replaced_.add(not_positive);
+            keys = choose(not_positive, origin_key_, keys);
+        }
         least_[chain] = xsimd::min(least_[chain], keys);
         most_[chain] = xsimd::max(most_[chain], keys);
-        if constexpr (goal != scan_for::range) {
+        if constexpr (wants_moments(goal)) {
             zeros_.add(keys == decode_.keys(batch<word_t<T>>(0)));
         }
         return keys;
@@ -124,7 +134,7 @@ private:
                                           const lanes<key>& keys) const {
         if constexpr (std::integral<T>) {
             return integers_to_doubles<T>(bits, origin_);
-        } else if constexpr (std::same_as<T, float>) {
+        } else if constexpr (std::same_as<number, float>) {
             return each(widen(keys),
                         [this](const batch<double>& x) { return x - double{origin_}; });
         } else if constexpr (goal == scan_for::plain_moments) {
@@ -135,7 +145,7 @@ private:
         }
     }
 
-    value_decoder<T> decode_;
+    value_decoder<number> decode_;
     batch<key> origin_key_;
     std::array<batch<key>, 2> least_;
     std::array<batch<key>, 2> most_;
@@ -144,49 +154,56 @@ private:
     std::array<batch<double>, 2> sum_{0.0, 0.0};
     std::array<batch<double>, 2> squares_{0.0, 0.0};
     double scale_;
-    T origin_;
+    number origin_;
 };
 
 /// Tells NaNs and infinities apart, in a second pass that only blocks with any of them take.
-template <std::floating_point T>
+template <real_element T>
 void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) {
     using word = word_t<T>;
-    const batch<word> infinity(float_layout<T>::infinity);
+    using layout = float_layout<widened_t<T>>;
+    const batch<word> infinity(layout::infinity);
     lane_counter<word> infinite;
     lane_counter<word> positive;
-    for_each_group<batch<word>::size>(block, T{0}, [&](const T* values) {
-        const batch<word> bits = load<word>(values);
-        infinite.add((bits & batch<word>(float_layout<T>::magnitude)) == infinity);
-        positive.add(bits == infinity);
+    for_each_group<lane_count>(block, T{}, [&](const T* values) {
+        each(load_bits(values), [&](const batch<word>& bits) {
+            infinite.add((bits & batch<word>(layout::magnitude)) == infinity);
+            positive.add(bits == infinity);
+            return bits;
+        });
     });
     range.nan = block.size() - range.finite - infinite.total();
     range.pos_inf = abs ? infinite.total() : positive.total();
     range.neg_inf = infinite.total() - range.pos_inf;
 }
 
-/// For `scan_for::range`, only the range of the result is filled in.
+/// Without moments, only the range of the result is filled in.
 template <scan_for goal, class T>
 [[gnu::flatten, gnu::noinline]] census<T> scan_block(std::span<const T> block, bool abs,
                                                      double scale = 1) {
     constexpr std::size_t group = 2 * lane_count;
     census<T> result;
     value_range<T>& range = result.range;
-    if (const auto origin = std::find_if(block.begin(), block.end(), is_finite<T>);
+    const auto counts = [abs](const T& x) {
+        return goal == scan_for::positive_range ? is_positive(x, abs) : is_finite(x);
+    };
+    if (const auto origin = std::find_if(block.begin(), block.end(), counts);
         origin != block.end()) {
         block_scan<T, goal> scan{*origin, abs, scale};
-        for_each_group<group, goal != scan_for::range>(block, *origin,
-                                                       [&](const T* values) { scan.add(values); });
+        for_each_group<group, wants_moments(goal)>(block, *origin,
+                                                   [&](const T* values) { scan.add(values); });
         range.finite = block.size() - scan.replaced();
         range.min = value_of_key(scan.least(), keys_are_flipped<T>(abs));
         range.max = value_of_key(scan.most(), keys_are_flipped<T>(abs));
-        if constexpr (goal != scan_for::range) {
+        if constexpr (wants_moments(goal)) {
             const std::uint64_t lanes_read = (block.size() + group - 1) / group * group;
-            result.zeros = scan.zeros() - (*origin == T{0} ? lanes_read - range.finite : 0);
+            result.zeros =
+                scan.zeros() - (exact_value(*origin) == 0 ? lanes_read - range.finite : 0);
             result.spread =
                 moments::of_block(range.finite, exact_value(*origin), scale, scan.sums());
         }
     }
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T> && goal != scan_for::positive_range) {
         if (range.finite < block.size()) {
             count_nonfinite(block, abs, range);
         }

@@ -14,7 +14,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 template <class T>
 census<T> census_of_block(std::span<const T> block) {
     census<T> result = scan_block<scan_for::plain_moments>(block, false);
-    if constexpr (std::floating_point<T>) {
+    if constexpr (real_element<T>) {
         if (!is_finite_value(result.spread.offset)) {
             result = scan_block<scan_for::moments>(block, false);
         }

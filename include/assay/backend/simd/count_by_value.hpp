@@ -17,26 +17,26 @@
 #include <assay/backend/simd/lanes.hpp>
 #include <assay/backend/simd/tuning.hpp>
 #include <assay/core/runs.hpp>
-#include <assay/rules/cuts.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
 template <class T>
 concept small_integer = std::integral<T> && sizeof(T) <= 2;
 
-template <small_integer T>
+template <class T>
 class value_counters {
 public:
     /// One counter for each bit pattern.
     static constexpr std::size_t patterns = std::size_t{1} << (8 * sizeof(T));
 
-    void count(const strided<T>& x, interval part, const cut_list<std::int32_t>& cuts, bool abs,
+    template <class Finder>
+    void count(const strided<T>& x, interval part, const Finder& finder,
                std::span<std::uint64_t> slots) {
         for (std::uint64_t begin = part.begin; begin < part.end; begin += capacity) {
             counters_.fill(0);
             for_each_run(x, {begin, std::min(begin + capacity, part.end)}, x.size(),
                          [this](std::span<const T> run, std::uint64_t) { count_run(run); });
-            add_to(slots, cuts, abs);
+            add_to(slots, finder);
         }
     }
 
@@ -46,10 +46,6 @@ private:
     /// The extra cache line puts the copies of a counter in different sets.
     static constexpr std::size_t stride = patterns + 16;
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;
-    static constexpr auto least =
-        static_cast<std::int32_t>(exact_t<T>{std::numeric_limits<T>::min()});
-    static constexpr auto most =
-        static_cast<std::int32_t>(exact_t<T>{std::numeric_limits<T>::max()});
 
     using pattern = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
 
@@ -92,28 +88,27 @@ private:
         return whole;
     }
 
-    /// How often the values [from, to) were seen.
-    [[nodiscard]] std::uint32_t seen(std::int64_t from, std::int64_t to) const {
-        std::uint32_t sum = 0;
-        for (auto value = std::max<std::int64_t>(from, least); value < to && value <= most;
-             ++value) {
-#pragma GCC unroll 8
+    /// Finds slots only for the vectors of values of which some were seen.
+    template <class Finder>
+    void add_to(std::span<std::uint64_t> slots, const Finder& find_slots) const {
+        constexpr std::size_t last = std::same_as<T, bool> ? 1 : patterns - 1;
+        for (std::size_t first = 0; first <= last; first += lane_count) {
+            unsigned_words seen(0);
             for (std::size_t copy = 0; copy < copies; ++copy) {
-                sum += counters_[copy * stride + static_cast<pattern>(value)];
+                seen += load<std::uint32_t>(&counters_[copy * stride + first]);
             }
-        }
-        return sum;
-    }
-
-    void add_to(std::span<std::uint64_t> slots, const cut_list<std::int32_t>& cuts,
-                bool abs) const {
-        for (std::size_t slot = 0; slot <= cuts.last_slot(); ++slot) {
-            const std::int64_t from = cuts[slot];
-            const std::int64_t to =
-                slot < cuts.last_slot() ? cuts[slot + 1] : std::int64_t{patterns};
-            slots[slot] += abs ? seen(std::max<std::int64_t>(from, 0), to) +
-                                     seen(1 - to, std::min<std::int64_t>(1 - from, 0))
-                               : seen(from, to);
+            if (xsimd::all(seen == unsigned_words(0))) {
+                continue;
+            }
+            std::array<T, lane_count> values{};
+            for (std::size_t i = 0; i < lane_count; ++i) {
+                values[i] = static_cast<T>(first + i);
+            }
+            const auto found = to_array(find_slots(values.data()));
+            const auto counts = to_array(seen);
+            for (std::size_t i = 0; i < lane_count; ++i) {
+                slots[static_cast<std::size_t>(found[i])] += counts[i];
+            }
         }
     }
 

@@ -41,7 +41,16 @@ private:
 };
 
 /// digest_bits of `lane_count` elements: their low words, then their high words if they have any.
+template <half_element T>
+std::array<words, 1> digest_words(const T* values) {
+    using layout = float_layout<T>;
+    const words bits = load_extended<std::uint16_t>(values);
+    return {choose((bits & words(layout::magnitude)) > words(layout::infinity),
+                   words(layout::quiet_nan), bits)};
+}
+
 template <class T>
+    requires(!half_element<T>)
 std::array<words, words_per_element<T>> digest_words(const T* values) {
     const element_bits<T> bits = load_bits(values);
     if constexpr (std::same_as<T, float>) {

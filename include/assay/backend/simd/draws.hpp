@@ -43,23 +43,31 @@ public:
           step_{extreme_ ? draw.unit : draw.width * draw.unit} {}
 
     void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+        for_each_vector(blocks, [to](std::size_t at, const batch<T>& samples) {
+            samples.store_unaligned(to + at);
+        });
+    }
+
+    /// Calls `put(index, samples)`.
+    template <class Put>
+    void for_each_vector(const block_group& blocks, Put put) const {
         if (extreme_) [[unlikely]] {
-            store_each(blocks, to, [this](const batch<T>& x) {
-                return shifted(x * draw_.width) * draw_.scale;
+            for_each_step(blocks, [&](std::size_t at, const batch<T>& x) {
+                put(at, shifted(x * draw_.width) * draw_.scale);
             });
         } else {
-            store_each(blocks, to, [this](const batch<T>& x) { return shifted(x); });
+            for_each_step(blocks, [&](std::size_t at, const batch<T>& x) { put(at, shifted(x)); });
         }
     }
 
 private:
     template <class Finish>
-    void store_each(const block_group& blocks, T* to, Finish finish) const {
+    void for_each_step(const block_group& blocks, Finish finish) const {
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < sets_per_group; ++i, to += 2 * batch<T>::size) {
+        for (std::size_t i = 0; i < sets_per_group; ++i) {
             const twin<std::uint64_t> bits = interleave_low_words(blocks[i]);
-            finish(top_bits(bits.first) * step_).store_unaligned(to);
-            finish(top_bits(bits.second) * step_).store_unaligned(to + batch<T>::size);
+            finish(2 * i * batch<T>::size, top_bits(bits.first) * step_);
+            finish((2 * i + 1) * batch<T>::size, top_bits(bits.second) * step_);
         }
     }
 
@@ -78,6 +86,28 @@ private:
     real_draw<T> draw_;
     bool extreme_;
     T step_;
+};
+
+template <half_element T>
+class draw_lanes<half_draw<T>> {
+public:
+    explicit draw_lanes(const half_draw<T>& draw) : wide_{draw.wide}, least_{draw.least} {}
+
+    void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+        wide_.for_each_vector(blocks, [&](std::size_t at, const batch<float>& samples) {
+            const batch<float> raised = xsimd::max(samples, batch<float>(least_));
+            if constexpr (same_element<T, float16>) {
+                store_float16(to + at, raised);
+            } else {  // cutting off digits would round a negative value up
+                const words bits = as<std::int32_t>(raised);
+                store_narrowed(to + at, (bits + ((bits >> 31) & words(0xffff))) >> 16);
+            }
+        });
+    }
+
+private:
+    draw_lanes<real_draw<float>> wide_;
+    float least_;
 };
 
 /// Both halves of each lane's product with one factor.

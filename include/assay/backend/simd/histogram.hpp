@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <variant>
 #include <vector>
 
+#include <assay/backend/simd/cell_finders.hpp>
 #include <assay/backend/simd/count_by_value.hpp>
 #include <assay/backend/simd/counting.hpp>
 #include <assay/backend/simd/locators.hpp>
@@ -35,47 +35,53 @@ void count_parts_into(std::span<std::uint64_t> slots, std::size_t parts, std::ui
     }
 }
 
-template <class T, class Finder>
-void count_found_slots(const strided<T>& x, std::size_t parts, const Finder& finder,
-                       std::span<std::uint64_t> slots) {
-    // Small integers come here only in small numbers, so they do without the second kernel.
-    const bool copied = !small_integer<T> && slots.size() <= tuning::most_copied_slots &&
-                        x.size() / parts >= slots.size() * tuning::least_per_copied_slot;
-    const auto counters = copied ? make_buffer<copied_counters>(parts) : nullptr;
-    count_parts_into(slots, parts, x.size(),
-                     [&]([[maybe_unused]] std::size_t index, interval part, auto own) {
-                         if constexpr (!small_integer<T>) {
-                             if (copied) {
-                                 counters[index].count(x, part, finder, own);
-                                 return;
-                             }
-                         }
-                         count_directly(x, part, finder, own);
-                     });
-}
-
-template <class T, class Spacing>
-void count_slots(simd exec, const strided<T>& x, const bin_plan<T, Spacing>& plan,
-                 std::span<std::uint64_t> slots) {
-    const std::size_t parts = count_parts(
-        exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, slots.size()));
-    if constexpr (small_integer<T>) {
-        const std::uint64_t entries = std::max(value_counters<T>::patterns, slots.size());
-        if (x.size() / parts >= entries * tuning::least_per_value) {
-            const auto counters = make_buffer<value_counters<T>>(parts);
-            count_parts_into(slots, parts, x.size(),
-                             [&](std::size_t index, interval part, auto own) {
-                                 counters[index].count(x, part, plan.cuts, plan.rule.abs, own);
-                             });
-            return;
+/// The counters that each of `parts` threads needs for `size` elements at a time. With them made,
+/// counting cannot fail.
+template <class T>
+class thread_counters {
+public:
+    thread_counters(std::size_t parts, std::uint64_t size, std::size_t slots) {
+        if (pays(size, slots)) {
+            counters_ = make_buffer<counters>(parts);
         }
     }
-    std::visit(
-        [&]<class Method>(const Method& method) {
-            count_found_slots(x, parts, slot_finder<T, Method>{plan.rule, method, plan.cuts},
-                              slots);
-        },
-        plan.method);
+
+    /// `plan` is a `bin_plan` or a `cell_rule`, with no more slots than the constructor was told.
+    template <class Plan>
+    void count(std::size_t thread, const strided<T>& x, interval part, const Plan& plan,
+               std::span<std::uint64_t> slots) const {
+        with_finder<T>(plan, [&](const auto& finder) {
+            if (counters_) {
+                counters_[thread].count(x, part, finder, slots);
+            } else {
+                count_directly(x, part, finder, slots);
+            }
+        });
+    }
+
+private:
+    using counters = std::conditional_t<small_integer<T>, value_counters<T>, copied_counters>;
+
+    static bool pays(std::uint64_t size, [[maybe_unused]] std::size_t slots) {
+        if constexpr (small_integer<T>) {
+            return size >= counters::patterns * tuning::least_per_value;
+        } else {
+            return slots <= tuning::most_copied_slots &&
+                   size >= slots * tuning::least_per_copied_slot;
+        }
+    }
+
+    buffer<counters> counters_;
+};
+
+template <class T, class Plan>
+void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std::uint64_t> slots) {
+    const std::size_t parts = count_parts(
+        exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, slots.size()));
+    const thread_counters<T> counters{parts, x.size() / parts, slots.size()};
+    count_parts_into(slots, parts, x.size(), [&](std::size_t index, interval part, auto own) {
+        counters.count(index, x, part, plan, own);
+    });
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

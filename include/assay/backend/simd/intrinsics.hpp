@@ -22,7 +22,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 #if ASSAY_X86_BITS == 512
 
 template <class T>
-words load_extended(const T* values) {
+words load_extended(const void* values) {
     std::conditional_t<sizeof(T) == 1, xsimd::batch<std::int8_t, xsimd::sse2>,
                        xsimd::batch<std::int8_t, xsimd::avx2>>
         packed;
@@ -32,6 +32,19 @@ words load_extended(const T* values) {
     } else {
         return std::is_signed_v<T> ? _mm512_cvtepi16_epi32(packed) : _mm512_cvtepu16_epi32(packed);
     }
+}
+
+inline void store_narrowed(void* to, const words& x) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to), _mm512_cvtepi32_epi16(x));
+}
+
+inline batch<float> load_float16(const void* from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(static_cast<const __m256i*>(from)));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to),
+                        _mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEG_INF));
 }
 
 inline twin<double> widen(const batch<float>& x) {
@@ -96,7 +109,7 @@ inline batch<double> top_53_bits(const wide_words& x) { return _mm512_cvtepi64_p
 #elif ASSAY_X86_BITS == 256
 
 template <class T>
-words load_extended(const T* values) {
+words load_extended(const void* values) {
     __m128i packed = _mm_setzero_si128();
     if constexpr (sizeof(T) == 1) {
         packed = _mm_loadu_si64(values);
@@ -106,6 +119,22 @@ words load_extended(const T* values) {
         return std::is_signed_v<T> ? _mm256_cvtepi16_epi32(packed) : _mm256_cvtepu16_epi32(packed);
     }
 }
+
+inline void store_narrowed(void* to, const words& x) {
+    const words low = x & words(0xffff);
+    _mm_storeu_si128(static_cast<__m128i*>(to), _mm_packus_epi32(_mm256_castsi256_si128(low),
+                                                                 _mm256_extracti128_si256(low, 1)));
+}
+
+#ifdef __F16C__
+inline batch<float> load_float16(const void* from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(from)));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    _mm_storeu_si128(static_cast<__m128i*>(to), _mm256_cvtps_ph(x, _MM_FROUND_TO_NEG_INF));
+}
+#endif
 
 inline twin<double> widen(const batch<float>& x) {
     return {_mm256_cvtps_pd(_mm256_castps256_ps128(x)),
@@ -150,7 +179,7 @@ using portable::top_53_bits;
 
 /// Repeats each value across its lane, then shifts it down.
 template <class T>
-words load_extended(const T* values) {
+words load_extended(const void* values) {
     std::conditional_t<sizeof(T) == 1, std::uint32_t, std::int64_t> bits = 0;
     std::memcpy(&bits, values, sizeof bits);
     __m128i packed = _mm_cvtsi64_si128(bits);
@@ -160,6 +189,11 @@ words load_extended(const T* values) {
     packed = _mm_unpacklo_epi16(packed, packed);
     constexpr int spare = 32 - 8 * sizeof(T);
     return std::is_signed_v<T> ? _mm_srai_epi32(packed, spare) : _mm_srli_epi32(packed, spare);
+}
+
+inline void store_narrowed(void* to, const words& x) {
+    const words low = x << 16 >> 16;
+    _mm_storeu_si64(to, _mm_packs_epi32(low, low));
 }
 
 inline twin<double> widen(const batch<float>& x) {
@@ -206,6 +240,7 @@ using portable::less;
 using portable::load_extended;
 using portable::low_words;
 using portable::multiply_low_halves;
+using portable::store_narrowed;
 using portable::swap_halves;
 using portable::top_53_bits;
 using portable::widen;
@@ -222,6 +257,18 @@ words high_words(const twin<V>& x) {
 template <class V>
 words low_words(const twin<V>& x) {
     return half_words<0>(x);
+}
+
+#endif
+
+#if ASSAY_X86_BITS < 256 || (ASSAY_X86_BITS == 256 && !defined(__F16C__))
+
+inline batch<float> load_float16(const void* from) {
+    return portable::float16_to_floats(load_extended<std::uint16_t>(from));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    store_narrowed(to, portable::floats_to_float16(x));
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <variant>
 
 #include <assay/backend/simd/intrinsics.hpp>
 #include <assay/backend/simd/values.hpp>
@@ -211,16 +212,26 @@ public:
     words operator()(const T* values) const {
         const element_bits<T> bits = load_bits(values);
         const words slots = locate_(decode_, bits);
-        if constexpr (std::floating_point<T>) {
-            return choose(nan_lanes<T>(bits), nan_slot_, slots);
+        if constexpr (real_element<T>) {
+            return choose(nan_lanes<widened_t<T>>(bits), nan_slot_, slots);
         }
         return slots;
     }
 
 private:
-    value_decoder<T> decode_;
+    value_decoder<widened_t<T>> decode_;
     words nan_slot_;
-    locator<T, Method> locate_;
+    locator<widened_t<T>, Method> locate_;
 };
+
+/// Calls `use` with the finder for the plan's method.
+template <class T, class Spacing, class Use>
+void with_finder(const bin_plan<widened_t<T>, Spacing>& plan, const Use& use) {
+    std::visit(
+        [&]<class Method>(const Method& method) {
+            use(slot_finder<T, Method>{plan.rule, method, plan.cuts});
+        },
+        plan.method);
+}
 
 }  // namespace assay::detail::inline ASSAY_TARGET

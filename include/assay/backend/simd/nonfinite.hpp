@@ -16,27 +16,31 @@
 namespace assay::detail::inline ASSAY_TARGET {
 
 /// Adding one to an exponent field carries into the sign bit only if the field is all ones.
-template <std::floating_point T>
+template <real_element T>
 [[gnu::flatten]] bool has_nonfinite(std::span<const T> run) {
     using bits = batch<word_t<T>>;
-    constexpr std::size_t group = std::max(128 / sizeof(T), bits::size);
-    const bits exponent(float_layout<T>::infinity);
-    const bits one(float_layout<T>::fraction + 1);
+    constexpr std::size_t group = 128 / sizeof(T);
+    constexpr word_t<T> in_each = half_element<T> ? 0x10001 : 1;  // two halves share a lane
+    const bits exponent(float_layout<T>::infinity * in_each);
+    const bits one((float_layout<T>::fraction + 1) * in_each);
     bits carries(0);
-    for_each_group<group>(run, T{0}, [&](const T* values) {
+    for_each_group<group>(run, T{}, [&](const T* values) {
         bits found(0);
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < group; i += bits::size) {
+        for (std::size_t i = 0; i < group; i += sizeof(bits) / sizeof(T)) {
             found |= (load<word_t<T>>(values + i) & exponent) + one;
         }
         carries |= found;
     });
+    if constexpr (half_element<T>) {
+        carries |= carries << 16;
+    }
     return xsimd::any(as<std::int32_t>(carries) < words(0));
 }
 
 /// Lowers `earliest`, which all threads share, to the first position in `part` that is not finite.
 /// Stops once anything was found before what it is reading.
-template <std::floating_point T>
+template <real_element T>
 void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& earliest) {
     run_reader<T> reader{x, part, tuning::nonfinite_block};
     for (auto run = reader.next(); !run.empty() && reader.position() < earliest;
@@ -51,7 +55,7 @@ void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& e
     }
 }
 
-template <std::floating_point T>
+template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
     std::atomic<std::uint64_t> earliest{x.size()};
     for_each_part(count_parts(exec, x.size()), x.size(),
@@ -60,7 +64,7 @@ std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
 }
 
 /// This runs only to word a report, once a vector pass has shown that there is such a value.
-template <std::floating_point T>
+template <real_element T>
 bad_value find_bad_value(simd /*exec*/, const strided<T>& x, const flaw_rule& rule) {
     return find_bad_value(scalar{}, x, rule);
 }

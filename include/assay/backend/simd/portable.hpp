@@ -3,10 +3,12 @@
 // The operations that xsimd lacks, lane by lane. They define what intrinsics.hpp must compute, and
 // stand in for it on other processors.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <assay/backend/simd/lanes.hpp>
 
@@ -21,10 +23,44 @@ lanes<V> generate(F lane) {
     return std::bit_cast<lanes<V>>(values);
 }
 
-/// 8-bit or 16-bit integers, sign-extended if T is signed.
+/// 8-bit or 16-bit integers of type T, sign-extended if that is signed.
 template <class T>
-words load_extended(const T* values) {
+words load_extended(const void* from) {
+    std::array<T, lane_count> values{};
+    std::memcpy(values.data(), from, sizeof values);
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
+}
+
+/// The low 16 bits of each lane.
+inline void store_narrowed(void* to, const words& x) {
+    std::array<std::uint16_t, lane_count> values{};
+    std::ranges::transform(to_array(x), values.begin(),
+                           [](std::int32_t lane) { return static_cast<std::uint16_t>(lane); });
+    std::memcpy(to, values.data(), sizeof values);
+}
+
+/// The floats for the float16s in the low halves of the lanes, without a subnormal on the way.
+inline batch<float> float16_to_floats(const words& bits) {
+    const words magnitude = bits & words(0x7fff);
+    const words all_ones = (magnitude + 0x400) << 16 >> 31;
+    const words subnormal = (magnitude - 0x400) >> 31;
+    const words rebias(112 << 23);
+    const words normal = (magnitude << 13) + rebias + (rebias & all_ones);
+    const words tiny = as<std::int32_t>(xsimd::to_float(magnitude) * 0x1p-24F);
+    return as<float>((tiny & subnormal) | (normal & ~subnormal) | (bits ^ magnitude) << 16);
+}
+
+/// Rounds floats in the range of float16 down to it, in the low halves of the lanes.
+inline words floats_to_float16(const batch<float>& x) {
+    const words negative = as<std::int32_t>(x) >> 31;
+    const words magnitude = as<std::int32_t>(x) & words(0x7fffffff);
+    const words subnormal = (magnitude - (113 << 23)) >> 31;
+    const words normal = (magnitude - (112 << 23) + (negative & words(0x1fff))) >> 13;
+    const batch<float> units = as<float>(magnitude & subnormal) * 0x1p24F;
+    const words whole = xsimd::to_int(units);
+    const words inexact =
+        (as<std::int32_t>(xsimd::to_float(whole)) - as<std::int32_t>(units)) >> 31;
+    return (whole - (inexact & negative)) | (normal & ~subnormal) | (negative & words(0x8000));
 }
 
 template <class V>

@@ -37,6 +37,10 @@ inline constexpr std::size_t byte_table_copies = 8;
 /// A table of all 8-bit or 16-bit values pays from this many elements per entry.
 inline constexpr std::uint64_t least_per_value = 4;
 
+/// Elements of each interleaved channel that are brought together: enough to hide a kernel's
+/// set-up.
+inline constexpr std::size_t tile_rows = 1024;
+
 /// How far `first_nonfinite` reads before it looks at what it found.
 inline constexpr std::size_t nonfinite_block = 4096;
 

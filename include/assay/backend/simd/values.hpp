@@ -18,11 +18,16 @@ template <class T>
 using element_bits = lanes<word_t<T>>;
 
 /// `lane_count` elements as integers, which is the only form in which a NaN survives -ffast-math.
-/// Left to itself, GCC reads memory again for each use, and often across two cache lines.
+/// A 16-bit float gives the bits of its float. Left to itself, GCC reads memory again for each use,
+/// and often across two cache lines.
 template <class T>
 element_bits<T> load_bits(const T* values) {
-    if constexpr (sizeof(T) < 4) {
-        return load_extended(values);
+    if constexpr (same_element<T, float16>) {
+        return in_register(as<std::int32_t>(load_float16(values)));
+    } else if constexpr (same_element<T, bfloat16>) {
+        return load_extended<std::uint16_t>(values) << 16;
+    } else if constexpr (sizeof(T) < 4) {
+        return load_extended<T>(values);
     } else if constexpr (sizeof(T) == 4) {
         return in_register(load<std::int32_t>(values));
     } else {
@@ -85,7 +90,8 @@ public:
         : negate_(word{abs ? -1 : 0}),
           flip_(keys_are_flipped<T>(abs) ? std::numeric_limits<word>::min() : word{0}),
           keep_(abs ? std::numeric_limits<word>::max() : word{-1}),
-          keep_double_(abs ? float_layout<double>::magnitude : std::int64_t{-1}) {}
+          keep_double_(abs ? float_layout<double>::magnitude : std::int64_t{-1}),
+          unflip_{keys_are_flipped<T>(abs) ? 0x1p63 : 0} {}
 
     [[nodiscard]] batch<key> keys(const batch<word_t<T>>& bits) const {
         if constexpr (std::floating_point<T>) {
@@ -118,13 +124,37 @@ public:
         }
     }
 
+    /// Differs from `reals` only for 64-bit integers.
+    [[nodiscard]] twin<double> reals_rounded_down(const element_bits<T>& bits) const {
+        if constexpr (std::integral<T> && sizeof(T) == 8) {
+            const twin<key> own = keys(bits);
+            const twin<double> high = widen(high_words(own));
+            const twin<double> low = words_to_doubles<false>(low_words(own));
+            return {sum_rounded_down(high.first, low.first),
+                    sum_rounded_down(high.second, low.second)};
+        } else {
+            return reals(bits);
+        }
+    }
+
 private:
     using word = word_t<T>;
+
+    /// The value of the key with these halves. What the sum adds to its larger term is exact.
+    [[nodiscard]] batch<double> sum_rounded_down(const batch<double>& high,
+                                                 const batch<double>& low) const {
+        const batch<double> upper = in_register(high * 0x1p32 + unflip_);
+        const batch<double> sum = in_register(upper + low);
+        const wide_words bits = as<std::uint64_t>(sum);
+        const wide_words below = bits - wide_words(1) + ((bits >> 63) << 1);
+        return choose(sum - upper > low, as<double>(below), sum);
+    }
 
     batch<word> negate_;
     batch<word> flip_;
     batch<word> keep_;
     batch<std::int64_t> keep_double_;
+    double unflip_;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET

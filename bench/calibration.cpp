@@ -1,0 +1,121 @@
+// Streaming histograms, 16-bit floats and channels, each beside the plain form of the same work.
+
+#include <assay/assay.hpp>
+
+#include "histogram_workloads.hpp"
+
+namespace {
+
+constexpr assay::simd exec{};
+
+/// Times `work(x)` on the first `size` values of a shape.
+template <class T, class Work>
+void measure(const std::string& name, bench::shape kind, std::size_t size, Work work) {
+    bench::measure("calibration/" + name, size, [=] {
+        return [work, x = bench::values<T>(kind).first(size)]() mutable { return work(x); };
+    });
+}
+
+/// Both histograms exist already, and the streaming one has seen the values.
+template <class Spacing, class T>
+void measure_streaming(const bench::workload<T>& load) {
+    const auto time = [&](const std::string& contender, auto empty) {
+        bench::measure("calibration/" + load.name + "/" + contender, load.size, [=] {
+            const std::span<const T> all =
+                bench::values<T>(load.kind).first(std::min(bench::large, 64 * load.size));
+            return [all, h = decltype(empty){empty}.add(exec, all), size = load.size,
+                    start = std::size_t{0}]() mutable {
+                start = start + size == all.size() ? 0 : start + size;
+                return h.add(exec, all.subspan(start, size)).total();
+            };
+        });
+    };
+    time("fixed", assay::histogram<T, Spacing>{load.bins, load.low, load.high});
+    time("streaming", assay::streaming_histogram<T, Spacing>{load.bins});
+}
+
+template <class T>
+void measure_type() {
+    const std::string type = "/" + assay::detail::type_name<T>();
+    const auto time = [&](const std::string& work, auto pass) {
+        measure<T>(work + type, bench::shape::normal, bench::large, pass);
+    };
+    time("histogram", [](auto x) { return assay::histogram<T>{2048, -4, 4}.add(exec, x).total(); });
+    time("logarithmic histogram", [](auto x) {
+        return assay::histogram<T, assay::logarithmic>{2048, 1e-3, 1e3, {.abs = true}}
+            .add(exec, x)
+            .total();
+    });
+    time("self-binning", [](auto x) { return self_binning_histogram(exec, {.bins = 2048}, x); });
+    time("streaming histogram", [s = assay::streaming_histogram<T>{2048}](auto x) mutable {
+        return s.add(exec, x).total();
+    });
+    time("summarize", [](auto x) { return assay::summarize(exec, x); });
+    time("first_nonfinite", [](auto x) { return assay::first_nonfinite(exec, x); });
+    time("digest", [](auto x) { return assay::digest(exec, x); });
+    bench::measure("calibration/fill_uniform" + type, bench::large, [] {
+        return [out = std::vector<T>(bench::large)]() mutable {
+            assay::fill_uniform(exec, out, {.low = -5, .high = 10});
+            return out.data();
+        };
+    });
+}
+
+/// Times include making the histograms.
+void measure_channels(const std::string& data, bench::shape kind) {
+    const auto time = [&](const std::string& work, auto whole, auto per_channel) {
+        const std::string name = work + ", " + data;
+        constexpr std::size_t length = bench::large / 512;
+        measure<float>(name + "/whole", kind, bench::large, whole);
+        measure<float>(name + "/leading", kind, bench::large, [=](auto x) {
+            return per_channel(assay::view(x.data(), {512, length}), 0);
+        });
+        measure<float>(name + "/middle", kind, bench::large, [=](auto x) {
+            return per_channel(assay::view(x.data(), {length / 64, 512, 8, 8}), 1);
+        });
+        measure<float>(name + "/trailing", kind, bench::large, [=](auto x) {
+            return per_channel(assay::view(x.data(), {length, 512}), 1);
+        });
+    };
+    time(
+        "fixed bins",
+        [](auto x) { return assay::histogram<float>{256, -4, 4}.add(exec, x).total(); },
+        [](const auto& x, int axis) {
+            return histogram_per_channel(exec, assay::histogram<float>{256, -4, 4}, x, axis);
+        });
+    time(
+        "self-binning", [](auto x) { return self_binning_histogram(exec, {.bins = 256}, x); },
+        [](const auto& x, int axis) {
+            return self_binning_histogram_per_channel(exec, {.bins = 256}, x, axis);
+        });
+    time(
+        "summaries", [](auto x) { return assay::summarize(exec, x); },
+        [](const auto& x, int axis) { return summarize_per_channel(exec, x, axis); });
+}
+
+const bool registered = [] {
+    using bench::shape;
+    using floats = bench::workload<float>;
+    measure_streaming<assay::linear>(floats{"normal"});
+    measure_streaming<assay::linear>(floats{"half zero", shape::half_zero});
+    measure_streaming<assay::linear>(floats{"heavy-tailed", shape::heavy_tailed});
+    measure_streaming<assay::linear>(floats{"constant", shape::constant});
+    measure_streaming<assay::linear>(floats{"batches of 512", shape::normal, 2048, -4, 4, 512});
+    measure_streaming<assay::linear>(floats{"batches of 8192", shape::normal, 2048, -4, 4, 8192});
+    measure_streaming<assay::linear>(floats{"batches of 65536", shape::normal, 2048, -4, 4, 65536});
+    measure_streaming<assay::linear>(bench::workload<double>{"double"});
+    measure_streaming<assay::linear>(
+        bench::workload<std::int32_t>{"int32", shape::audio, 2048, -10000, 10000});
+    measure_streaming<assay::logarithmic>(
+        floats{"logarithmic", shape::log_normal, 2048, 1e-3, 1e3});
+    measure_streaming<assay::logarithmic>(
+        floats{"logarithmic, half zero", shape::half_zero, 2048, 1e-3, 1e3});
+    measure_type<float>();
+    measure_type<assay::float16>();
+    measure_type<assay::bfloat16>();
+    measure_channels("normal", shape::normal);
+    measure_channels("half zero", shape::half_zero);
+    return true;
+}();
+
+}  // namespace

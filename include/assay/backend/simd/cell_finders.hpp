@@ -1,0 +1,208 @@
+#pragma once
+
+// `cell_rule::slot_of` for vectors. An indexer gives the place of each value's cell in the span;
+// for a stray, some number outside it; and for a value that has no cell, any number.
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <assay/backend/simd/intrinsics.hpp>
+#include <assay/backend/simd/locators.hpp>
+#include <assay/backend/simd/values.hpp>
+#include <assay/rules/cells.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Linear cells that have 32-bit numbers, in the arithmetic of floats.
+class narrow_linear_indexer {
+public:
+    using value = batch<float>;
+
+    static bool suits(const cell_span& span) {
+        return std::abs(span.level + least_exponent) <= 126 && span.first > -(1 << 30) &&
+               span.last < (1 << 30);
+    }
+
+    explicit narrow_linear_indexer(const cell_span& span)
+        : width_{from_bits<float>((127 + span.level + least_exponent) << 23)},
+          scale_{1 / width_},
+          first_{static_cast<std::int32_t>(span.first)} {}
+
+    /// Comparing with the edge itself also places a negative value whose product vanished.
+    words operator()(const batch<float>& x) const {
+        const words cell = xsimd::to_int(x * scale_);
+        return step_back(less(x, xsimd::to_float(cell) * width_), cell - first_);
+    }
+
+private:
+    float width_;
+    float scale_;
+    std::int32_t first_;
+};
+
+/// Any linear cells: the nearest edge, then the side of it. The width may be no double's inverse,
+/// so it is applied as two factors, which -ffast-math must not join.
+class wide_linear_indexer {
+public:
+    using value = twin<double>;
+
+    explicit wide_linear_indexer(const cell_span& span)
+        : half_{(span.level + least_exponent) / 2},
+          rest_{span.level + least_exponent - half_},
+          first_{static_cast<double>(span.first)},
+          past_{static_cast<double>(span.size() + 1)} {}
+
+    words operator()(const twin<double>& x) const {
+        constexpr double rounder = 0x1.8p52;
+        const twin<double> nearest = each(x, [&](const batch<double>& v) {
+            const batch<double> place = in_register(v * power(-half_)) * power(-rest_) - first_;
+            return in_register(
+                xsimd::min(xsimd::max(place, batch<double>(-1.0)), batch<double>(past_)) + rounder);
+        });
+        const twin<double> edges = each(nearest, [&](const batch<double>& v) {
+            return in_register((in_register(v - rounder) + first_) * power(half_)) * power(rest_);
+        });
+        return step_back(less(x, edges), low_words(nearest));
+    }
+
+private:
+    static double power(int exponent) {
+        return from_bits<double>(std::int64_t{1023 + exponent} << 52);
+    }
+
+    int half_;
+    int rest_;
+    double first_;
+    double past_;
+};
+
+/// Logarithmic cells among the normal floats, whose bits rise in step with those of doubles.
+class narrow_log_indexer {
+public:
+    using value = batch<float>;
+
+    /// At the top levels, a difference that wraps could land inside the span.
+    static bool suits(const cell_span& span) {
+        return span.level >= lost_digits && span.level <= 56 && first_word(span) >= 1 << 23 &&
+               first_word(span) < float_layout<float>::infinity;
+    }
+
+    explicit narrow_log_indexer(const cell_span& span)
+        : first_{static_cast<std::uint32_t>(first_word(span))}, shift_{span.level - lost_digits} {}
+
+    words operator()(const batch<float>& x) const {
+        return as<std::int32_t>((as<std::uint32_t>(x) - first_) >> shift_);
+    }
+
+private:
+    static constexpr int lost_digits = 52 - 23;
+
+    static std::int64_t first_word(const cell_span& span) {
+        return (span.first << (span.level - lost_digits)) - (std::int64_t{1023 - 127} << 23);
+    }
+
+    std::uint32_t first_;
+    int shift_;
+};
+
+class wide_log_indexer {
+public:
+    using value = twin<double>;
+
+    explicit wide_log_indexer(const cell_span& span)
+        : first_{static_cast<std::uint64_t>(span.first)}, shift_{span.level} {}
+
+    words operator()(const twin<double>& x) const {
+        const auto index = each(x, [&](const batch<double>& v) {
+            return (as<std::uint64_t>(v) >> shift_) - wide_words(first_);
+        });
+        return choose(high_words(index) == words(0), low_words(index), words(-1));
+    }
+
+private:
+    std::uint64_t first_;
+    int shift_;
+};
+
+/// The slots of `lane_count` elements in memory.
+template <class T, class Spacing, class Indexer>
+class cell_finder {
+public:
+    explicit cell_finder(const cell_rule<Spacing>& rule)
+        : decode_{rule.abs}, index_{rule.span}, overflow_{slot_lanes(rule.overflow_slot())} {}
+
+    words operator()(const T* values) const {
+        const element_bits<T> bits = load_bits(values);
+        const auto x = value_of(bits);
+        words slots = index_(x) + 1;
+        word_mask is_odd = is_outside(slots);
+        if constexpr (std::same_as<Spacing, logarithmic>) {
+            const word_mask positive = is_positive(x);
+            slots = choose(positive, slots, words(0));
+            is_odd = is_odd & positive;
+        }
+        if constexpr (real_element<T>) {
+            const words top = top_words(decode_.keys(bits));
+            const word_mask nonfinite = (top & infinity()) == infinity();
+            if (xsimd::any(is_odd | nonfinite)) [[unlikely]] {
+                const words special = choose(nan_lanes<number>(bits), overflow_ + 1,
+                                             choose(top < words(0), words(0), overflow_));
+                return choose(nonfinite, special, choose(is_odd, overflow_ + 2, slots));
+            }
+            return slots;
+        } else {
+            return choose(is_odd, overflow_ + 2, slots);
+        }
+    }
+
+private:
+    using number = widened_t<T>;
+
+    static words infinity() {
+        return static_cast<std::int32_t>(float_layout<number>::infinity >>
+                                         (8 * sizeof(number) - 32));
+    }
+
+    static words top_words(const batch<float>& x) { return as<std::int32_t>(x); }
+    static words top_words(const twin<double>& x) { return high_words(x); }
+
+    static word_mask is_positive(const batch<float>& x) { return as<std::int32_t>(x) > words(0); }
+    static word_mask is_positive(const twin<double>& x) { return less(splat(0.0), x); }
+
+    /// One unsigned comparison, made of the signed one that every processor has.
+    [[nodiscard]] word_mask is_outside(const words& slots) const {
+        const words bias(std::numeric_limits<std::int32_t>::max());
+        return slots + bias >= overflow_ + bias;
+    }
+
+    [[nodiscard]] typename Indexer::value value_of(const element_bits<T>& bits) const {
+        if constexpr (std::same_as<typename Indexer::value, batch<float>>) {
+            return decode_.keys(bits);
+        } else {
+            return decode_.reals_rounded_down(bits);
+        }
+    }
+
+    value_decoder<number> decode_;
+    Indexer index_;
+    words overflow_;
+};
+
+/// Calls `use` with the quickest finder that is exact for the rule.
+template <class T, class Spacing, class Use>
+void with_finder(const cell_rule<Spacing>& rule, const Use& use) {
+    constexpr bool is_linear = std::same_as<Spacing, linear>;
+    if constexpr (std::same_as<widened_t<T>, float>) {
+        using narrow = std::conditional_t<is_linear, narrow_linear_indexer, narrow_log_indexer>;
+        if (narrow::suits(rule.span)) {
+            use(cell_finder<T, Spacing, narrow>{rule});
+            return;
+        }
+    }
+    using wide = std::conditional_t<is_linear, wide_linear_indexer, wide_log_indexer>;
+    use(cell_finder<T, Spacing, wide>{rule});
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

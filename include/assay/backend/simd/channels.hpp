@@ -1,0 +1,96 @@
+#pragma once
+
+// The kernels that give a result for each channel. Threads share out the channels.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <assay/backend/simd/census.hpp>
+#include <assay/backend/simd/channel_tiles.hpp>
+#include <assay/backend/simd/histogram.hpp>
+#include <assay/backend/simd/range.hpp>
+#include <assay/backend/simd/threads.hpp>
+#include <assay/core/buffer.hpp>
+#include <assay/core/channels.hpp>
+#include <assay/rules/tally.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+template <class T>
+class channel_walk {
+public:
+    channel_walk(simd exec, const channels<T>& x)
+        : x_{x},
+          parts_{std::clamp<std::size_t>(x.count, 1, count_parts(exec, x.total()))},
+          tiles_{x.are_interleaved() ? make_buffer<channel_tile<T>>(parts_) : nullptr} {}
+
+    [[nodiscard]] std::size_t parts() const { return parts_; }
+
+    [[nodiscard]] std::uint64_t longest_piece() const {
+        return tiles_ ? std::min<std::uint64_t>(x_.first.size(), tuning::tile_rows)
+                      : x_.first.size();
+    }
+
+    /// Calls `visit(thread, channel, piece)`, which must not throw, for pieces of every channel.
+    template <class Visit>
+    void operator()(const Visit& visit) const {
+        for_each_part(parts_, x_.count, [&](std::size_t thread, interval part) {
+            if (tiles_) {
+                tiles_[thread].for_each_run(
+                    x_, part, [&](std::size_t channel, std::span<const T> run) {
+                        visit(thread, channel, strided<T>{run.data(), run.size()});
+                    });
+                return;
+            }
+            for (std::size_t channel = part.begin; channel < part.end; ++channel) {
+                visit(thread, channel, x_[channel]);
+            }
+        });
+    }
+
+private:
+    const channels<T>& x_;
+    std::size_t parts_;
+    buffer<channel_tile<T>> tiles_;
+};
+
+/// For each channel, the sum of `work(piece)`.
+template <class Result, class T, class Work>
+std::vector<Result> sum_per_channel(simd exec, const channels<T>& x, const Work& work) {
+    std::vector<Result> sums(x.count);
+    channel_walk<T>{exec, x}([&](std::size_t, std::size_t channel, const strided<T>& piece) {
+        sums[channel] += work(piece);
+    });
+    return sums;
+}
+
+template <class T>
+std::vector<value_range<T>> find_range(simd exec, const channels<T>& x, range_filter filter) {
+    return sum_per_channel<value_range<T>>(
+        exec, x, [filter](const strided<T>& piece) { return find_range(simd{}, piece, filter); });
+}
+
+template <class T>
+std::vector<census<T>> take_census(simd exec, const channels<T>& x) {
+    return sum_per_channel<census<T>>(
+        exec, x, [](const strided<T>& piece) { return take_census(simd{}, piece); });
+}
+
+template <class T, class Plan>
+void count_slots(simd exec, const channels<T>& x, const std::vector<tally<Plan>>& tallies) {
+    std::size_t most_slots = 0;
+    for (const tally<Plan>& one : tallies) {
+        most_slots = std::max(most_slots, one.slots.size());
+    }
+    const channel_walk<T> walk{exec, x};
+    const thread_counters<T> counters{walk.parts(), walk.longest_piece(), most_slots};
+    walk([&](std::size_t thread, std::size_t channel, const strided<T>& piece) {
+        counters.count(thread, piece, {0, piece.size()}, *tallies[channel].plan,
+                       tallies[channel].slots);
+    });
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

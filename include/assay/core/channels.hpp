@@ -1,0 +1,99 @@
+#pragma once
+
+// A tensor taken apart along one axis.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include <assay/core/error.hpp>
+#include <assay/core/extents.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/shape.hpp>
+#include <assay/core/strided.hpp>
+#include <assay/core/tensor.hpp>
+
+namespace assay {
+
+/// A call that works per channel returns a result for each, so their number has a limit.
+inline constexpr std::size_t max_channels = std::size_t{1} << 24;
+
+namespace detail {
+
+/// `count` tensors of one layout, each `stride` elements after the one before.
+template <class T>
+struct channels {
+    /// In memory order.
+    strided<T> first;
+    std::size_t count;
+    std::int64_t stride;
+
+    strided<T> operator[](std::size_t channel) const {
+        return first.moved(static_cast<std::int64_t>(channel) * stride);
+    }
+
+    [[nodiscard]] std::uint64_t total() const { return first.size() * count; }
+
+    /// Whether neighbours share cache lines, so that reading one at a time would waste them.
+    [[nodiscard]] bool are_interleaved() const {
+        return count > 1 && !first.is_contiguous() &&
+               std::abs(stride) < std::int64_t{64 / sizeof(T)};
+    }
+};
+
+/// A negative axis counts from the end.
+inline std::size_t checked_axis(std::string_view call, integer<std::int64_t> axis,
+                                const extents& shape) {
+    const auto rank = static_cast<std::int64_t>(shape.size());
+    if (!axis.fits() || axis < -rank || axis >= rank) {
+        fail(call, ": axis is ", axis.text(), ", but the shape ", shape_text(shape),
+             " has no such axis");
+    }
+    const auto index = static_cast<std::size_t>(axis < 0 ? axis + rank : std::int64_t{axis});
+    if (shape[index] > std::int64_t{max_channels}) {
+        fail(call, ": axis ", index, " has ", shape[index], " channels, but at most ", max_channels,
+             " are allowed");
+    }
+    return index;
+}
+
+/// An argument that is read by channel: the caller's memory, or a copy of a lazy tensor.
+template <class T>
+class channel_input {
+public:
+    template <tensor X>
+    channel_input(std::string_view call, const X& x, integer<std::int64_t> axis)
+        : axis_{checked_axis(call, axis, shape_of(x))}, source_{x}, channels_{split(x)} {}
+
+    const channels<T>& operator*() const { return channels_; }
+    const channels<T>* operator->() const { return &channels_; }
+
+private:
+    template <tensor X>
+    [[nodiscard]] channels<T> split(const X& x) const {
+        extents shape = shape_of(x);
+        const auto count = static_cast<std::size_t>(shape[axis_]);
+        if (source_.memory.size() == 0) {
+            return {source_.memory, count, 0};
+        }
+        extents strides = shape;
+        std::int64_t packed = 1;
+        for (std::size_t i = shape.size(); i-- > 0; packed *= shape[i]) {
+            strides[i] = packed;
+            if constexpr (stored_tensor<X> && has_strides<X>) {
+                strides[i] = static_cast<std::int64_t>(x.strides()[i]);
+            }
+        }
+        shape[axis_] = 1;
+        return {strided<T>{source_.memory.data(), shape, strides}.in_memory_order(), count,
+                count > 1 ? strides[axis_] : 0};
+    }
+
+    std::size_t axis_;
+    rereadable<T> source_;
+    channels<T> channels_;
+};
+
+}  // namespace detail
+}  // namespace assay

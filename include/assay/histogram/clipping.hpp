@@ -1,0 +1,233 @@
+#pragma once
+
+// Where to clip magnitudes before quantising them. Values are taken to lie evenly within each bin.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include <assay/core/error.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/histogram/counts.hpp>
+
+namespace assay {
+
+/// Evenly spaced levels, of which one is zero and the greatest is the threshold.
+struct quantizer {
+    /// 2 to 32.
+    integer<int> bits = 8;
+    /// 2^(bits - 1) - 1 levels on each side of zero. Otherwise there are 2^bits - 1 above it, and
+    /// a negative value becomes zero.
+    bool is_signed = true;
+};
+
+namespace detail {
+
+/// `count` magnitudes from `low` to `high`.
+struct magnitude_band {
+    double low;
+    double high;
+    double count;
+    bool is_negative;
+};
+
+/// A histogram's counts, folded at zero.
+struct magnitudes {
+    std::vector<magnitude_band> bands;
+    double binned = 0;
+    double largest = 0;
+    /// Values in no bin, and a magnitude that each of them is known to reach.
+    std::uint64_t outside = 0;
+    double outside_from = std::numeric_limits<double>::max();
+
+    template <any_histogram Histogram>
+    magnitudes(std::string_view call, const Histogram& h) {
+        const auto edges = h.edges();
+        for (std::size_t bin = 0; bin < h.bins(); ++bin) {
+            add_bin(edges[bin], edges[bin + 1], h.counts()[bin]);
+        }
+        const bool is_magnitudes = h.options().abs;
+        if (is_magnitudes) {
+            add_bin(0, edges.empty() ? 0 : edges.front(), h.underflow());
+        }
+        if (bands.empty()) {
+            fail(call, ": no value lies in a bin");
+        }
+        if (!is_magnitudes && h.underflow() > 0) {
+            outside = h.underflow();
+            outside_from = std::max(-edges.front(), 0.0);
+        }
+        if (h.overflow() > 0) {
+            outside += h.overflow();
+            outside_from = std::min(outside_from, std::max(edges.empty() ? 0 : edges.back(), 0.0));
+        }
+    }
+
+    /// How many of the binned values are at most `threshold`.
+    [[nodiscard]] double up_to(double threshold) const {
+        double sum = 0;
+        for (const magnitude_band& band : bands) {
+            if (threshold >= band.high) {
+                sum += band.count;
+            } else if (threshold > band.low) {
+                sum += opaque(band.count * ((threshold - band.low) / (band.high - band.low)));
+            }
+        }
+        return sum;
+    }
+
+private:
+    void add_bin(double low, double high, std::uint64_t given) {
+        const auto count = static_cast<double>(given);
+        const double reach = std::max(-low, high);
+        if (low >= 0) {
+            add_band({low, high, count, false});
+        } else if (high <= 0) {
+            add_band({-high, -low, count, true});
+        } else {
+            const double below = opaque(count * (-low / reach / (high / reach - low / reach)));
+            add_band({0, -low, below, true});
+            add_band({0, high, count - below, false});
+        }
+    }
+
+    void add_band(const magnitude_band& band) {
+        if (band.count > 0) {
+            bands.push_back(band);
+            binned += band.count;
+            largest = std::max(largest, band.high);
+        }
+    }
+};
+
+/// Mean squared errors, in units of the square of `unit()`, so that none overflows.
+class error_model {
+public:
+    template <any_histogram Histogram>
+    error_model(std::string_view call, const Histogram& h, const quantizer& levels)
+        : top_{std::ldexp(1.0,
+                          levels.bits.within(call, "bits", 2, 32) - (levels.is_signed ? 1 : 0)) -
+               1},
+          is_signed_{levels.is_signed},
+          values_{call, h} {
+        if (values_.outside > 0) {
+            fail(call, ": the error of the ", counted(values_.outside, "value"),
+                 " in the underflow and overflow is not known");
+        }
+    }
+
+    [[nodiscard]] double unit() const { return values_.largest; }
+
+    /// `threshold` is in units too. Without `rounding`, only what clipping loses.
+    [[nodiscard]] double at(double threshold, bool rounding = true) const {
+        double sum = 0;
+        for (const magnitude_band& band : values_.bands) {
+            const double low = band.low / unit();
+            const double high = band.high / unit();
+            const double clip = band.is_negative && !is_signed_ ? 0 : threshold;
+            if (low >= clip) {
+                sum += band.count * mean_square(low - clip, high - clip);
+            } else if (rounding) {
+                sum += band.count * rounding_error(low, high, clip / top_);
+            }
+        }
+        return sum / values_.binned;
+    }
+
+private:
+    /// Of the numbers from `a` to `b`.
+    static double mean_square(double a, double b) { return (a * a + a * b + b * b) / 3; }
+
+    /// The band's two ends, and the whole steps between them, each weighed by its length.
+    [[nodiscard]] double rounding_error(double low, double high, double step) const {
+        const double first = std::min(std::round(low / step), top_);
+        const double last = std::min(std::round(high / step), top_);
+        const double from = low - first * step;
+        const double to = high - last * step;
+        const double head = std::max(step / 2 - from, 0.0);
+        const double body = (last - first - 1) * step;
+        const double tail = std::max(to + step / 2, 0.0);
+        if (first == last || head + body + tail == 0) {
+            return mean_square(from, to);
+        }
+        return (head * mean_square(from, step / 2) + body * step * step / 12 +
+                tail * mean_square(-step / 2, to)) /
+               (head + body + tail);
+    }
+
+    double top_;
+    bool is_signed_;
+    magnitudes values_;
+};
+
+}  // namespace detail
+
+/// The least threshold that `percent` of the magnitudes do not exceed. NaN is left out. An error if
+/// the answer depends on values that lie in no bin.
+template <any_histogram Histogram>
+[[nodiscard]] double percentile_threshold(const Histogram& h, double percent) {
+    constexpr std::string_view call = "percentile_threshold";
+    if (!detail::is_finite_value(percent) || percent <= 0 || percent > 100) {
+        detail::fail(call, ": percent is ", percent, ", but must be above 0 and at most 100");
+    }
+    const detail::magnitudes values{call, h};
+    const double wanted = percent / 100 * (values.binned + static_cast<double>(values.outside));
+    // Positive doubles are ordered as their bits are.
+    std::int64_t below = -1;
+    std::int64_t enough = detail::bits_of(detail::step_float(values.largest, 0));
+    while (enough - 1 > below) {
+        const std::int64_t middle = below + (enough - below) / 2;
+        (values.up_to(detail::from_bits<double>(middle)) >= wanted ? enough : below) = middle;
+    }
+    const auto threshold = detail::from_bits<double>(enough);
+    if (wanted > values.binned || threshold > values.outside_from) {
+        detail::fail(call, ": percent is ", percent, ", and the answer depends on the ",
+                     detail::counted(values.outside, "value"), " in the underflow and overflow");
+    }
+    return threshold;
+}
+
+/// The mean squared error of quantising with this threshold, from rounding and clipping together.
+template <any_histogram Histogram>
+[[nodiscard]] double quantization_error(const Histogram& h, double threshold,
+                                        const quantizer& levels = {}) {
+    if (!detail::is_finite_value(threshold) || threshold < 0) {
+        detail::fail("quantization_error: threshold is ", threshold,
+                     ", but must be finite and at least 0");
+    }
+    const detail::error_model error{"quantization_error", h, levels};
+    const double unit = error.unit();
+    // From 2^34 units on, every value rounds to zero, whatever the bits.
+    return unit == 0 ? 0 : error.at(std::min(threshold / unit, 0x1p34)) * unit * unit;
+}
+
+/// The threshold with the least `quantization_error`, among 128 in each halving of the largest
+/// edge.
+template <any_histogram Histogram>
+[[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
+    const detail::error_model error{"least_error_threshold", h, levels};
+    if (error.unit() == 0) {
+        return 0;
+    }
+    double best = 1;
+    double least = error.at(best);
+    // What clipping alone loses only grows as the threshold falls.
+    for (int trial = 1; trial < 128 * 32; ++trial) {
+        const double threshold = std::ldexp(256 - trial % 128, -8 - trial / 128);
+        if (trial % 16 == 0 && error.at(threshold, false) >= least) {
+            break;
+        }
+        if (const double found = error.at(threshold); found < least) {
+            best = threshold;
+            least = found;
+        }
+    }
+    return best * error.unit();
+}
+
+}  // namespace assay

@@ -1,0 +1,238 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/integer.hpp>
+#include <assay/core/tensor.hpp>
+#include <assay/histogram/checks.hpp>
+#include <assay/histogram/counts.hpp>
+#include <assay/histogram/histogram.hpp>
+#include <assay/rules/cells.hpp>
+
+namespace assay {
+
+struct streaming_options {
+    /// Bins magnitudes.
+    bool abs = false;
+};
+
+namespace detail {
+
+/// Cells can reach past the doubles, and down to the zero that logarithmic bins leave out. Their
+/// edges stop short of that, and a last bin that was cut short is closed.
+template <streaming_spacing Spacing>
+bin_rule rule_of_cells(const cell_rule<Spacing>& cells) {
+    const cell_span& span = cells.span;
+    bin_rule rule{.abs = cells.abs};
+    if (span.size() == 0) {
+        return rule;
+    }
+    rule.edges.resize(span.size() + 1);
+    for (std::size_t i = 0; i < rule.edges.size(); ++i) {
+        rule.edges[i] = cell_start<Spacing>(span.level, int128{span.first} + i);
+    }
+    if (!is_finite(rule.edges.front()) || (std::same_as<Spacing, logarithmic> && span.first == 0)) {
+        rule.edges.front() = step_float(rule.edges.front(), 1);
+    }
+    rule.include_high = !is_finite(rule.edges.back());
+    rule.edges.back() = step_float(rule.edges.back(), rule.include_high ? -1 : 0);
+    return rule;
+}
+
+/// What other parts of the library do with a streaming histogram.
+struct stream_steps {
+    /// The cells that `s` needs to take in values of this range too.
+    template <class Stream, class T>
+    static cell_span span_with(const Stream& s, const value_range<T>& range) {
+        if (range.finite == 0) {
+            return s.plan_.span;
+        }
+        using spacing = typename Stream::spacing_type;
+        const cell_span own = covering(cell_of<spacing>(round_down(range.min)),
+                                       cell_of<spacing>(round_down(range.max)), s.most_bins_);
+        return covering(s.plan_.span, own, s.most_bins_);
+    }
+
+    /// A copy of `s` on a span that covers its own.
+    template <class Stream>
+    static Stream spread_over(const Stream& s, const cell_span& span) {
+        Stream wider{s.most_bins_, {.abs = s.plan_.abs}};
+        wider.plan_.span = span;
+        wider.rule_ = rule_of_cells(wider.plan_);
+        wider.slots_.resize(wider.plan_.slot_count());
+        wider.take_counts_of(s);
+        return wider;
+    }
+
+    /// Ends a count over cells that were chosen for its values. Only flush-to-zero leaves strays.
+    template <class Stream>
+    static void close_count(Stream& s, std::uint64_t size) {
+        s.slots_.front() += std::exchange(s.slots_.back(), 0);
+        s.total_ += size;
+    }
+
+    /// `add` for any element type.
+    template <class Stream, class Backend, class X>
+    static void add(Stream& s, const Backend& exec, const X& x) {
+        if constexpr (stored_tensor<X>) {
+            s.count(exec, memory_of(x).in_memory_order());
+        } else {
+            Stream sum = s;  // an expression may throw halfway
+            for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+                sum.count(exec, piece);
+                return true;
+            });
+            s = std::move(sum);
+        }
+    }
+};
+
+}  // namespace detail
+
+/// A histogram that needs no range: its bins are the finest cells of a fixed grid in which the
+/// values so far fit. Cells only ever merge, so the result is exact and depends on the values
+/// alone, not on their order or batching. `add` and `+=` end the life of spans from `edges` and
+/// `counts`.
+template <element T, streaming_spacing Spacing = linear>
+class streaming_histogram : public binned_counts<streaming_histogram<T, Spacing>> {
+public:
+    using value_type = T;
+    using spacing_type = Spacing;
+
+    /// Logarithmic cells widen at each power of two instead of evenly, so they are listed edges.
+    using histogram_type =
+        histogram<T, std::conditional_t<std::same_as<Spacing, linear>, linear, irregular>>;
+
+    explicit streaming_histogram(integer<std::int64_t> most_bins, streaming_options options = {})
+        : most_bins_{detail::checked_bins("streaming_histogram", most_bins, 2)},
+          plan_{.abs = options.abs},
+          rule_{.abs = options.abs} {
+        slots_.resize(plan_.slot_count());
+    }
+
+    template <backend Backend, tensor X>
+    streaming_histogram& add(const Backend& exec, const X& x) {
+        detail::check_side<Backend, X>();
+        if constexpr (detail::can_count<T, element_t<X>>()) {
+            detail::stream_steps::add(*this, exec, x);
+        }
+        return *this;
+    }
+
+    /// Needs equal `most_bins` and `abs`.
+    streaming_histogram& operator+=(const streaming_histogram& other) {
+        detail::check_same_stream(most_bins_, plan_.abs, other.most_bins_, other.plan_.abs);
+        detail::checked_total(total_, other.total_);
+        const detail::cell_span span = detail::covering(plan_.span, other.plan_.span, most_bins_);
+        if (span != plan_.span) {
+            *this = detail::stream_steps::spread_over(*this, span);
+        }
+        take_counts_of(other);
+        return *this;
+    }
+
+    /// Forgets every value, and so the bins too.
+    void reset() { *this = streaming_histogram{most_bins_, {.abs = plan_.abs}}; }
+
+    [[nodiscard]] std::size_t most_bins() const { return most_bins_; }
+
+    /// The same edges and counts, fixed from now on. With no bins, it has one from 0 to 0.
+    [[nodiscard]] histogram_type to_histogram() const {
+        const std::size_t bins = rule_.bins();
+        auto fixed = detail::inner::make<histogram_type>(
+            bins > 0 ? rule_ : detail::bin_rule{{0.0, 0.0}, false, rule_.abs});
+        std::vector<std::uint64_t>& slots = detail::inner::slots(fixed);
+        std::copy_n(slots_.begin(), bins + 1, slots.begin());
+        std::copy(slots_.end() - 3, slots_.end() - 1, slots.end() - 2);
+        detail::inner::total(fixed) = total_;
+        return fixed;
+    }
+
+    friend bool operator==(const streaming_histogram& a, const streaming_histogram& b) {
+        return a.most_bins_ == b.most_bins_ && a.plan_.abs == b.plan_.abs &&
+               a.plan_.span == b.plan_.span && a.slots_ == b.slots_;
+    }
+
+private:
+    friend detail::inner;
+    friend detail::stream_steps;
+    using binned_counts<streaming_histogram>::slots_;
+    using binned_counts<streaming_histogram>::total_;
+
+    /// Below this many elements a slot, finding their range costs less than a second set of slots.
+    static constexpr std::uint64_t least_per_trial_slot = 8;
+
+    [[nodiscard]] const detail::bin_rule& rule() const { return rule_; }
+
+    /// Once a batch has needed no new cell, the next is read only once, in the hope of the same.
+    template <class Backend, class Stored>
+    void count(const Backend& exec, const detail::strided<Stored>& x) {
+        using steps = detail::stream_steps;
+        detail::checked_total(total_, x.size());
+        const bool is_long =
+            detail::is_device_backend<Backend> || x.size() >= least_per_trial_slot * slots_.size();
+        if (is_settled_ && is_long && count_if_covered(exec, x)) {
+            return;
+        }
+        const detail::cell_span span = steps::span_with(*this, find_range(exec, x, plan_.filter()));
+        if (span == plan_.span) {
+            count_slots(exec, x, plan_, slots_);
+            is_settled_ = true;
+        } else {
+            streaming_histogram wider = steps::spread_over(*this, span);
+            count_slots(exec, x, wider.plan_, wider.slots_);
+            wider.is_settled_ = plan_.span.size() == 0;
+            *this = std::move(wider);
+        }
+        steps::close_count(*this, x.size());
+    }
+
+    template <class Backend, class Stored>
+    bool count_if_covered(const Backend& exec, const detail::strided<Stored>& x) {
+        std::vector<std::uint64_t> trial(slots_.size());
+        count_slots(exec, x, plan_, trial);
+        if (trial.back() > 0) {
+            return false;
+        }
+        std::transform(slots_.begin(), slots_.end(), trial.begin(), slots_.begin(), std::plus{});
+        total_ += x.size();
+        return true;
+    }
+
+    /// This span covers the other's.
+    void take_counts_of(const streaming_histogram& other) {
+        const detail::cell_span& from = other.plan_.span;
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            const std::int64_t cell =
+                from.raised(from.first + static_cast<std::int64_t>(i), plan_.span.level);
+            slots_[static_cast<std::size_t>(cell - plan_.span.first) + 1] += other.slots_[i + 1];
+        }
+        slots_.front() += other.underflow();
+        slots_[plan_.overflow_slot()] += other.overflow();
+        slots_[plan_.nan_slot()] += other.nan();
+        total_ += other.total_;
+    }
+
+    std::size_t most_bins_;
+    detail::cell_rule<Spacing> plan_;
+    detail::bin_rule rule_;
+    /// Chooses a way of counting, never a result.
+    bool is_settled_ = false;
+};
+
+namespace detail {
+
+template <class H>
+concept streaming = any_histogram<H> && requires(const H& h) { h.most_bins(); };
+
+}  // namespace detail
+}  // namespace assay

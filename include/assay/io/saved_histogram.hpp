@@ -1,0 +1,109 @@
+#pragma once
+
+// A histogram of any type as plain data, and back.
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <assay/histogram/histogram.hpp>
+#include <assay/histogram/streaming.hpp>
+
+namespace assay::detail {
+
+struct saved_histogram {
+    std::string name{};
+    std::string kind{};
+    std::string type{};
+    std::string spacing{};
+    bin_rule rule{};
+    /// Those of the rule.
+    std::vector<std::uint64_t> slots{};
+    /// Only of a streaming histogram.
+    std::uint64_t most_bins = 0;
+    std::uint64_t level = 0;
+    std::uint64_t first_cell = 0;
+
+    /// "streaming linear histogram of float32".
+    [[nodiscard]] std::string description() const {
+        return printable(joined(kind, " ", spacing, " histogram of ", type));
+    }
+};
+
+template <any_histogram H>
+saved_histogram saved_form() {
+    return {.kind = streaming<H> ? "streaming" : "fixed",
+            .type = type_name<typename H::value_type>(),
+            .spacing = spacing_name<typename H::spacing_type>()};
+}
+
+template <any_histogram H>
+saved_histogram to_saved(const H& h, const std::string& name = {}) {
+    saved_histogram saved = saved_form<H>();
+    saved.name = name;
+    saved.rule = inner::rule(h);
+    saved.slots = inner::slots(h);
+    saved.slots.resize(saved.rule.slot_count());
+    if constexpr (streaming<H>) {
+        saved.most_bins = h.most_bins();
+        saved.level = static_cast<std::uint64_t>(inner::plan(h).span.level);
+        saved.first_cell = static_cast<std::uint64_t>(inner::plan(h).span.first);
+    }
+    return saved;
+}
+
+/// Kernels trust edges, so a file's must be ones that the type could have had.
+template <any_histogram H>
+H empty_like(const saved_histogram& saved) {
+    const std::vector<double>& edges = saved.rule.edges;
+    if (edges.size() < 2 || edges.size() > max_bins + 1 ||
+        !std::ranges::all_of(edges, is_finite<double>) || !std::ranges::is_sorted(edges)) {
+        fail("its edges are not 2 to ", max_bins + 1, " finite numbers in order");
+    }
+    if constexpr (std::same_as<typename H::spacing_type, logarithmic>) {
+        if (edges.front() != edges.back() &&
+            (edges.front() <= 0 ||
+             edges != make_edges(logarithmic{}, edges.size() - 1, edges.front(), edges.back()))) {
+            fail("its edges are not logarithmic");
+        }
+    }
+    return inner::make<H>(saved.rule);
+}
+
+template <any_histogram H>
+    requires streaming<H>
+H empty_like(const saved_histogram& saved) {
+    constexpr bool is_linear = std::same_as<typename H::spacing_type, linear>;
+    constexpr int128 least = is_linear ? 1 - (int128{1} << 53) : 0;
+    constexpr int128 end = is_linear ? int128{1} << 53 : float_layout<double>::infinity;
+    const H none{saved.most_bins, {.abs = saved.rule.abs}};
+    const auto first = static_cast<std::int64_t>(saved.first_cell);
+    const std::size_t bins = saved.rule.bins();
+    if (bins <= saved.most_bins && saved.level <= (is_linear ? 2098U : 62U) && first >= least &&
+        int128{first} + bins <= end) {
+        const cell_span span{static_cast<int>(saved.level), first,
+                             first + static_cast<std::int64_t>(bins) - 1};
+        H h = stream_steps::spread_over(none, bins > 0 ? span : cell_span{});
+        if (inner::rule(h) == saved.rule && std::ranges::all_of(h.edges(), is_finite<double>)) {
+            return h;
+        }
+    }
+    fail("its edges are not those of its grid");
+}
+
+template <any_histogram H>
+H from_saved(const saved_histogram& saved) {
+    if (const std::string wanted = saved_form<H>().description(); saved.description() != wanted) {
+        fail("it is a ", saved.description(), ", but a ", wanted, " was asked for");
+    }
+    H h = empty_like<H>(saved);
+    std::ranges::copy(saved.slots, inner::slots(h).begin());
+    for (const std::uint64_t count : saved.slots) {
+        inner::total(h) = checked_total(h.total(), count);
+    }
+    return h;
+}
+
+}  // namespace assay::detail

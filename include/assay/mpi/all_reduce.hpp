@@ -1,0 +1,183 @@
+#pragma once
+
+// Each of these is collective, and gives every rank the result of all the ranks' values together.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <assay/core/shape.hpp>
+#include <assay/histogram/histogram.hpp>
+#include <assay/histogram/streaming.hpp>
+#include <assay/mpi/together.hpp>
+#include <assay/summary/digest.hpp>
+#include <assay/summary/summarize.hpp>
+
+namespace assay {
+namespace detail {
+
+/// What must be equal for a merge: two options, then the edges or the most bins, after their
+/// number.
+template <any_histogram H>
+void append_settings(std::vector<double>& to, const H& h) {
+    to.push_back(h.options().abs ? 1 : 0);
+    if constexpr (streaming<H>) {
+        to.push_back(static_cast<double>(h.most_bins()));
+    } else {
+        to.insert(to.end(), {h.options().include_high ? 1.0 : 0.0, static_cast<double>(h.bins())});
+        to.insert(to.end(), h.edges().begin(), h.edges().end());
+    }
+}
+
+/// Returns where the next histogram's settings begin.
+template <any_histogram H>
+const double* check_settings(const double* from, const H& h) {
+    const bool abs = from[0] != 0;
+    if constexpr (streaming<H>) {
+        check_same_stream(static_cast<std::size_t>(from[1]), abs, h.most_bins(), h.options().abs);
+        return from + 2;
+    } else {
+        const double* const end = from + 4 + static_cast<std::size_t>(from[2]);
+        check_same_rule({{from + 3, end}, from[1] != 0, abs}, inner::rule(h));
+        return end;
+    }
+}
+
+template <any_histogram H>
+void check_like_rank_0(const ranks& all, std::span<const H> own) {
+    std::vector<double> settings;
+    for (const H& h : own.first(all.own() == 0 ? own.size() : 0)) {
+        append_settings(settings, h);
+    }
+    settings = all.from(0, std::move(settings));
+    on_all(all, [&] {
+        const double* next = settings.data();
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            try {
+                next = check_settings(next, own[i]);
+            } catch (const error& cause) {
+                fail("beside rank 0", own.size() > 1 ? joined(", at index ", i) : "", ": ",
+                     cause.what());
+            }
+        }
+    });
+}
+
+/// The totals over all ranks; an error on all if one does not fit.
+inline std::vector<std::uint64_t> checked_totals(const ranks& all,
+                                                 std::span<const std::uint64_t> own) {
+    std::vector<uint128> wide(own.size());
+    all.visit_all(own, [&](std::size_t i, int, std::uint64_t total) { wide[i] += total; });
+    if (std::ranges::any_of(wide, [](uint128 total) { return total >> 64 != 0; })) {
+        fail("mpi: the values of all ranks do not fit a 64-bit count");
+    }
+    return {wide.begin(), wide.end()};
+}
+
+/// Copies that have the same bins on every rank.
+template <any_histogram H>
+std::vector<H> on_common_bins(const ranks& all, std::span<const H> own) {
+    if constexpr (streaming<H>) {
+        std::vector<cell_span> spans(own.size());
+        std::ranges::transform(own, spans.begin(), [](const H& h) { return inner::plan(h).span; });
+        std::vector<cell_span> common(own.size());
+        all.visit_all<cell_span>(spans, [&](std::size_t i, int, const cell_span& span) {
+            common[i] = covering(common[i], span, own[i].most_bins());
+        });
+        return on_all(all, [&] {
+            std::vector<H> wider;
+            wider.reserve(own.size());
+            for (std::size_t i = 0; i < own.size(); ++i) {
+                wider.push_back(stream_steps::spread_over(own[i], common[i]));
+            }
+            return wider;
+        });
+    } else {
+        return on_all(all, [&] { return std::vector<H>(own.begin(), own.end()); });
+    }
+}
+
+template <any_histogram H>
+std::vector<H> reduced(const ranks& all, std::span<const H> own) {
+    begin_call(all, joined("all_reduce of ", own.size(), " x ", streaming<H> ? "streaming " : "",
+                           spacing_name<typename H::spacing_type>(), " histogram of ",
+                           type_name<typename H::value_type>()));
+    check_like_rank_0(all, own);
+    std::vector<std::uint64_t> totals(own.size());
+    std::ranges::transform(own, totals.begin(), &H::total);
+    totals = checked_totals(all, totals);
+
+    std::vector<H> result = on_common_bins(all, own);
+    std::vector<std::uint64_t> slots;
+    for (const H& h : result) {
+        slots.insert(slots.end(), inner::slots(h).begin(), inner::slots(h).end());
+    }
+    all.sum(slots);
+    for (std::size_t i = 0, done = 0; i < result.size(); done += inner::slots(result[i++]).size()) {
+        std::copy_n(&slots[done], inner::slots(result[i]).size(), inner::slots(result[i]).begin());
+        inner::total(result[i]) = totals[i];
+    }
+    return result;
+}
+
+/// Every rank adds them in the same order, and so rounds in the same way.
+inline std::vector<summary> reduced(const ranks& all, std::span<const summary> own) {
+    begin_call(all, joined("all_reduce of ", own.size(), " x summary"));
+    std::vector<std::uint64_t> counts(own.size());
+    std::ranges::transform(own, counts.begin(), &summary::count);
+    checked_totals(all, counts);
+    std::vector<summary> sums(own.size());
+    all.visit_all(own, [&](std::size_t i, int, const summary& part) { sums[i] += part; });
+    return sums;
+}
+
+}  // namespace detail
+
+namespace mpi {
+
+template <class Result>
+concept reducible = any_histogram<Result> || std::same_as<Result, summary>;
+
+/// Histograms must be ones that `+=` would take.
+template <reducible Result>
+[[nodiscard]] Result all_reduce(MPI_Comm comm, const Result& own) {
+    return std::move(detail::reduced(detail::ranks{comm}, std::span{&own, 1}).front());
+}
+
+/// One for each channel, in as many messages as one alone takes.
+template <reducible Result>
+[[nodiscard]] std::vector<Result> all_reduce(MPI_Comm comm, const std::vector<Result>& own) {
+    return detail::reduced(detail::ranks{comm}, std::span{own});
+}
+
+/// The digest of the whole, from that of each shard at its `offset`.
+[[nodiscard]] inline std::uint64_t all_reduce_digest(MPI_Comm comm, std::uint64_t own) {
+    const detail::ranks all{comm};
+    detail::begin_call(all, "all_reduce_digest");
+    all.sum({&own, 1});
+    return own;
+}
+
+/// The digest of the shards laid end to end, in the order of their ranks.
+template <backend Backend, numeric_tensor X>
+[[nodiscard]] std::uint64_t digest(const Backend& exec, MPI_Comm comm, const X& shard) {
+    const detail::ranks all{comm};
+    const std::uint64_t size =
+        detail::begin_call(all, detail::joined("digest of ", detail::type_name<element_t<X>>()),
+                           [&] { return detail::size_of_shape(detail::shape_of(shard)); });
+    std::uint64_t offset = 0;
+    all.visit_all<std::uint64_t>({&size, 1}, [&](std::size_t, int rank, std::uint64_t other) {
+        offset += rank < all.own() ? other : 0;
+    });
+    std::uint64_t sum =
+        detail::on_all(all, [&] { return assay::digest(exec, shard, {.offset = offset}); });
+    all.sum({&sum, 1});
+    return sum;
+}
+
+}  // namespace mpi
+}  // namespace assay

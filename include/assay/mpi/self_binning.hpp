@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <assay/histogram/self_binning.hpp>
+#include <assay/mpi/all_reduce.hpp>
+
+namespace assay {
+namespace detail {
+
+/// `read()` gives this rank's inputs.
+template <element T, spacing Spacing, class Backend, class Read>
+histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
+                                 const self_binning_options& options, const Read& read) {
+    const std::string call =
+        joined("self_binning_histogram of ", type_name<T>(), " in ", options.bins.text(), " ",
+               spacing_name<Spacing>(), " bins", options.abs ? " with abs" : "",
+               std::same_as<Spacing, logarithmic> ? joined(" from ", options.log_start) : "");
+    const auto surveyed = begin_call(all, call, [&] {
+        const self_binner<T, Spacing> checked{options};
+        auto inputs = read();
+        const value_range<T> own = checked.range_of(exec, inputs);
+        return std::tuple{checked, std::move(inputs), own};
+    });
+    const self_binner<T, Spacing>& binner = std::get<0>(surveyed);
+    const value_range<T>& own = std::get<2>(surveyed);
+
+    checked_totals(all, std::array{own.total()});
+    value_range<T> range;
+    all.visit_all<value_range<T>>(
+        {&own, 1}, [&](std::size_t, int, const value_range<T>& part) { range += part; });
+
+    auto h = on_all(all, [&] { return binner.count(exec, std::get<1>(surveyed), range); });
+    check_like_rank_0<histogram<T, Spacing>>(all, {&h, 1});  // a user's spacing may differ
+    all.sum(inner::slots(h));
+    binner.finish(h, range);
+    return h;
+}
+
+}  // namespace detail
+
+namespace mpi {
+
+/// On every rank, the `assay::self_binning_histogram` of all the ranks' tensors. It is collective,
+/// and a rank's tensors may be empty.
+template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_tensor... More>
+    requires(std::same_as<element_t<More>, element_t<X>> && ...)
+[[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
+    const Backend& exec, MPI_Comm comm, const self_binning_options& options, const X& x,
+    const More&... more) {
+    detail::check_side<Backend, X, More...>();
+    using input = detail::rereadable<detail::stored_t<X>>;
+    return detail::bin_across<element_t<X>, Spacing>(
+        exec, detail::ranks{comm}, options, [&] { return std::array{input{x}, input{more}...}; });
+}
+
+template <spacing Spacing = linear, backend Backend, numeric_tensor X>
+[[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
+    const Backend& exec, MPI_Comm comm, const self_binning_options& options,
+    const std::vector<X>& tensors) {
+    detail::check_side<Backend, X>();
+    using input = detail::rereadable<detail::stored_t<X>>;
+    return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, [&] {
+        return std::vector<input>(tensors.begin(), tensors.end());
+    });
+}
+
+}  // namespace mpi
+}  // namespace assay

@@ -1,0 +1,158 @@
+// Only CHECK is used: a rank that left a test early would leave the others waiting.
+
+#include <assay/mpi.hpp>
+
+#include "../conformance/tested.hpp"
+
+namespace all_reduce_test {
+
+using namespace support;
+
+namespace {
+
+MPI_Comm world() { return MPI_COMM_WORLD; }
+
+int rank() { return assay::detail::ranks{world()}.own(); }
+int ranks() { return assay::detail::ranks{world()}.size(); }
+bool is_last() { return rank() == ranks() - 1; }
+
+struct shard {
+    std::int64_t first;
+    std::int64_t size;
+};
+
+/// This rank's rows under several splits: uneven, and with each rank in turn left empty.
+std::vector<shard> shards(std::int64_t rows) {
+    std::vector<shard> all;
+    for (int empty = -1; empty < (ranks() > 1 ? ranks() : 0); ++empty) {
+        const auto weight_before = [&](int end) {
+            std::int64_t sum = 0;
+            for (int i = 0; i < end; ++i) {
+                sum += i == empty ? 0 : 1 + 5 * i;
+            }
+            return sum;
+        };
+        const std::int64_t first = rows * weight_before(rank()) / weight_before(ranks());
+        all.push_back({first, rows * weight_before(rank() + 1) / weight_before(ranks()) - first});
+    }
+    return all;
+}
+
+/// `work` must fail on every rank, blaming the last.
+template <class Work>
+void check_fails_on_all(const std::string& text, const Work& work) {
+    const auto thrown = error_of<assay::mpi::rank_error>(work);
+    CHECK(thrown.rank() == ranks() - 1);
+    CHECK_HOLDS(thrown.what(), text);
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a sharded fill gives one process's results", T, float, assay::bfloat16) {
+    const tested exec = each_tested().back();
+    const auto whole = assay::uniform<T>(reference, {1000, 7}, {.low = -5, .high = 10, .seed = 10});
+    for (const shard& own : shards(1000)) {
+        const auto x = assay::uniform<T>(
+            exec, {own.size, 7}, {.low = -5, .high = 10, .seed = 10, .offset = own.first * 7});
+        CHECK(assay::mpi::digest(exec, world(), x) == assay::digest(reference, whole));
+        CHECK(assay::mpi::all_reduce_digest(world(), assay::digest(exec, x, {own.first * 7})) ==
+              assay::digest(reference, whole));
+
+        const auto check_histograms = [&](const auto& empty) {
+            auto mine = empty;
+            auto expected = empty;
+            const auto got = assay::mpi::all_reduce(world(), mine.add(exec, x));
+            CHECK(got == expected.add(reference, whole));
+            CHECK(got.total() == 7000);
+            CHECK(assay::mpi::all_reduce(world(), histogram_per_channel(exec, empty, x, 1)) ==
+                  histogram_per_channel(reference, empty, whole, 1));
+        };
+        check_histograms(assay::histogram<T>{100, -4, 9});
+        check_histograms(assay::streaming_histogram<T>{100});
+        check_histograms(assay::streaming_histogram<T, assay::logarithmic>{64});
+        CHECK(assay::mpi::self_binning_histogram(exec, world(), {.bins = 50}, x) ==
+              assay::self_binning_histogram(reference, {.bins = 50}, whole));
+
+        const assay::summary got = assay::mpi::all_reduce(world(), assay::summarize(exec, x));
+        assay::summary expected = assay::summarize(reference, whole);
+        CHECK(std::abs(got.mean - expected.mean) + std::abs(got.stddev - expected.stddev) < 1e-12);
+        const auto of_rank_0 = assay::detail::ranks{world()}.from(0, doubles{got.mean, got.stddev});
+        expected.mean = of_rank_0[0];
+        expected.stddev = of_rank_0[1];
+        CHECK(got == expected);
+    }
+}
+
+TEST_CASE("ranks may see quite different values") {
+    const tested exec = each_tested().back();
+    for (const doubles& whole :
+         {doubles{-inf<double>, 1e-300, quiet_nan<double>, 0, -3, 1e300, inf<double>},
+          doubles{2, 2, 2, 2, 2, 2, 2}, doubles{1, 2, 2, 2, 2, 2, 2}, doubles{quiet_nan<double>}}) {
+        for (const shard& own : shards(std::ssize(whole))) {
+            const auto x = sent(
+                exec, doubles(whole.begin() + own.first, whole.begin() + own.first + own.size));
+            using stream = assay::streaming_histogram<double>;
+            CHECK(assay::mpi::all_reduce(world(), stream{9}.add(exec, x)) ==
+                  stream{9}.add(reference, whole));
+            CHECK(assay::mpi::self_binning_histogram(exec, world(), {.bins = 3}, std::vector{x}) ==
+                  assay::self_binning_histogram(reference, {.bins = 3}, whole));
+            CHECK(assay::mpi::self_binning_histogram<assay::logarithmic>(exec, world(), {.bins = 3},
+                                                                         x, x) ==
+                  assay::self_binning_histogram<assay::logarithmic>(reference, {.bins = 3}, whole,
+                                                                    whole));
+        }
+    }
+}
+
+TEST_CASE("a bad argument on one rank raises on all") {
+    const doubles x{1, 2};
+    check_fails_on_all("at least 1 bin", [&] {
+        return assay::mpi::self_binning_histogram(reference, world(), {.bins = is_last() ? 0 : 5},
+                                                  x);
+    });
+    check_fails_on_all("threads is -1", [&] {
+        return assay::mpi::digest(assay::simd{.threads = is_last() ? -1 : 1}, world(), x);
+    });
+    check_fails_on_all("low is 2", [] {
+        return assay::mpi::together(world(), [] {
+            return assay::uniform<float>(reference, {3}, {.low = is_last() ? 2.0 : 0.0});
+        });
+    });
+    CHECK(assay::mpi::together(world(), rank) == rank());
+    CHECK_REFUSED("MPI_COMM_NULL", assay::mpi::all_reduce(MPI_COMM_NULL, assay::summary{}));
+}
+
+TEST_CASE("ranks that disagree all find out") {
+    if (ranks() == 1) {
+        CHECK(assay::mpi::all_reduce(world(), std::vector<assay::summary>{}).empty());
+        return;
+    }
+    const int odd = is_last() ? 1 : 0;
+    const auto reduce = [](const auto& own) {
+        static_cast<void>(assay::mpi::all_reduce(world(), own));
+    };
+    check_fails_on_all("one has 4 bins and the other 5",
+                       [&] { reduce(assay::histogram<float>{4 + odd, 0, 1}); });
+    check_fails_on_all("edges[1] is 1 in one and 2",
+                       [&] { reduce(assay::histogram<float>{1, 0, 1.0 + odd}); });
+    check_fails_on_all("the option abs",
+                       [&] { reduce(assay::streaming_histogram<float>{4, {.abs = is_last()}}); });
+    check_fails_on_all("but rank 0 called all_reduce of 2 x summary",
+                       [&] { reduce(std::vector<assay::summary>(is_last() ? 0 : 2)); });
+    check_fails_on_all("it called all_reduce of 1 x summary", [&] {
+        is_last() ? reduce(assay::summary{}) : reduce(assay::histogram<float>{4, 0, 1});
+    });
+    check_fails_on_all("in 6 linear bins, but rank 0", [&] {
+        return assay::mpi::self_binning_histogram(reference, world(), {.bins = 5 + odd},
+                                                  doubles{1});
+    });
+
+    auto vast = assay::histogram<double>{1, 0, 1}.add(reference, doubles{0});
+    for (int doubling = 0; doubling < 63; ++doubling) {
+        vast += vast;
+    }
+    CHECK_REFUSED("do not fit a 64-bit count", reduce(vast));
+    CHECK(assay::mpi::all_reduce_digest(world(), 1) == ranks());  // and they are still in step
+}
+
+}  // namespace all_reduce_test
