@@ -12,7 +12,10 @@ constexpr assay::simd exec{};
 template <class T, class Work>
 void measure(const std::string& name, bench::shape kind, std::size_t size, Work work) {
     bench::measure("calibration/" + name, size, [=] {
-        return [work, x = bench::values<T>(kind).first(size)]() mutable { return work(x); };
+        const std::span<const T> x = bench::values<T>(kind).first(size);
+        Work warm = work;
+        static_cast<void>(warm(x));  // a streaming histogram settles
+        return [warm, x]() mutable { return warm(x); };
     });
 }
 
@@ -40,7 +43,9 @@ void measure_type() {
     const auto time = [&](const std::string& work, auto pass) {
         measure<T>(work + type, bench::shape::normal, bench::large, pass);
     };
-    time("histogram", [](auto x) { return assay::histogram<T>{2048, -4, 4}.add(exec, x).total(); });
+    const auto fixed = [](auto x) { return assay::histogram<T>{2048, -4, 4}.add(exec, x).total(); };
+    time("histogram", fixed);
+    measure<T>("histogram of half zeros" + type, bench::shape::half_zero, bench::large, fixed);
     time("logarithmic histogram", [](auto x) {
         return assay::histogram<T, assay::logarithmic>{2048, 1e-3, 1e3, {.abs = true}}
             .add(exec, x)

@@ -110,8 +110,7 @@ TEST_CASE("float16 conversions of vectors equal those of one value") {
             std::vector<assay::float16> got(fast::lane_count);
             fast::store_float16(got.data(), nudged);
             REQUIRE(same_bytes(got, std::span{&all[i], fast::lane_count}));
-            fast::portable::store_narrowed(got.data(), fast::portable::floats_to_float16(nudged));
-            REQUIRE(same_bytes(got, std::span{&all[i], fast::lane_count}));
+            REQUIRE(xsimd::all(fast::portable::floats_to_float16(nudged) == bits));
         }
     }
 }

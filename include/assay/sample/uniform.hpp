@@ -4,7 +4,9 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <string_view>
+#include <type_traits>
 
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
@@ -77,7 +79,13 @@ T least_at_or_above(std::string_view call, std::string_view name, double bound) 
 }
 
 template <class T>
-auto checked_draw(std::string_view call, const uniform_options& options) {
+struct draw_of : std::type_identity<real_draw<T>> {};
+
+template <half_element T>
+struct draw_of<T> : std::type_identity<half_draw<T>> {};
+
+template <class T>
+typename draw_of<T>::type checked_draw(std::string_view call, const uniform_options& options) {
     const auto least = least_at_or_above<own_t<T>>(call, "low", options.low);
     const auto end = least_at_or_above<own_t<T>>(call, "high", options.high);
     if (least >= end) {
@@ -85,20 +93,20 @@ auto checked_draw(std::string_view call, const uniform_options& options) {
              real_name<T>(), " has low <= v < high");
     }
     if constexpr (half_element<T>) {
-        return half_draw<T>{checked_draw<float>(call, options), least};
+        return {checked_draw<float>(call, options), least};
     } else {
-        return real_draw<T>{least, end};
+        return {least, end};
     }
 }
 
 template <class T>
-auto plan_uniform(std::string_view call, const uniform_options& options, const placement& place) {
-    auto draw = checked_draw<T>(call, options);
+fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call, const uniform_options& options, const placement& place) {
+    const auto draw = checked_draw<T>(call, options);
     const diagonal_options& diagonal = options.diagonal;
     if (is_finite_value(diagonal.value)) {
         check_in_type<T>(call, "diagonal.value", diagonal.value);
     }
-    return fill_plan<decltype(draw)>{
+    return {
         {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
         draw,
         place.map(),

@@ -73,13 +73,11 @@ public:
     }
 
     [[nodiscard]] key_for<T> least() const {
-        const auto keys = to_array(xsimd::min(least_[0], least_[1]));
-        return *std::min_element(keys.begin(), keys.end());
+        return fold_lanes(xsimd::min(least_[0], least_[1]), [](auto a, auto b) { return a < b ? a : b; });
     }
 
     [[nodiscard]] key_for<T> most() const {
-        const auto keys = to_array(xsimd::max(most_[0], most_[1]));
-        return *std::max_element(keys.begin(), keys.end());
+        return fold_lanes(xsimd::max(most_[0], most_[1]), [](auto a, auto b) { return a > b ? a : b; });
     }
 
     [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }

@@ -42,8 +42,7 @@ private:
     std::int32_t first_;
 };
 
-/// Any linear cells: the nearest edge, then the side of it. The width may be no double's inverse,
-/// so it is applied as two factors, which -ffast-math must not join.
+/// Any linear cells: the nearest edge, then the side of it.
 class wide_linear_indexer {
 public:
     using value = twin<double>;
@@ -51,31 +50,54 @@ public:
     explicit wide_linear_indexer(const cell_span& span)
         : half_{(span.level + least_exponent) / 2},
           rest_{span.level + least_exponent - half_},
+          is_extreme_{std::abs(half_) > 480},
           first_{static_cast<double>(span.first)},
-          past_{static_cast<double>(span.size() + 1)} {}
+          width_{is_extreme_ ? 1 : power(half_ + rest_)},
+          scale_{1 / width_},
+          low_{first_ * width_} {}
 
     words operator()(const twin<double>& x) const {
-        constexpr double rounder = 0x1.8p52;
-        const twin<double> nearest = each(x, [&](const batch<double>& v) {
-            const batch<double> place = in_register(v * power(-half_)) * power(-rest_) - first_;
-            return in_register(
-                xsimd::min(xsimd::max(place, batch<double>(-1.0)), batch<double>(past_)) + rounder);
-        });
-        const twin<double> edges = each(nearest, [&](const batch<double>& v) {
-            return in_register((in_register(v - rounder) + first_) * power(half_)) * power(rest_);
-        });
-        return step_back(less(x, edges), low_words(nearest));
+        if (is_extreme_) [[unlikely]] {
+            // The width or its inverse may be no double, and -ffast-math must not join its factors.
+            return index_of(
+                x,
+                [&](const reals& v) {
+                    return in_register(in_register(v * power(-half_)) * power(-rest_) - first_) + rounder;
+                },
+                [&](const reals& i) { return in_register((i + first_) * power(half_)) * power(rest_); });
+        }
+        return index_of(
+            x, [&](const reals& v) { return xsimd::fma(in_register(v - low_), reals(scale_), reals(rounder)); },
+            [&](const reals& i) { return xsimd::fma(i, reals(width_), reals(low_)); });
     }
 
 private:
+    using reals = batch<double>;
+
+    /// Adding this leaves the nearest integer in the low word, and the high word as it was if that
+    /// integer is from 0 to 2^32 - 1.
+    static constexpr double rounder = 0x1.8p52;
+
     static double power(int exponent) {
         return from_bits<double>(std::int64_t{1023 + exponent} << 52);
     }
 
+    template <class Round, class Edge>
+    static words index_of(const twin<double>& x, Round rounded_place, Edge edge_at) {
+        const auto nearest = each(x, [&](const reals& v) { return in_register(rounded_place(v)); });
+        const auto edges =
+            each(nearest, [&](const reals& v) { return edge_at(in_register(v - rounder)); });
+        return choose(high_words(nearest) == words(high_word(rounder)),
+                      step_back(less(x, edges), low_words(nearest)), words(-1));
+    }
+
     int half_;
     int rest_;
+    bool is_extreme_;
     double first_;
-    double past_;
+    double width_;
+    double scale_;
+    double low_;
 };
 
 /// Logarithmic cells among the normal floats, whose bits rise in step with those of doubles.

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <type_traits>
+#include <tuple>
 #include <utility>
 
-#include <assay/backend/simd/target.hpp>
+#include <assay/backend/simd/lanes.hpp>
 #include <assay/backend/simd/tuning.hpp>
 #include <assay/core/channels.hpp>
 #include <assay/core/cursor.hpp>
@@ -19,8 +20,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Sixteen bytes as lanes of `size` bytes, in the compiler's own vectors: xsimd has no shuffle of
-/// them that works for every size and release.
+/// Sixteen bytes as lanes of `size` bytes.
 template <std::size_t size>
 struct square_row {
     using lane =
@@ -28,7 +28,7 @@ struct square_row {
                              std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
     static constexpr std::size_t width = 16 / size;
 
-    [[gnu::vector_size(16)]] lane lanes;
+    typename plain_vector<lane, width>::type lanes;
 
     /// The lanes of both in turn, from their first halves or their second.
     template <std::size_t half, std::size_t... i>
@@ -76,12 +76,8 @@ public:
             find_rows(x.first, row);
             for (std::size_t first = part.begin; first < part.end; first += group) {
                 const std::size_t count = std::min<std::size_t>(group, part.end - first);
-                const T* const from = x[first].data();
-                fill(from, x.stride, count);
+                fill(x[first].data(), x.stride, count);
                 for (std::size_t i = 0; i < count; ++i) {
-                    if (first + group < part.end) {
-                        prefetch_share(from + std::int64_t{group} * x.stride, i);
-                    }
                     visit(first + i, std::span<const T>{&values_[i * pitch], rows_});
                 }
             }
@@ -115,6 +111,7 @@ private:
         const std::size_t square_rows = rows / side * side;
         const std::size_t square_count = stride == 1 ? count / side * side : 0;
         for (std::size_t row = 0; row < square_rows && square_count > 0; row += side) {
+            prefetch_rows(from, row + tuning::tile_rows_ahead, side);
             for (std::size_t i = 0; i < square_count; i += side) {
                 transpose_square(from + i, &offsets_[row], &values_[i * pitch + row], pitch);
             }
@@ -128,13 +125,12 @@ private:
         }
     }
 
-    /// The next group's rows are far apart, so they are asked for bit by bit, between visits.
-    void prefetch_share(const T* next, std::size_t share) const {
-        constexpr std::size_t size = most_rows / group;
-        for (std::size_t row = share * size; row < std::min(rows_, (share + 1) * size); ++row) {
-            __builtin_prefetch(std::bit_cast<const void*>(
-                                   std::bit_cast<std::uintptr_t>(next + offsets_[row]) + 63),
-                               0, 2);
+    /// Rows lie too far apart for the processor to guess. A group may span two cache lines.
+    void prefetch_rows(const T* from, std::size_t first, std::size_t count) const {
+        for (std::size_t row = first; row < std::min(first + count, rows_); ++row) {
+            const auto address = std::bit_cast<std::uintptr_t>(from + offsets_[row]);
+            __builtin_prefetch(std::bit_cast<const void*>(address));
+            __builtin_prefetch(std::bit_cast<const void*>(address + 64));
         }
     }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-// 8-bit and 16-bit integers need no arithmetic per element: count each value, then add up the
+// 8-bit and 16-bit elements need no arithmetic per element: count each value, then add up the
 // values of each bin.
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -20,14 +21,21 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// Ordinary float16 data has too many distinct values for the first-level cache.
 template <class T>
-concept small_integer = std::integral<T> && sizeof(T) <= 2;
+concept few_valued = (std::integral<T> && sizeof(T) <= 2) || same_element<T, bfloat16>;
 
-template <class T>
+template <few_valued T>
 class value_counters {
 public:
     /// One counter for each bit pattern.
     static constexpr std::size_t patterns = std::size_t{1} << (8 * sizeof(T));
+
+    /// Copies keep equal values from waiting for each other; a 16-bit table affords few.
+    static constexpr std::size_t copies = sizeof(T) == 1 ? tuning::byte_table_copies : tuning::wide_table_copies(half_element<T>);
+
+    static constexpr std::uint64_t least_that_pays =
+        patterns * std::max<std::uint64_t>(tuning::least_per_value, sizeof(T) == 1 ? 0 : 2 * copies);
 
     template <class Finder>
     void count(const strided<T>& x, interval part, const Finder& finder,
@@ -41,8 +49,6 @@ public:
     }
 
 private:
-    /// Copies keep equal values from waiting for each other; 16-bit tables afford only two.
-    static constexpr std::size_t copies = sizeof(T) == 1 ? tuning::byte_table_copies : 2;
     /// The extra cache line puts the copies of a counter in different sets.
     static constexpr std::size_t stride = patterns + 16;
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;
@@ -59,11 +65,11 @@ private:
             prefetch_ahead<step>(&run[i]);
 #pragma GCC unroll 64
             for (std::size_t j = 0; j < step; ++j) {
-                ++(counters_.data() + j % copies * stride)[static_cast<pattern>(run[i + j])];
+                ++(counters_.data() + j % copies * stride)[std::bit_cast<pattern>(run[i + j])];
             }
         }
         for (; i < run.size(); ++i) {
-            ++counters_[static_cast<pattern>(run[i])];
+            ++counters_[std::bit_cast<pattern>(run[i])];
         }
     }
 
@@ -102,7 +108,7 @@ private:
             }
             std::array<T, lane_count> values{};
             for (std::size_t i = 0; i < lane_count; ++i) {
-                values[i] = static_cast<T>(first + i);
+                values[i] = std::bit_cast<T>(static_cast<pattern>(std::min(first + i, last)));
             }
             const auto found = to_array(find_slots(values.data()));
             const auto counts = to_array(seen);

@@ -7,11 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <span>
 
 #include <assay/backend/simd/lanes.hpp>
 #include <assay/backend/simd/tuning.hpp>
+#include <assay/backend/simd/values.hpp>
 #include <assay/core/runs.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
@@ -100,20 +102,19 @@ public:
     template <class T, class Finder>
     void count(const strided<T>& x, interval part, const Finder& finder,
                std::span<std::uint64_t> slots) {
-        for (std::size_t copy = 0; copy < copies; ++copy) {
-            std::fill_n(&counters_[copy * stride], slots.size(), 0);
-        }
+        clear(slots.size());
         std::size_t room = capacity;
         for_each_run(x, part, longest_run, [&](std::span<const T> run, std::uint64_t) {
             const std::size_t per_copy = (run.size() + copies - 1) / copies;
             if (per_copy > room) {
-                move_to(slots);
+                add_to(slots);
+                clear(slots.size());
                 room = capacity;
             }
             room -= per_copy;
             count_run<copies, stride>(run, finder, counters_.data());
         });
-        move_to(slots);
+        add_to(slots);
     }
 
 private:
@@ -124,17 +125,27 @@ private:
     static constexpr std::size_t capacity = std::numeric_limits<std::uint16_t>::max();
     static constexpr std::size_t longest_run = capacity * copies / 64 * 64;
 
-    void move_to(std::span<std::uint64_t> slots) {
-        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-            std::uint32_t sum = 0;
+    /// Whole vectors, since `add_to` reads them.
+    void clear(std::size_t slots) {
+        for (std::size_t copy = 0; copy < copies; ++copy) {
+            std::fill_n(&counters_[copy * stride], slots + lane_count, 0);
+        }
+    }
+
+    void add_to(std::span<std::uint64_t> slots) const {
+        for (std::size_t first = 0; first < slots.size(); first += lane_count) {
+            words sum(0);
 #pragma GCC unroll 8
             for (std::size_t copy = 0; copy < copies; ++copy) {
-                sum += counters_[copy * stride + slot];
+                sum += load_bits(&counters_[copy * stride + first]);
             }
-            slots[slot] += sum;
-        }
-        for (std::size_t copy = 0; copy < copies; ++copy) {
-            std::fill_n(&counters_[copy * stride], slots.size(), 0);
+            const auto sums = to_array(as<std::uint32_t>(sum));
+            if (first + lane_count <= slots.size()) {  // a loop of known length is vectorised
+                std::transform(sums.begin(), sums.end(), &slots[first], &slots[first], std::plus{});
+            } else {
+                std::transform(slots.begin() + static_cast<std::ptrdiff_t>(first), slots.end(),
+                               sums.begin(), &slots[first], std::plus{});
+            }
         }
     }
 

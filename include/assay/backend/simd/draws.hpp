@@ -43,31 +43,32 @@ public:
           step_{extreme_ ? draw.unit : draw.width * draw.unit} {}
 
     void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
-        for_each_vector(blocks, [to](std::size_t at, const batch<T>& samples) {
-            samples.store_unaligned(to + at);
+        for_each_pair(blocks, [to](std::size_t at, const twin<T>& samples) {
+            samples.first.store_unaligned(to + at);
+            samples.second.store_unaligned(to + at + batch<T>::size);
         });
     }
 
     /// Calls `put(index, samples)`.
     template <class Put>
-    void for_each_vector(const block_group& blocks, Put put) const {
+    void for_each_pair(const block_group& blocks, Put put) const {
         if (extreme_) [[unlikely]] {
-            for_each_step(blocks, [&](std::size_t at, const batch<T>& x) {
-                put(at, shifted(x * draw_.width) * draw_.scale);
+            finish_each(blocks, put, [this](const batch<T>& x) {
+                return shifted(x * draw_.width) * draw_.scale;
             });
         } else {
-            for_each_step(blocks, [&](std::size_t at, const batch<T>& x) { put(at, shifted(x)); });
+            finish_each(blocks, put, [this](const batch<T>& x) { return shifted(x); });
         }
     }
 
 private:
-    template <class Finish>
-    void for_each_step(const block_group& blocks, Finish finish) const {
+    template <class Put, class Finish>
+    void finish_each(const block_group& blocks, Put put, Finish finish) const {
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < sets_per_group; ++i) {
-            const twin<std::uint64_t> bits = interleave_low_words(blocks[i]);
-            finish(2 * i * batch<T>::size, top_bits(bits.first) * step_);
-            finish((2 * i + 1) * batch<T>::size, top_bits(bits.second) * step_);
+            put(2 * i * batch<T>::size,
+                each(interleave_low_words(blocks[i]),
+                     [&](const wide_words& bits) { return finish(top_bits(bits) * step_); }));
         }
     }
 
@@ -91,23 +92,42 @@ private:
 template <half_element T>
 class draw_lanes<half_draw<T>> {
 public:
-    explicit draw_lanes(const half_draw<T>& draw) : wide_{draw.wide}, least_{draw.least} {}
+    explicit draw_lanes(const half_draw<T>& draw)
+        : wide_{draw.wide}, least_{draw.least}, raises_{draw.least > draw.wide.base * draw.wide.scale} {}
 
     void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
-        wide_.for_each_vector(blocks, [&](std::size_t at, const batch<float>& samples) {
-            const batch<float> raised = xsimd::max(samples, batch<float>(least_));
-            if constexpr (same_element<T, float16>) {
-                store_float16(to + at, raised);
-            } else {  // cutting off digits would round a negative value up
-                const words bits = as<std::int32_t>(raised);
-                store_narrowed(to + at, (bits + ((bits >> 31) & words(0xffff))) >> 16);
-            }
-        });
+        if (raises_) {
+            wide_.for_each_pair(blocks, [&](std::size_t at, const twin<float>& samples) {
+                store_rounded_down(to + at, each(samples, [&](const batch<float>& x) {
+                                       return xsimd::max(x, batch<float>(least_));
+                                   }));
+            });
+        } else {
+            wide_.for_each_pair(blocks, [to](std::size_t at, const twin<float>& samples) {
+                store_rounded_down(to + at, samples);
+            });
+        }
     }
 
 private:
+    static void store_rounded_down(T* to, const twin<float>& x) {
+        if constexpr (same_element<T, float16>) {
+            store_float16(to, x.first);
+            store_float16(to + lane_count, x.second);
+        } else {  // cutting off digits would round a negative value up
+            store_anywhere(to, top_halves(each(x, [](const batch<float>& sample) {
+                               const words bits = as<std::int32_t>(sample);
+                               if constexpr (has_mask_registers) {
+                                   return choose(bits < words(0), bits + 0xffff, bits);
+                               }
+                               return bits + ((bits >> 31) & words(0xffff));
+                           })));
+        }
+    }
+
     draw_lanes<real_draw<float>> wide_;
     float least_;
+    bool raises_;
 };
 
 /// Both halves of each lane's product with one factor.

@@ -40,9 +40,16 @@ void count_parts_into(std::span<std::uint64_t> slots, std::size_t parts, std::ui
 template <class T>
 class thread_counters {
 public:
-    thread_counters(std::size_t parts, std::uint64_t size, std::size_t slots) {
-        if (pays(size, slots)) {
-            counters_ = make_buffer<counters>(parts);
+    thread_counters(std::size_t parts, std::uint64_t size, [[maybe_unused]] std::size_t slots) {
+        if constexpr (few_valued<T>) {
+            if (size >= value_counters<T>::least_that_pays) {
+                by_value_ = make_buffer<value_counters<T>>(parts);
+                return;
+            }
+        }
+        if (has_copies && slots <= tuning::most_copied_slots &&
+            size >= slots * tuning::least_per_copied_slot) {
+            copied_ = make_buffer<copied_counters>(parts);
         }
     }
 
@@ -51,27 +58,28 @@ public:
     void count(std::size_t thread, const strided<T>& x, interval part, const Plan& plan,
                std::span<std::uint64_t> slots) const {
         with_finder<T>(plan, [&](const auto& finder) {
-            if (counters_) {
-                counters_[thread].count(x, part, finder, slots);
-            } else {
-                count_directly(x, part, finder, slots);
+            if constexpr (few_valued<T>) {
+                if (by_value_) {
+                    by_value_[thread].count(x, part, finder, slots);
+                    return;
+                }
             }
+            if constexpr (has_copies) {
+                if (copied_) {
+                    copied_[thread].count(x, part, finder, slots);
+                    return;
+                }
+            }
+            count_directly(x, part, finder, slots);
         });
     }
 
 private:
-    using counters = std::conditional_t<small_integer<T>, value_counters<T>, copied_counters>;
+    /// Bytes are counted by value long before copies would pay.
+    static constexpr bool has_copies = sizeof(T) > 1;
 
-    static bool pays(std::uint64_t size, [[maybe_unused]] std::size_t slots) {
-        if constexpr (small_integer<T>) {
-            return size >= counters::patterns * tuning::least_per_value;
-        } else {
-            return slots <= tuning::most_copied_slots &&
-                   size >= slots * tuning::least_per_copied_slot;
-        }
-    }
-
-    buffer<counters> counters_;
+    buffer<value_counters<std::conditional_t<few_valued<T>, T, bool>>> by_value_;
+    buffer<copied_counters> copied_;
 };
 
 template <class T, class Plan>

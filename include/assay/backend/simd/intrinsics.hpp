@@ -34,8 +34,9 @@ words load_extended(const void* values) {
     }
 }
 
-inline void store_narrowed(void* to, const words& x) {
-    _mm256_storeu_si256(static_cast<__m256i*>(to), _mm512_cvtepi32_epi16(x));
+inline words top_halves(const twin<std::int32_t>& x) {
+    const words odd = as<std::int32_t>(progression(0x30001, 0x40004));
+    return _mm512_permutex2var_epi16(x.first, odd, x.second);
 }
 
 inline batch<float> load_float16(const void* from) {
@@ -120,10 +121,8 @@ words load_extended(const void* values) {
     }
 }
 
-inline void store_narrowed(void* to, const words& x) {
-    const words low = x & words(0xffff);
-    _mm_storeu_si128(static_cast<__m128i*>(to), _mm_packus_epi32(_mm256_castsi256_si128(low),
-                                                                 _mm256_extracti128_si256(low, 1)));
+inline words top_halves(const twin<std::int32_t>& x) {
+    return _mm256_permute4x64_epi64(_mm256_packs_epi32(x.first >> 16, x.second >> 16), 0xd8);
 }
 
 #ifdef __F16C__
@@ -191,9 +190,8 @@ words load_extended(const void* values) {
     return std::is_signed_v<T> ? _mm_srai_epi32(packed, spare) : _mm_srli_epi32(packed, spare);
 }
 
-inline void store_narrowed(void* to, const words& x) {
-    const words low = x << 16 >> 16;
-    _mm_storeu_si64(to, _mm_packs_epi32(low, low));
+inline words top_halves(const twin<std::int32_t>& x) {
+    return _mm_packs_epi32(x.first >> 16, x.second >> 16);
 }
 
 inline twin<double> widen(const batch<float>& x) {
@@ -240,9 +238,9 @@ using portable::less;
 using portable::load_extended;
 using portable::low_words;
 using portable::multiply_low_halves;
-using portable::store_narrowed;
 using portable::swap_halves;
 using portable::top_53_bits;
+using portable::top_halves;
 using portable::widen;
 
 #endif
@@ -268,7 +266,8 @@ inline batch<float> load_float16(const void* from) {
 }
 
 inline void store_float16(void* to, const batch<float>& x) {
-    store_narrowed(to, portable::floats_to_float16(x));
+    const words bits = portable::floats_to_float16(x) << 16;
+    std::memcpy(to, to_array(top_halves({bits, bits})).data(), sizeof bits / 2);
 }
 
 #endif

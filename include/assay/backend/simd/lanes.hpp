@@ -9,9 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include <assay/backend/simd/target.hpp>
 #include <assay/backend/simd/tuning.hpp>
@@ -85,10 +85,37 @@ std::array<V, batch<V>::size> to_array(const batch<V>& x) {
     return std::bit_cast<std::array<V, batch<V>::size>>(x.data);
 }
 
+/// The compiler's own vector, for the shuffles that xsimd lacks in some size or release.
+template <class V, std::size_t size>
+struct plain_vector {
+    using type [[gnu::vector_size(size * sizeof(V))]] = V;
+
+    /// Joins the two halves lane by lane, until one value is left.
+    template <class Join>
+    static V fold(const type& x, Join join) {
+        if constexpr (size == 2) {
+            return join(x[0], x[1]);
+        } else {
+            return [&]<std::size_t... i>(std::index_sequence<i...>) {
+                return plain_vector<V, size / 2>::fold(
+                    join(__builtin_shufflevector(x, x, i...),
+                         __builtin_shufflevector(x, x, (size / 2 + i)...)),
+                    join);
+            }(std::make_index_sequence<size / 2>{});
+        }
+    }
+};
+
+/// `join` takes two values, or two vectors of them.
+template <class V, class Join>
+V fold_lanes(const batch<V>& x, Join join) {
+    using plain = plain_vector<V, batch<V>::size>;
+    return plain::fold(std::bit_cast<typename plain::type>(x.data), join);
+}
+
 template <class V>
 V sum_of_lanes(const batch<V>& x) {
-    const auto values = to_array(x);
-    return std::accumulate(values.begin(), values.end(), V{0});
+    return fold_lanes(x, [](auto a, auto b) { return a + b; });
 }
 
 /// The lanes start, start + step, start + 2 * step, ... modulo 2^32.

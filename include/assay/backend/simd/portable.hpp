@@ -3,7 +3,6 @@
 // The operations that xsimd lacks, lane by lane. They define what intrinsics.hpp must compute, and
 // stand in for it on other processors.
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -31,12 +30,14 @@ words load_extended(const void* from) {
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
 }
 
-/// The low 16 bits of each lane.
-inline void store_narrowed(void* to, const words& x) {
-    std::array<std::uint16_t, lane_count> values{};
-    std::ranges::transform(to_array(x), values.begin(),
-                           [](std::int32_t lane) { return static_cast<std::uint16_t>(lane); });
-    std::memcpy(to, values.data(), sizeof values);
+/// The high 16 bits of each lane of both, in one register.
+inline words top_halves(const twin<std::int32_t>& x) {
+    const auto halves = std::bit_cast<std::array<std::uint16_t, 4 * lane_count>>(x);
+    std::array<std::uint16_t, 2 * lane_count> tops{};
+    for (std::size_t i = 0; i < tops.size(); ++i) {
+        tops[i] = halves[2 * i + 1];
+    }
+    return load<std::int32_t>(tops.data());
 }
 
 /// The floats for the float16s in the low halves of the lanes, without a subnormal on the way.

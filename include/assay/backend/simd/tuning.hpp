@@ -34,12 +34,16 @@ inline constexpr std::uint64_t least_per_copied_slot = 16;
 /// A table of all 8-bit values is small enough for more copies.
 inline constexpr std::size_t byte_table_copies = 8;
 
+/// Ordinary data uses fewer bfloat16s than 16-bit integers, and is more often half zeros.
+constexpr std::size_t wide_table_copies(bool is_bfloat16) { return is_bfloat16 ? 4 : 2; }
+
 /// A table of all 8-bit or 16-bit values pays from this many elements per entry.
 inline constexpr std::uint64_t least_per_value = 4;
 
-/// Elements of each interleaved channel that are brought together: enough to hide a kernel's
-/// set-up.
-inline constexpr std::size_t tile_rows = 1024;
+/// Elements of each interleaved channel that are brought together: enough for copied counters to
+/// pay with 256 bins. Each is asked for this many early.
+inline constexpr std::size_t tile_rows = 4224;
+inline constexpr std::size_t tile_rows_ahead = 32;
 
 /// How far `first_nonfinite` reads before it looks at what it found.
 inline constexpr std::size_t nonfinite_block = 4096;
