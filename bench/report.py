@@ -10,9 +10,10 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from tables import gathering, histograms, monitors, sampling
+from tables import calibration, gathering, histograms, monitors, sampling
 
-SUITES = {"histograms": histograms, "sampling": sampling, "gathering": gathering, "monitors": monitors}
+SUITES = {"histograms": histograms, "calibration": calibration,
+          "sampling": sampling, "gathering": gathering, "monitors": monitors}
 
 
 def run_build(program, suite, repetitions):

@@ -100,7 +100,9 @@ typename draw_of<T>::type checked_draw(std::string_view call, const uniform_opti
 }
 
 template <class T>
-fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call, const uniform_options& options, const placement& place) {
+fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call,
+                                                  const uniform_options& options,
+                                                  const placement& place) {
     const auto draw = checked_draw<T>(call, options);
     const diagonal_options& diagonal = options.diagonal;
     if (is_finite_value(diagonal.value)) {

@@ -73,11 +73,13 @@ public:
     }
 
     [[nodiscard]] key_for<T> least() const {
-        return fold_lanes(xsimd::min(least_[0], least_[1]), [](auto a, auto b) { return a < b ? a : b; });
+        return fold_lanes(xsimd::min(least_[0], least_[1]),
+                          [](auto a, auto b) { return a < b ? a : b; });
     }
 
     [[nodiscard]] key_for<T> most() const {
-        return fold_lanes(xsimd::max(most_[0], most_[1]), [](auto a, auto b) { return a > b ? a : b; });
+        return fold_lanes(xsimd::max(most_[0], most_[1]),
+                          [](auto a, auto b) { return a > b ? a : b; });
     }
 
     [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }

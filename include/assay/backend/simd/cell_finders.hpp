@@ -62,12 +62,18 @@ public:
             return index_of(
                 x,
                 [&](const reals& v) {
-                    return in_register(in_register(v * power(-half_)) * power(-rest_) - first_) + rounder;
+                    return in_register(in_register(v * power(-half_)) * power(-rest_) - first_) +
+                           rounder;
                 },
-                [&](const reals& i) { return in_register((i + first_) * power(half_)) * power(rest_); });
+                [&](const reals& i) {
+                    return in_register((i + first_) * power(half_)) * power(rest_);
+                });
         }
         return index_of(
-            x, [&](const reals& v) { return xsimd::fma(in_register(v - low_), reals(scale_), reals(rounder)); },
+            x,
+            [&](const reals& v) {
+                return xsimd::fma(in_register(v - low_), reals(scale_), reals(rounder));
+            },
             [&](const reals& i) { return xsimd::fma(i, reals(width_), reals(low_)); });
     }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -32,10 +31,12 @@ public:
     static constexpr std::size_t patterns = std::size_t{1} << (8 * sizeof(T));
 
     /// Copies keep equal values from waiting for each other; a 16-bit table affords few.
-    static constexpr std::size_t copies = sizeof(T) == 1 ? tuning::byte_table_copies : tuning::wide_table_copies(half_element<T>);
+    static constexpr std::size_t copies =
+        sizeof(T) == 1 ? tuning::byte_table_copies : tuning::wide_table_copies(half_element<T>);
 
     static constexpr std::uint64_t least_that_pays =
-        patterns * std::max<std::uint64_t>(tuning::least_per_value, sizeof(T) == 1 ? 0 : 2 * copies);
+        patterns *
+        std::max<std::uint64_t>(tuning::least_per_value, sizeof(T) == 1 ? 0 : 2 * copies);
 
     template <class Finder>
     void count(const strided<T>& x, interval part, const Finder& finder,

@@ -93,7 +93,9 @@ template <half_element T>
 class draw_lanes<half_draw<T>> {
 public:
     explicit draw_lanes(const half_draw<T>& draw)
-        : wide_{draw.wide}, least_{draw.least}, raises_{draw.least > draw.wide.base * draw.wide.scale} {}
+        : wide_{draw.wide},
+          least_{draw.least},
+          raises_{draw.least > draw.wide.base * draw.wide.scale} {}
 
     void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
         if (raises_) {
