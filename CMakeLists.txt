@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(assay VERSION 0.1.0 LANGUAGES CXX
+project(assay VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Exact, fast sampling, histograms, gathering and monitors for tensors")
 
 option(ASSAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_BUILD_EXAMPLES "Build inspect and the tutorials" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark and Boost)" OFF)
+option(ASSAY_INSTALL "Give cmake --install the headers and package files" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_USE_OPENMP "Give the simd backend threads where OpenMP is found" ON)
 option(ASSAY_WITH_CUDA "Define assay::cuda, and enable the CUDA language" OFF)
 option(ASSAY_WITH_MPI "Define assay::mpi, which needs MPI" OFF)
@@ -12,61 +13,35 @@ set(ASSAY_BACKEND "" CACHE STRING "assay::default_backend: scalar, simd or devic
 option(ASSAY_WARNINGS_AS_ERRORS "Fail the project's own targets on a warning" OFF)
 
 include(cmake/dependencies.cmake)
+include(cmake/usage.cmake)
 assay_require(xtensor)
 assay_require(xsimd)
 
+# Each of these parts needs more than the rest do, so it has its own set of headers.
+file(GLOB_RECURSE assay_headers CONFIGURE_DEPENDS include/*.hpp)
+foreach(part device io mpi)
+  set(assay_${part}_headers ${assay_headers})
+  list(FILTER assay_${part}_headers INCLUDE REGEX "/include/assay/(backend/)?${part}[/.]")
+  list(REMOVE_ITEM assay_headers ${assay_${part}_headers})
+endforeach()
+
 add_library(assay INTERFACE)
 add_library(assay::assay ALIAS assay)
-file(GLOB_RECURSE assay_headers CONFIGURE_DEPENDS include/*.hpp)
-set(assay_io_headers ${assay_headers})
-list(FILTER assay_io_headers INCLUDE REGEX "/include/assay/io[/.]")
-list(REMOVE_ITEM assay_headers ${assay_io_headers})
-set(assay_device_headers ${assay_headers})
-list(FILTER assay_device_headers INCLUDE REGEX "/include/assay/backend/device[/.]")
-list(REMOVE_ITEM assay_headers ${assay_device_headers})
-set(assay_mpi_headers ${assay_headers})
-list(FILTER assay_mpi_headers INCLUDE REGEX "/include/assay/mpi[/.]")
-list(REMOVE_ITEM assay_headers ${assay_mpi_headers})
 target_sources(assay INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${assay_headers})
-target_compile_features(assay INTERFACE cxx_std_20)
-target_link_libraries(assay INTERFACE xtensor xsimd)
+assay_set_up_core(assay)
 
-if(ASSAY_USE_OPENMP)
-  find_package(OpenMP COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    target_link_libraries(assay INTERFACE OpenMP::OpenMP_CXX)
-  endif()
-endif()
+add_library(assay_native INTERFACE)
+add_library(assay::native ALIAS assay_native)
+assay_set_up_native(assay_native)
 
-if(ASSAY_BACKEND MATCHES "^(scalar|simd|device)$")
-  string(TOUPPER ${ASSAY_BACKEND} backend)
-  target_compile_definitions(assay INTERFACE ASSAY_BACKEND_${backend})
-elseif(ASSAY_BACKEND)
-  message(FATAL_ERROR "ASSAY_BACKEND is '${ASSAY_BACKEND}', but must be scalar, simd or device")
-endif()
-
-# For files that nvcc compiles. The rules of one element call constexpr functions of the standard
-# library on the device.
 if(ASSAY_WITH_CUDA OR ASSAY_BACKEND STREQUAL "device" OR CMAKE_CUDA_COMPILER_LOADED)
   enable_language(CUDA)
   add_library(assay_cuda INTERFACE)
   add_library(assay::cuda ALIAS assay_cuda)
-  target_link_libraries(assay_cuda INTERFACE assay)
-  if(cuda_std_20 IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
-    target_compile_features(assay_cuda INTERFACE cuda_std_20)
-  else()  # CMake before 3.25.2 does not know the flag
-    target_compile_options(assay_cuda INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  endif()
-  target_compile_options(assay_cuda INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  assay_set_up_cuda(assay_cuda)
 endif()
 
-# The same library, compiled for the widest vectors of the machine that builds it.
-add_library(assay_native INTERFACE)
-add_library(assay::native ALIAS assay_native)
-target_link_libraries(assay_native INTERFACE assay)
-target_compile_options(assay_native INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
-
-# Files. Only this target needs nlohmann/json, which is never fetched unasked.
+# Only this target needs nlohmann/json, which is never fetched unasked.
 find_package(nlohmann_json 3.11.2 CONFIG QUIET GLOBAL)
 option(ASSAY_WITH_IO "Define assay::io, fetching nlohmann/json if need be" ${nlohmann_json_FOUND})
 if(ASSAY_WITH_IO OR ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
@@ -78,10 +53,9 @@ if(ASSAY_WITH_IO OR ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
 endif()
 
 # The library uses MPI's C interface. The tests take it wherever it is found.
-set(MPI_CXX_SKIP_MPICXX ON)
 if(ASSAY_WITH_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
-elseif(ASSAY_BUILD_TESTS)
+elseif(ASSAY_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 if(MPI_CXX_FOUND AND (ASSAY_WITH_MPI OR ASSAY_BUILD_TESTS))
@@ -91,6 +65,9 @@ if(MPI_CXX_FOUND AND (ASSAY_WITH_MPI OR ASSAY_BUILD_TESTS))
   target_link_libraries(assay_mpi INTERFACE assay MPI::MPI_CXX)
 endif()
 
+if(ASSAY_INSTALL)
+  include(cmake/packaging.cmake)
+endif()
 if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES OR ASSAY_BUILD_BENCHMARKS)
   include(cmake/own_targets.cmake)
   enable_testing()

@@ -13,6 +13,10 @@ set_source_files_properties(inspect/command.cpp inspect/npy.cpp inspect/traces.c
 add_executable(inspect inspect/main.cpp)
 target_link_libraries(inspect PRIVATE inspect_parts)
 
+assay_executable(report SOURCES report.cpp LIBRARIES assay::io)
+assay_executable(first SOURCES first.cpp)
+set_target_properties(report first PROPERTIES EXCLUDE_FROM_ALL ON)  # `./dev test adoption` runs them
+
 assay_executable(story SOURCES story.cpp)
 add_test(NAME story COMMAND story)
 set_tests_properties(story PROPERTIES PASS_REGULAR_EXPRESSION

@@ -1,4 +1,5 @@
-set(ASSAY_TEST_SCOPE host CACHE STRING "kernels; library (kernels and entry points); host; device; or all")
+set(ASSAY_TEST_SCOPE host CACHE STRING 
+    "kernels; library (also entry points); host; device; all; or adoption")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
 set(conformance conformance/calibration_test.cpp conformance/gathering_test.cpp
@@ -14,7 +15,14 @@ function(assay_expect_any_backend name backend)
 endfunction()
 
 include(mpi/mpi.cmake)
-find_package(CUDAToolkit QUIET)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(ASSAY_TEST_SCOPE STREQUAL "adoption")
+  include(consumer/ways.cmake)
+  include(report/browser.cmake)
+  return()
+endif()
 if(ASSAY_TEST_SCOPE MATCHES "device|all")
   include(device/on_cuda.cmake)
   include(device/on_host.cmake)
@@ -46,6 +54,8 @@ endif()
 set(quick_to_build FLAGS ${arch_flags} -O0)
 add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
+set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
+assay_test(flags_fused SOURCES ${same_bits} FLAGS -O3 ${arch_flags} -ffp-contract=fast)
 assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
@@ -64,7 +74,7 @@ assay_test(conformance_simd SOURCES ${conformance} ${quick_to_build})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET inspect_parts)
-  assay_test(files SOURCES io/histogram_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
+  assay_test(files SOURCES io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
              inspect/inspect_test.cpp inspect/traces_test.cpp LIBRARIES inspect_parts ${quick_to_build})
   if(EXISTS "${ASSAY_REAL_DATA}/data")
     assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
@@ -78,13 +88,17 @@ if(ASSAY_TEST_SCOPE STREQUAL "library")
   return()
 endif()
 
+# Only for clang-tidy, and for Clang's warnings: `adoption` builds these as users would.
+add_library(adoption_sources OBJECT EXCLUDE_FROM_ALL consumer/options.cpp report/pages.cpp
+            consumer/main.cpp consumer/native_part.cpp)
+target_link_libraries(adoption_sources PRIVATE assay::io)
+target_compile_options(adoption_sources PRIVATE -O0)
+
 assay_mpi_test(mpi)
 assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
-set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
-assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 -march=native)
+assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 ${arch_flags})
 assay_test(flags_plain SOURCES ${same_bits} FLAGS -O2)
-assay_test(flags_fused SOURCES ${same_bits} FLAGS -O3 -march=native -ffp-contract=fast)
-assay_test(flags_unfused SOURCES ${same_bits} FLAGS -O3 -march=native -ffp-contract=off)
+assay_test(flags_unfused SOURCES ${same_bits} FLAGS -O3 ${arch_flags} -ffp-contract=off)
 assay_test(allocations SOURCES core/allocations_test.cpp)
 
 # clang-tidy reads each file once, and the headers once for each width of vector.
@@ -131,10 +145,3 @@ assay_compile_fail(truncating_update "must convert to its state's type")
 assay_compile_fail(input_count "one argument for each input")
 assay_compile_fail(node_arguments "must take the backend")
 assay_compile_fail(hook_arguments "no hook that fits any node")
-
-add_test(NAME consumer COMMAND ${CMAKE_CTEST_COMMAND}
-         --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer
-         --build-generator ${CMAKE_GENERATOR}
-         --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=
-                         "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
-         --test-command consumer)

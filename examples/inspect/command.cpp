@@ -12,6 +12,7 @@
 
 #include <assay/backend/simd/tag.hpp>
 #include <assay/histogram/checks.hpp>
+#include <assay/monitor/trace.hpp>
 
 #include "npy.hpp"
 #include "report.hpp"
@@ -39,6 +40,7 @@ cxxopts::Options command_line() {
         "X");
     add("ulps", "Error allowed in units of the last place",
         cxxopts::value<std::int64_t>()->default_value("0"), "N");
+    add("html", "Also write a report to this file", cxxopts::value<std::string>(), "FILE");
     add("h,help", "Show this help");
     return options;
 }
@@ -54,12 +56,24 @@ double real_option(const cxxopts::ParseResult& given, const std::string& name) {
     return value;
 }
 
+/// Empty if no report is wanted. A forgotten name would make it take, and overwrite, an input.
+std::string html_path(const cxxopts::ParseResult& given) {
+    if (given.count("html") == 0) {
+        return "";
+    }
+    const auto path = given["html"].as<std::string>();
+    if (!path.ends_with(".html") && !path.ends_with(".htm")) {
+        assay::detail::fail("--html is '", path, "', but a report's name must end in .html");
+    }
+    return path;
+}
+
 /// Returns the exit status.
 int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& errors) {
     const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
                             given["ulps"].as<std::int64_t>()};
     try {
-        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed) ? 0 : 1;
+        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed, html_path(given)) ? 0 : 1;
     } catch (const std::exception& cause) {
         errors << "inspect: " << cause.what() << '\n';
         return 2;
@@ -72,6 +86,14 @@ void show(std::ostream& out, const std::string& name, const tensor& x, const set
     out << '\n'
         << name << ": " << x.type_name() << ", shape " << tuple_text(x.shape)
         << (x.fortran_order ? ", Fortran order\n" : "\n") << report << std::flush;
+    if (chosen.page != nullptr) {
+        assay::recorded_step& step = chosen.page->steps.back();
+        step.name = name;
+        step.output.type = x.type_name();
+        if (step.details) {
+            step.details->seconds.reset();
+        }
+    }
 }
 
 /// A bad file does not stop the others.
@@ -81,7 +103,7 @@ int show_files(const std::vector<std::string>& paths, const settings& chosen, st
     for (const std::string& path : paths) {
         const bool as_trace = is_trace(path);  // whose errors name the file themselves
         try {
-            as_trace ? show_trace(out, path) : show(out, path, read_npy(path), chosen);
+            as_trace ? show_trace(out, path, chosen.page) : show(out, path, read_npy(path), chosen);
         } catch (const std::exception& cause) {
             errors << "inspect: " << (as_trace ? "" : path + ": ") << cause.what() << '\n';
             status = 2;
@@ -105,21 +127,28 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& erro
     if (given.count("atol") + given.count("rtol") + given.count("ulps") > 0) {
         throw std::runtime_error{"a tolerance needs two trace files"};
     }
+    const std::string html = html_path(given);
+    assay::trace page;
     const settings chosen{
         .bins = assay::integer<std::int64_t>{given["bins"].as<std::int64_t>()}.within(
             "options", "--bins", 1, std::int64_t{assay::max_bins}),
         .log = given["log"].as<bool>(),
         .abs = given["abs"].as<bool>(),
-        .threads = given["threads"].as<int>()};
+        .threads = given["threads"].as<int>(),
+ .page = html.empty() ? nullptr : &page};
     const std::string backend = assay::simd{.threads = chosen.threads}.name();
     out << "backend: " << backend << '\n' << std::flush;
-    if (!given.unmatched().empty()) {
-        return show_files(given.unmatched(), chosen, out, errors);
+    const std::vector<std::string>& paths = given.unmatched();
+    const int status = show_files(paths, chosen, out, errors);
+    if (paths.empty()) {
+        for (const auto& [name, x] : samples()) {
+            show(out, name, x, chosen);
+        }
     }
-    for (const auto& [name, x] : samples()) {
-        show(out, name, x, chosen);
+    if (!html.empty() && status == 0) {  // a page that left a file out could pass for a clean one
+        save_page(html, page, paths.size() == 1 ? paths.front() : "inspect");
     }
-    return 0;
+    return status;
 } catch (const std::exception& cause) {
     errors << "inspect: " << cause.what() << "\nTry --help.\n";
     return 2;

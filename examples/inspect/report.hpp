@@ -5,6 +5,10 @@
 
 #include "tensor.hpp"
 
+namespace assay {
+struct trace;
+}
+
 namespace inspect {
 
 struct settings {
@@ -12,6 +16,8 @@ struct settings {
     bool log = false;
     bool abs = false;
     int threads = 1;
+    /// If set, it gets a step for each tensor too.
+    assay::trace* page = nullptr;
 };
 
 // The summary and the histogram as text. Two files share the types, so that they compile together.

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <ostream>
 
+#include <assay/io/report.hpp>
 #include <assay/io/tolerance.hpp>
 #include <assay/io/trace.hpp>
 
@@ -15,22 +16,33 @@ bool is_trace(const std::string& path) {
            (std::filesystem::is_regular_file(path, ignored) && std::ifstream{path}.peek() == '{');
 }
 
-void show_trace(std::ostream& out, const std::string& path) {
+void show_trace(std::ostream& out, const std::string& path, assay::trace* page) {
     const assay::trace trace = assay::load_trace(path);
     out << '\n' << path << ": " << trace << '\n';
+    if (page != nullptr) {
+        page->steps.insert(page->steps.end(), trace.steps.begin(), trace.steps.end());
+        page->complete = page->complete && trace.complete;
+    }
+}
+
+void save_page(const std::string& path, const assay::trace& page, const std::string& title) {
+    assay::save_report(path, page, {.title = title});
 }
 
 bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got,
-                    const tolerance& allowed) {
+                    const tolerance& allowed, const std::string& html) {
     const assay::trace first = assay::load_trace(expected);
     const assay::trace second = assay::load_trace(got);
-    const assay::trace_diff found =
-        assay::diff(first, second, {allowed.absolute, allowed.relative, allowed.ulps});
+    const assay::tolerance bounds{allowed.absolute, allowed.relative, allowed.ulps};
+    const assay::trace_diff found = assay::diff(first, second, bounds);
     const auto state = [](const assay::trace& trace) {
         return trace.complete ? "\n" : " (cut short)\n";
     };
     out << "expected: " << expected << state(first) << "got:      " << got << state(second) << found
         << '\n';
+    if (!html.empty()) {
+        assay::save_report(html, first, second, {got + " against " + expected, bounds});
+    }
     return found.agree();
 }
 

@@ -4,6 +4,10 @@
 #include <iosfwd>
 #include <string>
 
+namespace assay {
+struct trace;
+}
+
 namespace inspect {
 
 struct tolerance {
@@ -15,10 +19,13 @@ struct tolerance {
 /// By its name, or else by its first character.
 bool is_trace(const std::string& path);
 
-void show_trace(std::ostream& out, const std::string& path);
+/// Adds the steps to `page` too, if there is one.
+void show_trace(std::ostream& out, const std::string& path, assay::trace* page);
+
+void save_page(const std::string& path, const assay::trace& page, const std::string& title);
 
 /// Returns whether they agree.
 bool compare_traces(std::ostream& out, const std::string& expected, const std::string& got,
-                    const tolerance& allowed);
+                    const tolerance& allowed, const std::string& html);
 
 }  // namespace inspect

@@ -84,6 +84,11 @@ std::string typed_report(const tensor& stored, const settings& chosen) {
             assay::self_binning_histogram(exec, {.bins = chosen.bins, .abs = chosen.abs}, x);
         out << h.to_string({.rows = chosen.bins}) << '\n';
     }
+    if (chosen.page != nullptr) {
+        assay::reporter reporter;
+        reporter.after(exec, {}, x);
+        chosen.page->steps.push_back(reporter.trace().steps.front());
+    }
     return out.str();
 }
 

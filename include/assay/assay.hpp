@@ -25,6 +25,7 @@
 #include <assay/monitor/profiler.hpp>
 #include <assay/monitor/recorder.hpp>
 #include <assay/monitor/replayer.hpp>
+#include <assay/monitor/reporter.hpp>
 #include <assay/sample/random_seed.hpp>
 #include <assay/sample/uniform.hpp>
 #include <assay/sample/uniform_int.hpp>

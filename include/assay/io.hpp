@@ -4,6 +4,7 @@
 
 #include <assay/io/file_recorder.hpp>
 #include <assay/io/histogram.hpp>
+#include <assay/io/report.hpp>
 #include <assay/io/saving_guard.hpp>
 #include <assay/io/tolerance.hpp>
 #include <assay/io/trace.hpp>

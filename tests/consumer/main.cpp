@@ -1,22 +1,21 @@
 #include <iostream>
-#include <vector>
 
-#include <assay/assay.hpp>
+#include "work.hpp"
 
 #if defined(__AVX__) || defined(__OPTIMIZE__) || defined(NDEBUG) || defined(XTENSOR_USE_XSIMD)
 #error "assay::assay leaked a flag"
 #endif
 
-std::string native_backend();
-std::uint64_t native_digest(std::span<const float> x);
-
 int main() {
-    const std::vector<float> x(100, 1);
-    std::cout << assay::simd{}.name() << " beside " << native_backend() << '\n';
+    const outcome plain = work_on(assay::simd{});
+    const outcome native = native_outcome();
+    std::cout << plain.backend << " beside " << native.backend << '\n';
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2") && assay::simd{}.name() == native_backend()) {
+    if (!plain.backend.starts_with("simd (sse2") ||
+        (__builtin_cpu_supports("avx2") &&
+         (plain.backend == native.backend || plain.kernel == native.kernel))) {
         return 1;
     }
 #endif
-    return assay::digest(assay::simd{}, x) == native_digest(x) ? 0 : 1;
+    return plain.digest == native.digest ? 0 : 1;
 }

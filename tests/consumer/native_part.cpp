@@ -1,5 +1,3 @@
-#include <assay/assay.hpp>
+#include "work.hpp"
 
-std::string native_backend() { return assay::simd{}.name(); }
-
-std::uint64_t native_digest(std::span<const float> x) { return assay::digest(assay::simd{}, x); }
+outcome native_outcome() { return work_on(assay::simd{}); }

@@ -77,7 +77,16 @@ TEST_CASE("bounds must suit the 16-bit type") {
     CHECK(assay::uniform<float16>(assay::simd{}, {2, 2}, {.diagonal = {2, 2, 7}})(1, 1) == 7);
 }
 
-#ifdef __FLT16_MANT_DIG__
+TEST_CASE("everyday arithmetic, and conversion between the two") {
+    float16 x = bfloat16{3};
+    CHECK((((x += 1) *= 3) -= 2) == 10);
+    CHECK((x /= 3).bits() == 0x42ab);
+    const xt::xarray<float16> all{-1, 2};
+    CHECK(xt::amax(all)() == 2);
+    CHECK(xt::xarray<bfloat16>{xt::maximum(all, float16{0})} == xt::xarray<float>{0, 2});
+}
+
+#ifdef ASSAY_HAS_FLOAT16
 TEST_CASE("_Float16 converts as float16 does, and is read in place") {
     const std::vector<float16> own = all_patterns<float16>();
     std::vector<_Float16> foreign(own.size());

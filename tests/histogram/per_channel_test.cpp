@@ -1,3 +1,9 @@
+#if __has_include(<xtensor/views/xview.hpp>)
+#include <xtensor/views/xview.hpp>
+#else
+#include <xtensor/xview.hpp>
+#endif
+
 #include "../support/common.hpp"
 
 namespace per_channel_test {
@@ -22,6 +28,8 @@ TEST_CASE("either axis, from either end, in any layout") {
     CHECK(means(table, 0) == doubles{3, 5.5});
     CHECK(means(table, -1) == doubles{0.5, 10, -1});
     CHECK(means(columns, 1) == doubles{0.5, 10, -1});
+    const xt::xtensor<float, 3> batch = xt::stack(xt::xtuple(table * 0.0F, table));
+    CHECK(means(xt::view(batch, 1), 0) == doubles{3, 5.5});
     CHECK(means(table * 2.0F, -2) == doubles{6, 11});
     CHECK(means(std::vector<bool>{true, false}, 0) == doubles{1, 0});
 }

@@ -142,6 +142,9 @@ TEST_CASE("ranks that disagree all find out") {
     check_fails_on_all("it called all_reduce of 1 x summary", [&] {
         is_last() ? reduce(assay::summary{}) : reduce(assay::histogram<float>{4, 0, 1});
     });
+    check_fails_on_all("it called together", [&] {
+        is_last() ? assay::mpi::together(world(), [] {}) : reduce(assay::summary{});
+    });
     check_fails_on_all("in 6 linear bins, but rank 0", [&] {
         return assay::mpi::self_binning_histogram(reference, world(), {.bins = 5 + odd},
                                                   doubles{1});

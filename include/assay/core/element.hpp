@@ -15,10 +15,6 @@ concept element = detail::real_element<T> || (std::integral<T> && sizeof(T) <= 8
 
 namespace detail {
 
-/// Equal types, or two names for one 16-bit float.
-template <class A, class B>
-concept same_element = std::same_as<own_t<A>, own_t<B>>;
-
 /// numpy's name of the type.
 template <element T>
 std::string type_name() {

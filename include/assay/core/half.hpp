@@ -18,6 +18,52 @@ struct __nv_bfloat16;
 
 namespace assay {
 
+template <int exponent_bits>
+    requires(exponent_bits == 5 || exponent_bits == 8)
+class basic_half;
+
+/// IEEE 754's binary16: 11 digits, up to 65504.
+using float16 = basic_half<5>;
+
+/// The top half of a float: 8 digits, and a float's range.
+using bfloat16 = basic_half<8>;
+
+namespace detail {
+
+/// The library's own type with the same bits; for any but a foreign 16-bit float, T itself.
+template <class T>
+struct own_type {
+    using type = T;
+};
+
+template <>
+struct own_type<::__half> : own_type<float16> {};
+
+template <>
+struct own_type<::__nv_bfloat16> : own_type<bfloat16> {};
+
+// Before GCC 13, only C has it on processors other than x86.
+#if defined(__FLT16_MANT_DIG__) && (defined(__SSE2__) || defined(__clang__) || __GNUC__ >= 13)
+#define ASSAY_HAS_FLOAT16 1
+template <>
+struct own_type<_Float16> : own_type<float16> {};
+#endif
+
+template <class T>
+using own_t = typename own_type<T>::type;
+
+/// Two names for one 16-bit float, or equal types.
+template <class A, class B>
+concept same_element = std::same_as<own_t<A>, own_t<B>>;
+
+}  // namespace detail
+
+/// `float16`, `bfloat16`, CUDA's `__half` and `__nv_bfloat16`, and `_Float16`. The library touches
+/// them only through their bits.
+template <class T>
+concept half_element =
+    std::same_as<detail::own_t<T>, float16> || std::same_as<detail::own_t<T>, bfloat16>;
+
 /// A type for storage: arithmetic and comparisons go through `float`, which holds every value.
 template <int exponent_bits>
     requires(exponent_bits == 5 || exponent_bits == 8)
@@ -31,6 +77,16 @@ public:
 
     template <std::integral Integer>
     ASSAY_HOST_DEVICE constexpr basic_half(Integer x) : basic_half{with_sticky_bit(x)} {}
+
+    template <half_element Other>
+        requires(!std::same_as<Other, basic_half>)
+    ASSAY_HOST_DEVICE constexpr basic_half(const Other& x)
+        : basic_half{float{std::bit_cast<detail::own_t<Other>>(x)}} {}
+
+    ASSAY_HOST_DEVICE constexpr basic_half& operator+=(float x) { return *this = *this + x; }
+    ASSAY_HOST_DEVICE constexpr basic_half& operator-=(float x) { return *this = *this - x; }
+    ASSAY_HOST_DEVICE constexpr basic_half& operator*=(float x) { return *this = *this * x; }
+    ASSAY_HOST_DEVICE constexpr basic_half& operator/=(float x) { return *this = *this / x; }
 
     ASSAY_HOST_DEVICE constexpr operator float() const {
         if constexpr (exponent_bits == 8) {
@@ -95,42 +151,6 @@ private:
 
     std::uint16_t bits_;
 };
-
-/// IEEE 754's binary16: 11 digits, up to 65504.
-using float16 = basic_half<5>;
-
-/// The top half of a float: 8 digits, and a float's range.
-using bfloat16 = basic_half<8>;
-
-namespace detail {
-
-/// The library's own type with the same bits; for any but a foreign 16-bit float, T itself.
-template <class T>
-struct own_type {
-    using type = T;
-};
-
-template <>
-struct own_type<::__half> : own_type<float16> {};
-
-template <>
-struct own_type<::__nv_bfloat16> : own_type<bfloat16> {};
-
-#ifdef __FLT16_MANT_DIG__
-template <>
-struct own_type<_Float16> : own_type<float16> {};
-#endif
-
-template <class T>
-using own_t = typename own_type<T>::type;
-
-}  // namespace detail
-
-/// `float16`, `bfloat16`, CUDA's `__half` and `__nv_bfloat16`, and `_Float16`. The library touches
-/// them only through their bits.
-template <class T>
-concept half_element =
-    std::same_as<detail::own_t<T>, float16> || std::same_as<detail::own_t<T>, bfloat16>;
 
 }  // namespace assay
 

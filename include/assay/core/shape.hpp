@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <ranges>
+#include <ranges>
 #include <string>
 #include <type_traits>
 
@@ -17,7 +18,9 @@ namespace detail {
 template <tensor X>
 extents shape_of(const X& x) {
     if constexpr (requires { x.shape(); }) {
-        return x.shape();
+        // The shape of an xtensor view claims to convert to anything, so it is passed as a range.
+        const auto& own = x.shape();
+        return std::ranges::subrange{own.begin(), own.end()};
     } else {
         return {std::size(x)};
     }

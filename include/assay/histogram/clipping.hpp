@@ -13,7 +13,7 @@
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/histogram/counts.hpp>
+#include <assay/histogram/common.hpp>
 
 namespace assay {
 
@@ -53,7 +53,8 @@ struct magnitudes {
         }
         const bool is_magnitudes = h.options().abs;
         if (is_magnitudes) {
-            add_bin(0, edges.empty() ? 0 : edges.front(), h.underflow());
+            // The only magnitude that a streaming histogram has no bin for is zero.
+            add_bin(0, streaming<Histogram> ? 0 : edges.front(), h.underflow());
         }
         if (bands.empty()) {
             fail(call, ": no value lies in a bin");

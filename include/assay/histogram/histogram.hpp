@@ -4,7 +4,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <ostream>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,7 +15,9 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/histogram/counts.hpp>
+#include <assay/histogram/common.hpp>
+#include <assay/histogram/print.hpp>
+#include <assay/histogram/quantile.hpp>
 #include <assay/rules/bin_plan.hpp>
 #include <assay/rules/edges.hpp>
 #include <assay/rules/spacing.hpp>
@@ -23,7 +27,7 @@ namespace assay {
 /// Bin i counts the values with edges[i] <= x < edges[i + 1], compared exactly. Infinities are
 /// underflow and overflow. A call that throws leaves the histogram as it was.
 template <element T, spacing Spacing = linear>
-class histogram : public binned_counts<histogram<T, Spacing>> {
+class histogram {
 public:
     using value_type = T;
     using spacing_type = Spacing;
@@ -77,20 +81,59 @@ public:
         total_ = 0;
     }
 
+    [[nodiscard]] std::size_t bins() const { return rule().bins(); }
+
+    [[nodiscard]] histogram_options options() const {
+        return {rule().include_high, rule().abs};
+    }
+
+    /// bins() + 1 long. A temporary histogram gives a copy, here and in counts().
+    [[nodiscard]] std::span<const double> edges() const& { return rule().edges; }
+    [[nodiscard]] std::vector<double> edges() const&& { return rule().edges; }
+
+    /// bins() long. The span follows later additions.
+    [[nodiscard]] std::span<const std::uint64_t> counts() const& { return {&slots_[1], bins()}; }
+    [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
+        return {&slots_[1], &slots_[rule().overflow_slot()]};
+    }
+
+    /// Caffe2's layout, bins() + 1 long: counts(), then overflow().
+    [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
+        return {&slots_[1], &slots_[rule().nan_slot()]};
+    }
+
+    [[nodiscard]] std::uint64_t underflow() const { return slots_.front(); }
+    [[nodiscard]] std::uint64_t overflow() const { return slots_[rule().overflow_slot()]; }
+    [[nodiscard]] std::uint64_t nan() const { return slots_[rule().nan_slot()]; }
+
+    /// Every value that was added, in a bin or not.
+    [[nodiscard]] std::uint64_t total() const { return total_; }
+
+    /// Interpolates linearly inside the bin that holds the value of rank max(1, ceil(q * n)) among
+    /// the n values that are not NaN. An error if that value is in no bin.
+    [[nodiscard]] double quantile(double q) const {
+        return detail::quantile_of(rule(), slots_, q);
+    }
+
+    /// A chart of several lines, without a line break at its end.
+    [[nodiscard]] std::string to_string(const print_options& options = {}) const {
+        return detail::chart_of(rule(), slots_, options);
+    }
+
+    friend std::ostream& operator<<(std::ostream& out, const histogram& h) {
+        return out << h.to_string();
+    }
+
     friend bool operator==(const histogram& a, const histogram& b) {
         return a.plan_.rule == b.plan_.rule && a.slots_ == b.slots_;
     }
 
 private:
     friend detail::inner;
-    using binned_counts<histogram>::slots_;
-    using binned_counts<histogram>::total_;
 
     struct trusted {};
 
-    histogram(detail::bin_rule rule, trusted /*unchecked*/) : plan_{std::move(rule)} {
-        slots_.resize(plan_.rule.slot_count());
-    }
+    histogram(detail::bin_rule rule, trusted /*unchecked*/) : plan_{std::move(rule)}, slots_(plan_.rule.slot_count()) {}
 
     [[nodiscard]] const detail::bin_rule& rule() const { return plan_.rule; }
 
@@ -111,6 +154,11 @@ private:
     }
 
     detail::bin_plan<detail::widened_t<T>, Spacing> plan_;
+    std::vector<std::uint64_t> slots_;
+    std::uint64_t total_ = 0;
 };
+
+template <class T, class Spacing>
+inline constexpr bool detail::is_histogram<histogram<T, Spacing>> = true;
 
 }  // namespace assay

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
+#include <ostream>
+#include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -14,7 +16,7 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/histogram/counts.hpp>
+#include <assay/histogram/common.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/rules/cells.hpp>
 
@@ -103,7 +105,7 @@ struct stream_steps {
 /// alone, not on their order or batching. `add` and `+=` end the life of spans from `edges` and
 /// `counts`.
 template <element T, streaming_spacing Spacing = linear>
-class streaming_histogram : public binned_counts<streaming_histogram<T, Spacing>> {
+class streaming_histogram {
 public:
     using value_type = T;
     using spacing_type = Spacing;
@@ -115,9 +117,8 @@ public:
     explicit streaming_histogram(integer<std::int64_t> most_bins, streaming_options options = {})
         : most_bins_{detail::checked_bins("streaming_histogram", most_bins, 2)},
           plan_{.abs = options.abs},
-          rule_{.abs = options.abs} {
-        slots_.resize(plan_.slot_count());
-    }
+          rule_{.abs = options.abs},
+ slots_(plan_.slot_count()) {}
 
     template <backend Backend, tensor X>
     streaming_histogram& add(const Backend& exec, const X& x) {
@@ -157,6 +158,34 @@ public:
         return fixed;
     }
 
+    // These mean what `histogram`'s do.
+    [[nodiscard]] std::size_t bins() const { return rule_.bins(); }
+    [[nodiscard]] histogram_options options() const {
+        return {rule_.include_high, rule_.abs};
+    }
+    [[nodiscard]] std::span<const double> edges() const& { return rule_.edges; }
+    [[nodiscard]] std::vector<double> edges() const&& { return rule_.edges; }
+    [[nodiscard]] std::span<const std::uint64_t> counts() const& { return {&slots_[1], bins()}; }
+    [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
+        return {&slots_[1], &slots_[rule_.overflow_slot()]};
+    }
+    [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
+        return {&slots_[1], &slots_[rule_.nan_slot()]};
+    }
+    [[nodiscard]] std::uint64_t underflow() const { return slots_.front(); }
+    [[nodiscard]] std::uint64_t overflow() const { return slots_[rule_.overflow_slot()]; }
+    [[nodiscard]] std::uint64_t nan() const { return slots_[rule_.nan_slot()]; }
+    [[nodiscard]] std::uint64_t total() const { return total_; }
+    [[nodiscard]] double quantile(double q) const {
+        return detail::quantile_of(rule_, {slots_.data(), rule_.slot_count()}, q);
+    }
+    [[nodiscard]] std::string to_string(const print_options& options = {}) const {
+        return detail::chart_of(rule_, {slots_.data(), rule_.slot_count()}, options);
+    }
+    friend std::ostream& operator<<(std::ostream& out, const streaming_histogram& h) {
+        return out << h.to_string();
+    }
+
     friend bool operator==(const streaming_histogram& a, const streaming_histogram& b) {
         return a.most_bins_ == b.most_bins_ && a.plan_.abs == b.plan_.abs &&
                a.plan_.span == b.plan_.span && a.slots_ == b.slots_;
@@ -165,8 +194,6 @@ public:
 private:
     friend detail::inner;
     friend detail::stream_steps;
-    using binned_counts<streaming_histogram>::slots_;
-    using binned_counts<streaming_histogram>::total_;
 
     /// Below this many elements a slot, finding their range costs less than a second set of slots.
     static constexpr std::uint64_t least_per_trial_slot = 8;
@@ -225,14 +252,16 @@ private:
     std::size_t most_bins_;
     detail::cell_rule<Spacing> plan_;
     detail::bin_rule rule_;
+    std::vector<std::uint64_t> slots_;
+    std::uint64_t total_ = 0;
     /// Chooses a way of counting, never a result.
     bool is_settled_ = false;
 };
 
 namespace detail {
 
-template <class H>
-concept streaming = any_histogram<H> && requires(const H& h) { h.most_bins(); };
+template <class T, class Spacing>
+inline constexpr bool is_histogram<streaming_histogram<T, Spacing>> = true;
 
 }  // namespace detail
 }  // namespace assay

@@ -10,11 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include <assay/backend/scalar.hpp>
+#include <assay/io/content_check.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/json_fields.hpp>
 #include <assay/io/saved_histogram.hpp>
-#include <assay/summary/digest.hpp>
 
 namespace assay::detail {
 
@@ -26,27 +25,19 @@ struct histogram_file {
     std::string holds;
     std::vector<saved_histogram> histograms{};
 
-    /// A digest of what the file means, so that damage which leaves valid JSON still shows.
     [[nodiscard]] std::uint64_t check() const {
-        std::vector<std::uint64_t> words;
-        const auto add = [&](const auto& numbers) {
-            words.insert(words.end(), {numbers.size(), digest(scalar{}, numbers)});
-        };
-        add(holds);
+        content_check sum;
+        sum.add_list(holds);
         for (const saved_histogram& h : histograms) {
             for (const std::string* text : {&h.name, &h.kind, &h.type, &h.spacing}) {
-                add(*text);
+                sum.add_list(*text);
             }
-            std::vector<double> edges = h.rule.edges;
-            for (double& edge : edges) {
-                edge = step_float(edge, 0);
-            }
-            add(edges);
-            add(h.slots);
-            words.insert(words.end(), {h.rule.include_high ? 1U : 0U, h.rule.abs ? 1U : 0U,
-                                       h.most_bins, h.level, h.first_cell});
+            sum.add_reals(h.rule.edges);
+            sum.add_list(h.slots);
+            sum.add({h.rule.include_high ? 1U : 0U, h.rule.abs ? 1U : 0U, h.most_bins, h.level,
+                     h.first_cell});
         }
-        return digest(scalar{}, words);
+        return sum.value();
     }
 };
 
@@ -75,18 +66,13 @@ inline saved_histogram histogram_from(const field& object, bool named) {
                       object["kind"].text(),
                       object["type"].text(),
                       object["spacing"].text(),
-                      {{}, object["include_high"].flag(), object["abs"].flag()},
-                      {object["underflow"].count()}};
-    for (const field& edge : object["edges"].items()) {
-        h.rule.edges.push_back(edge.real());
-    }
-    for (const field& count : object["counts"].items()) {
-        h.slots.push_back(count.count());
-    }
-    if (h.slots.size() - 1 != h.rule.bins()) {
+                      {object["edges"].reals(), object["include_high"].flag(), object["abs"].flag()},
+                      object["counts"].counts()};
+    if (h.slots.size() != h.rule.bins()) {
         fail("it has ", counted(h.rule.edges.size(), "edge"), " but ",
-             counted(h.slots.size() - 1, "count"));
+             counted(h.slots.size(), "count"));
     }
+    h.slots.insert(h.slots.begin(), object["underflow"].count());
     h.slots.insert(h.slots.end(), {object["overflow"].count(), object["nan"].count()});
     if (h.kind == "streaming") {
         h.most_bins = object["most_bins"].count();
@@ -145,9 +131,7 @@ inline histogram_file read_histograms(std::ifstream& file) {
             return histogram_from(object, contents.holds == "map");
         }));
     }
-    if (top["check"].bits() != contents.check()) {
-        fail("its fields do not match its \"check\", so it was changed after it was written");
-    }
+    require_check(top, contents.check());
     return contents;
 }
 

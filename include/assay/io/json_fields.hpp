@@ -2,6 +2,7 @@
 
 // Fields of JSON objects, read strictly: nlohmann/json by itself turns -1 or 2.5 into a count.
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <limits>
@@ -54,8 +55,9 @@ public:
 
     [[nodiscard]] std::uint64_t count(
         std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const {
-        expect(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= most,
-               joined("a whole number from 0 to ", most));
+        if (!value_.is_number_unsigned() || value_.get<std::uint64_t>() > most) {
+            expect(false, joined("a whole number from 0 to ", most));
+        }
         return value_.get<std::uint64_t>();
     }
 
@@ -68,6 +70,14 @@ public:
     [[nodiscard]] double real() const {
         expect(value_.is_number() || value_.is_null(), "a number or null");
         return value_.is_null() ? not_a_number() : value_.get<double>();
+    }
+
+    [[nodiscard]] std::vector<double> reals() const {
+        return each([](const field& item) { return item.real(); });
+    }
+
+    [[nodiscard]] std::vector<std::uint64_t> counts() const {
+        return each([](const field& item) { return item.count(); });
     }
 
     [[nodiscard]] std::string text() const {
@@ -93,7 +103,15 @@ public:
     }
 
 private:
-    void expect(bool holds, const std::string& what) const {
+    template <class Read>
+    [[nodiscard]] std::vector<std::invoke_result_t<Read, field>> each(const Read& read) const {
+        const std::vector<field> all = items();
+        std::vector<std::invoke_result_t<Read, field>> values(all.size());
+        std::ranges::transform(all, values.begin(), read);
+        return values;
+    }
+
+    void expect(bool holds, std::string_view what) const {
         if (!holds) {
             fail("\"", name_, "\" is not ", what);
         }

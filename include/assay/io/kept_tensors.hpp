@@ -87,6 +87,20 @@ std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem
     return kept;
 }
 
+/// Calls `use(T{})` for the type that `read_kept` should read.
+template <class Use>
+void with_kept_type(const kept_tensor& kept, const Use& use) {
+    const std::string type = kept.record.type == "bool" ? "uint8" : kept.record.type;
+    const auto try_each = [&]<class... Ts>(Ts... zeros) {
+        return ((type == type_name<Ts>() && (use(zeros), true)) || ...);
+    };
+    if (!try_each(float{}, double{}, float16{}, bfloat16{}, std::int8_t{}, std::int16_t{},
+                  std::int32_t{}, std::int64_t{}, std::uint8_t{}, std::uint16_t{}, std::uint32_t{},
+                  std::uint64_t{})) {
+        fail(printable(kept.file), " has the unknown type ", printable(type));
+    }
+}
+
 /// The trace knows the type and shape, so the elements are the file's last bytes; and the digest
 /// proves that they are the ones that were recorded. A bool is read as its byte.
 template <element T>

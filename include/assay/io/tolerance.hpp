@@ -49,22 +49,10 @@ public:
 
     /// Both have one type and shape.
     void add(const kept_tensor& expected, const kept_tensor& got) {
-        if (!add_as<float, double, float16, bfloat16, std::int8_t, std::int16_t, std::int32_t,
-                    std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(
-                expected, got)) {
-            fail(printable(got.file), " has the unknown type ", printable(got.record.type));
-        }
+        with_kept_type(got, [&]<class T>(T) { add_values(read_kept<T>(expected), read_kept<T>(got), got); });
     }
 
 private:
-    template <class... Ts>
-    bool add_as(const kept_tensor& expected, const kept_tensor& got) {
-        const std::string type = got.record.type == "bool" ? "uint8" : got.record.type;
-        return ((type == type_name<Ts>() &&
-                 (add_values(read_kept<Ts>(expected), read_kept<Ts>(got), got), true)) ||
-                ...);
-    }
-
     template <class T>
     void add_values(const std::vector<T>& expected, const std::vector<T>& got,
                     const kept_tensor& file) {

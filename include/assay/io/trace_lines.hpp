@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <assay/io/content_check.hpp>
+#include <assay/io/details_json.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/json_fields.hpp>
 #include <assay/monitor/trace.hpp>
@@ -18,41 +20,29 @@ namespace assay::detail {
 inline constexpr const char* trace_format = "assay trace";
 inline constexpr std::uint64_t trace_version = 1;
 
-/// A digest of what a line means, so that damage which leaves valid JSON still shows.
-class line_check {
-public:
-    line_check(const recorded_step& step, std::size_t entry) {
-        words_ = {entry, step.index};
-        add(step.name);
-        add(step.text);
-        add(step.inputs);
-        add(step.output);
-        for (const kept_tensor& kept : step.kept) {
-            add(kept.file);
-            add(kept.record);
-        }
-        const summary& s = step.output.summary;
-        words_.insert(words_.end(), {s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros});
-        for (const double* real : {&s.min, &s.max, &s.mean, &s.stddev}) {
-            words_.push_back(digest_bits(is_finite(*real) ? step_float(*real, 0) : not_a_number()));
-        }
+inline std::uint64_t line_check(const recorded_step& step, std::size_t entry) {
+    content_check check;
+    const auto add_record = [&](const value_record& record) {
+        check.add_list(record.type);
+        check.add_list(record.shape);
+        check.add({record.digest});
+    };
+    check.add({entry, step.index});
+    check.add_list(step.name);
+    check.add_list(step.text);
+    check.add_list(step.inputs);
+    add_record(step.output);
+    for (const kept_tensor& kept : step.kept) {
+        check.add_list(kept.file);
+        add_record(kept.record);
     }
-
-    [[nodiscard]] std::uint64_t value() const { return digest(scalar{}, words_); }
-
-private:
-    void add(const numeric_tensor auto& numbers) {
-        words_.insert(words_.end(), {numbers.size(), digest(scalar{}, numbers)});
+    const summary& s = step.output.summary;
+    check.add({s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros});
+    for (const double* real : {&s.min, &s.max, &s.mean, &s.stddev}) {
+        check.add({digest_bits(is_finite(*real) ? step_float(*real, 0) : not_a_number())});
     }
-
-    void add(const value_record& record) {
-        add(record.type);
-        add(record.shape);
-        words_.push_back(record.digest);
-    }
-
-    std::vector<std::uint64_t> words_;
-};
+    return check.value();
+}
 
 inline void put_record(json& object, const value_record& record) {
     object["type"] = text_to_json(record.type);
@@ -106,7 +96,10 @@ inline std::string step_line(recorded_step step, std::size_t entry,
         line["kept"].push_back({{"file", text_to_json(kept.file)}});
         put_record(line["kept"].back(), kept.record);
     }
-    line["check"] = hex_text(line_check{step, entry}.value());
+    if (step.details) {
+        line["details"] = details_to_json(*step.details);
+    }
+    line["check"] = hex_text(line_check(step, entry));
     return line.dump() + '\n';
 }
 
@@ -124,9 +117,10 @@ inline recorded_step step_from(const field& line, std::size_t entry,
     for (const field& kept : line.has("kept") ? line["kept"].items() : std::vector<field>{}) {
         step.kept.push_back({kept["file"].text(), record_from(kept)});
     }
-    if (line["check"].bits() != line_check{step, entry}.value()) {
-        fail("its fields do not match its \"check\", so it was changed after it was written");
+    if (line.has("details")) {
+        step.details = details_from(line["details"]);
     }
+    require_check(line, line_check(step, entry));
     for (kept_tensor& kept : step.kept) {
         kept.file = (folder / kept.file).lexically_normal().string();
     }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -21,6 +22,28 @@ struct kept_tensor {
     friend bool operator==(const kept_tensor&, const kept_tensor&) = default;
 };
 
+/// A small histogram of finite values, to look at. Its last bin is closed.
+struct sketch {
+    std::vector<double> edges{};
+    std::vector<std::uint64_t> counts{};
+    /// For a long tail, bins widen away from zero. Otherwise they are equal.
+    bool is_stretched = false;
+
+    friend bool operator==(const sketch&, const sketch&) = default;
+};
+
+/// What a `reporter` adds to a step. Replays and `diff` pass over it.
+struct step_details {
+    std::optional<double> seconds{};
+    sketch histogram{};
+    /// The names of the inputs, in a graph.
+    std::vector<std::string> reads{};
+    /// "NaN at (0, 3)"; where there is no NaN, the first infinity.
+    std::string first_bad{};
+
+    friend bool operator==(const step_details&, const step_details&) = default;
+};
+
 struct recorded_step {
     std::string name{};
     /// Within its run; for a note, its place in the trace.
@@ -31,6 +54,7 @@ struct recorded_step {
     /// Of a note, whose name and output type are both "note".
     std::string text{};
     std::vector<kept_tensor> kept{};
+    std::optional<step_details> details{};
 
     friend bool operator==(const recorded_step&, const recorded_step&) = default;
 

@@ -10,6 +10,10 @@
 #include <type_traits>
 #include <vector>
 
+// Open MPI's old C++ bindings would have to be linked, and draw warnings.
+#ifndef OMPI_SKIP_MPICXX
+#define OMPI_SKIP_MPICXX 1
+#endif
 #include <mpi.h>
 
 #include <assay/core/error.hpp>

@@ -57,7 +57,7 @@ auto on_all(const ranks& all, Work&& work) {
     }
 }
 
-/// Every reduction starts here, so ranks that make different calls find out instead of hanging.
+/// Every collective starts here, so ranks that make different calls find out instead of hanging.
 /// `call` says what this rank was asked for; `work` runs first, since its errors say more.
 template <class Work>
 auto begin_call(const ranks& all, const std::string& call, const Work& work) {
@@ -83,7 +83,9 @@ namespace mpi {
 /// rank, this throws `rank_error` on all.
 template <std::invocable Work>
 auto together(MPI_Comm comm, Work&& work) {
-    return detail::on_all(detail::ranks{comm}, std::forward<Work>(work));
+    const detail::ranks all{comm};
+    detail::begin_call(all, "together");
+    return detail::on_all(all, std::forward<Work>(work));
 }
 
 }  // namespace mpi

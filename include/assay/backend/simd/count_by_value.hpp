@@ -16,6 +16,7 @@
 
 #include <assay/backend/simd/lanes.hpp>
 #include <assay/backend/simd/tuning.hpp>
+#include <assay/core/half.hpp>
 #include <assay/core/runs.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {

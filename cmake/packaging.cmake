@@ -1,0 +1,39 @@
+# cmake --install, and the packages that CPack makes of it. Nothing installed holds an absolute path.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/assay)
+configure_package_config_file(cmake/assayConfig.cmake.in package/assayConfig.cmake
+                              INSTALL_DESTINATION ${config_folder} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+# A program written for one release works with every later one.
+write_basic_package_version_file(package/assayConfigVersion.cmake COMPATIBILITY AnyNewerVersion
+                                 ARCH_INDEPENDENT)
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
+           OUTPUT_VARIABLE assay_pc_to_prefix)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
+           OUTPUT_VARIABLE assay_prefix_to_headers)
+configure_file(cmake/assay.pc.in package/assay.pc @ONLY)
+
+install(DIRECTORY include/assay TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/package/assayConfig.cmake cmake/usage.cmake
+        ${PROJECT_BINARY_DIR}/package/assayConfigVersion.cmake DESTINATION ${config_folder})
+install(FILES ${PROJECT_BINARY_DIR}/package/assay.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN "*.py" EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_FILE_NAME assay-${PROJECT_VERSION})
+  set(CPACK_PACKAGE_CONTACT "The assay project")
+  set(CPACK_PACKAGE_DESCRIPTION "Header-only C++20, with the same bits on every backend.")
+  set(CPACK_DEBIAN_PACKAGE_NAME libassay-dev)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE all)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libxtensor-dev (>= 0.24.3), libxsimd-dev (>= 8.1.0)")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nlohmann-json3-dev (>= 3.11.2)")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenmpi-dev)
+  include(CPack)
+endif()

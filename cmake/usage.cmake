@@ -1,0 +1,36 @@
+# What each target asks of its users. The source tree and the installed package share this file.
+
+function(assay_set_up_core target)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_link_libraries(${target} INTERFACE xtensor xsimd)
+  if(NOT DEFINED ASSAY_USE_OPENMP OR ASSAY_USE_OPENMP)
+    find_package(OpenMP QUIET COMPONENTS CXX)
+    if(OpenMP_CXX_FOUND)
+      target_link_libraries(${target} INTERFACE OpenMP::OpenMP_CXX)
+    endif()
+  endif()
+  if(ASSAY_BACKEND MATCHES "^(scalar|simd|device)$")
+    string(TOUPPER ${ASSAY_BACKEND} backend)
+    target_compile_definitions(${target} INTERFACE ASSAY_BACKEND_${backend})
+  elseif(ASSAY_BACKEND)
+    message(FATAL_ERROR "ASSAY_BACKEND is '${ASSAY_BACKEND}', but must be scalar, simd or device")
+  endif()
+endfunction()
+
+# The same library, compiled for the widest vectors of the machine that builds it.
+function(assay_set_up_native target)
+  target_link_libraries(${target} INTERFACE assay::assay)
+  target_compile_options(${target} INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+endfunction()
+
+# For files that nvcc compiles. The rules of one element call constexpr functions of the standard
+# library on the device.
+function(assay_set_up_cuda target)
+  target_link_libraries(${target} INTERFACE assay::assay)
+  if(cuda_std_20 IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+    target_compile_features(${target} INTERFACE cuda_std_20)
+  else()  # CMake before 3.25.2 does not know the flag
+    target_compile_options(${target} INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  endif()
+  target_compile_options(${target} INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+endfunction()

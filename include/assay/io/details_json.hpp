@@ -1,0 +1,59 @@
+#pragma once
+
+// The optional "details" of a trace's line. They have a check of their own, so that a reader which
+// does not know them still finds the line's check right.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <assay/io/json_fields.hpp>
+#include <assay/io/content_check.hpp>
+#include <assay/monitor/trace.hpp>
+
+namespace assay::detail {
+
+inline std::uint64_t check_of(const step_details& details) {
+    content_check check;
+    check.add_reals(details.seconds ? std::vector{*details.seconds} : std::vector<double>{});
+    check.add_reals(details.histogram.edges);
+    check.add_list(details.histogram.counts);
+    check.add({details.histogram.is_stretched ? 1U : 0U});
+    check.add_list(details.first_bad);
+    for (const std::string& name : details.reads) {
+        check.add_list(name);
+    }
+    return check.value();
+}
+
+inline json details_to_json(const step_details& details) {
+    json object{{"reads", json::array()},
+                {"first_bad", text_to_json(details.first_bad)},
+                {"edges", details.histogram.edges},
+                {"counts", details.histogram.counts},
+                {"stretched", details.histogram.is_stretched},
+                {"check", hex_text(check_of(details))}};
+    for (const std::string& name : details.reads) {
+        object["reads"].push_back(text_to_json(name));
+    }
+    if (details.seconds) {
+        object["seconds"] = *details.seconds;
+    }
+    return object;
+}
+
+inline step_details details_from(const field& object) {
+    step_details details{.histogram = {object["edges"].reals(), object["counts"].counts(),
+                                       object["stretched"].flag()},
+                         .first_bad = object["first_bad"].text()};
+    for (const field& name : object["reads"].items()) {
+        details.reads.push_back(name.text());
+    }
+    if (object.has("seconds")) {
+        details.seconds = object["seconds"].real();
+    }
+    require_check(object, check_of(details));
+    return details;
+}
+
+}  // namespace assay::detail

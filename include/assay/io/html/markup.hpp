@@ -1,0 +1,65 @@
+#pragma once
+
+// What every part of a report is written with.
+
+#include <string>
+#include <string_view>
+
+#include <assay/core/text.hpp>
+
+namespace assay::detail {
+
+/// Any text as the content of an element. Its line breaks are kept only if `lines` is set.
+inline std::string escaped(std::string_view text, bool lines = false) {
+    std::string result;
+    for (const char c : text) {
+        switch (c) {
+            case '&': result += "&amp;"; break;
+            case '<': result += "&lt;"; break;
+            case '>': result += "&gt;"; break;
+            case '"': result += "&quot;"; break;
+            default: result += lines && c == '\n' ? "\n" : printable({&c, 1});
+        }
+    }
+    return result;
+}
+
+/// `content` is markup already.
+inline std::string tag(std::string_view name, std::string_view style, std::string_view content) {
+    return joined("<", name, style.empty() ? "" : joined(" class=\"", style, "\""), ">", content,
+                  "</", name, ">");
+}
+
+/// Isolated, so that right-to-left text in it cannot reorder what is around it.
+inline std::string name_markup(std::string_view name) { return tag("bdi", "", escaped(name)); }
+
+inline constexpr std::string_view report_style = R"css(
+:root{color-scheme:light dark;--ink:#1c2430;--dim:#566070;--line:#d9dee6;--back:#fff;--bar:#3b6fb6;
+--bad:#b3261e;--bad-back:#fdf0ef;--good:#1d6f42;--good-back:#eef8f1}
+@media(prefers-color-scheme:dark){:root{--ink:#e4e8ee;--dim:#a3adbb;--line:#353d49;--back:#14181e;
+--bar:#7aa7e6;--bad:#ff9a91;--bad-back:#35201f;--good:#7fd6a1;--good-back:#182b20}}
+*{box-sizing:border-box}
+body{max-width:64rem;margin:auto;padding:1rem;font:15px/1.45 system-ui,sans-serif;color:var(--ink);
+background:var(--back);overflow-wrap:anywhere}
+h1{font-size:1.4rem;margin:0 0 .3rem}h2{font-size:1.1rem;margin:1.5rem 0 .3rem}
+h3{font-size:1rem;margin:0}p{margin:.15rem 0}a{color:inherit}
+pre{font-size:13px;white-space:pre-wrap;margin:.3rem 0}
+header{padding:1rem;border-radius:6px;background:var(--good-back);border-left:5px solid var(--good)}
+header.bad{background:var(--bad-back);border-color:var(--bad)}
+.dim,figcaption{color:var(--dim);font-size:13px;font-weight:400}b{color:var(--bad)}
+.step{display:grid;grid-template-columns:minmax(0,1fr) minmax(0,22rem);gap:.3rem 1.5rem;
+padding:.6rem .5rem;border-top:1px solid var(--line)}
+.step.bad{background:var(--bad-back)}.step:target{outline:2px solid var(--bar)}
+header .step{padding:.6rem 0 0;margin-top:.6rem}
+@media(max-width:40rem){.step{grid-template-columns:minmax(0,1fr)}}
+figure{margin:0}svg{display:block;width:100%;fill:var(--bar)}
+figure svg{height:3rem;border-bottom:1px solid var(--dim)}figure.wide svg{height:4.5rem}
+figcaption{display:flex;justify-content:space-between;gap:.5rem;white-space:nowrap}
+svg .bad{fill:var(--bad)}
+.time{display:inline-block;height:.5rem;margin-left:.5rem;background:var(--dim)}
+.graph text{fill:var(--ink);font-size:14px}.graph .bad text{fill:var(--bad);font-weight:700}
+.graph path{fill:none;stroke:var(--bar);stroke-width:1.5;opacity:.6}
+.graph .source{fill:var(--back);stroke:var(--bar);stroke-width:1.5}
+)css";
+
+}  // namespace assay::detail

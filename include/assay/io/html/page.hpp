@@ -1,0 +1,181 @@
+#pragma once
+
+// A report's parts in order: what was found, the run at a glance, the graph, and each step.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <assay/io/html/diagram.hpp>
+#include <assay/io/html/steps.hpp>
+
+namespace assay::detail {
+
+inline std::vector<report_row> rows_of(const trace& run) {
+    std::vector<report_row> rows;
+    rows.reserve(run.size());
+    for (std::size_t entry = 0; entry < run.size(); ++entry) {
+        rows.push_back({&run.steps[entry], entry});
+    }
+    return rows;
+}
+
+/// The steps of `got`, with each missing step where it should have come.
+inline std::vector<report_row> rows_of(const trace& expected, const trace& got,
+                                       const trace_diff& found) {
+    std::vector<report_row> own = rows_of(got);
+    const auto mark = [&](const step_difference& difference, bool is_tolerated) {
+        report_row& row = own[difference.got_entry.value_or(0)];
+        row.expected = difference.expected_entry ? &expected.steps[*difference.expected_entry] : nullptr;
+        row.difference = &difference;
+        row.is_tolerated = is_tolerated;
+    };
+    for (const step_difference& difference : found.tolerated) {
+        mark(difference, true);
+    }
+    std::vector<report_row> rows;
+    std::size_t taken = 0;
+    std::size_t missing = 0;
+    std::size_t extra = 0;
+    for (const step_difference& difference : found.steps) {
+        if (difference.got_entry) {
+            mark(difference, false);
+            extra += difference.expected_entry ? 0U : 1U;
+            continue;
+        }
+        const std::size_t entry = difference.expected_entry.value_or(0);
+        for (const std::size_t before = entry - missing++ + extra; taken < before; ++taken) {
+            rows.push_back(own[taken]);
+        }
+        rows.push_back({&expected.steps[entry], entry, nullptr, &difference});
+    }
+    rows.insert(rows.end(), own.begin() + static_cast<std::ptrdiff_t>(taken), own.end());
+    return rows;
+}
+
+class report_page {
+public:
+    /// A longer trace shows this many steps, around its leading finding.
+    static constexpr std::size_t most_rows = 5000;
+
+    report_page(std::vector<report_row> rows, bool is_pair) : rows_{std::move(rows)}, is_pair_{is_pair} {
+        find("The runs diverge at", &report_row::differs);
+        find("The first NaN is in", &report_row::has_nan);
+        find("The first infinity is in", &report_row::has_nonfinite);
+        const std::size_t lead = findings_.empty() ? 0 : findings_.front().row;
+        end_ = std::min(rows_.size(), std::max(lead + most_rows / 2, most_rows));
+        begin_ = end_ - std::min(end_, most_rows);
+        for (const report_row& row : rows_) {
+            slowest_ = std::max(slowest_, row.seconds().value_or(0));
+            seconds_ += row.seconds().value_or(0);
+        }
+    }
+
+    [[nodiscard]] std::string markup(std::string_view title, bool is_complete) const {
+        return joined(
+            "<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
+            R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
+            R"(<meta http-equiv="Content-Security-Policy" )",
+            R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
+            tag("title", "", escaped(title)), tag("style", "", report_style), "</head><body>\n",
+            header(title, is_complete), overview(), graph(), steps(), "</body></html>\n");
+    }
+
+private:
+    struct finding {
+        std::string_view words;
+        std::size_t row;
+    };
+
+    /// A step with a NaN is not reported again for being the first that is not finite.
+    void find(std::string_view words, bool (report_row::*test)() const) {
+        const auto found = std::ranges::find_if(rows_, test);
+        if (found != rows_.end() && (test != &report_row::has_nonfinite || !found->has_nan())) {
+            findings_.push_back({words, static_cast<std::size_t>(found - rows_.begin())});
+        }
+    }
+
+    [[nodiscard]] std::string sentence(const finding& found) const {
+        const report_row& row = rows_[found.row];
+        const std::string name = name_markup(row.step->name);
+        return joined(found.words, " step ", row.entry, ", ",
+                      found.row >= begin_ && found.row < end_
+                          ? joined(R"(<a href="#s)", found.row, R"(">)", name, "</a>")
+                          : name);
+    }
+
+    [[nodiscard]] std::string header(std::string_view title, bool is_complete) const {
+        const bool leads = !findings_.empty() && (!is_pair_ || rows_[findings_[0].row].differs());
+        std::string text = tag("h1", "",
+                               leads ? sentence(findings_.front())
+                                     : std::string{is_pair_ ? "The runs agree" : "No NaN or infinity"});
+        for (std::size_t i = leads ? 1 : 0; i < findings_.size(); ++i) {
+            text += tag("p", "", sentence(findings_[i]));
+        }
+        const auto differing = std::ranges::count_if(rows_, &report_row::differs);
+        const auto tolerated = std::ranges::count_if(rows_, &report_row::is_tolerated);
+        text += tag("p", "dim",
+                    joined(name_markup(title), " &middot; ", counted(rows_.size(), "step"),
+                           is_pair_ ? joined(", ", differing, " differing") : "",
+                           tolerated > 0 ? joined(", ", tolerated, " within tolerance") : "",
+                           seconds_ > 0 ? joined(" &middot; ", duration_text(seconds_)) : "",
+                           is_complete ? "" : " &middot; <b>the recording was cut short</b>"));
+        if (leads) {
+            text += row_markup(rows_[findings_.front().row], slowest_, std::nullopt);
+        }
+        return tag("header", findings_.empty() ? "" : "bad", text) + '\n';
+    }
+
+    /// A few steps are their own overview.
+    [[nodiscard]] std::string overview() const {
+        std::vector<step_outline> outlines(rows_.size());
+        std::ranges::transform(rows_, outlines.begin(), [](const report_row& row) {
+            const summary s = row.own_values();
+            return step_outline{s.finite() > 0 ? std::max(-s.min, s.max) : 0, row.is_bad()};
+        });
+        return rows_.size() < 12 ? "" : "<h2>Overview</h2>" + overview_markup(outlines) + '\n';
+    }
+
+    [[nodiscard]] std::string graph() const {
+        diagram drawn;
+        for (std::size_t i = begin_; i < end_; ++i) {
+            if (!rows_[i].step->is_note()) {
+                drawn.add(*rows_[i].step, i, rows_[i].is_bad());
+            }
+        }
+        return drawn.markup();
+    }
+
+    [[nodiscard]] std::string steps() const {
+        const bool has_details = std::ranges::any_of(
+            rows_, [](const report_row& row) { return row.step->details.has_value(); });
+        std::string text = "<h2>Steps</h2>";
+        text += tag("p", "dim",
+                    joined(end_ - begin_ < rows_.size()
+                               ? joined("These are ", end_ - begin_, " of the ", rows_.size(), ". ")
+                               : "",
+                           "Histograms show finite values, and their heights are logarithmic.",
+                           has_details ? ""
+                                       : " This trace has no times, and histograms only of kept "
+                                         "tensors; assay::reporter records both."));
+        for (std::size_t i = begin_; i < end_; ++i) {
+            text += row_markup(rows_[i], slowest_, i);
+        }
+        return text;
+    }
+
+    std::vector<report_row> rows_;
+    bool is_pair_;
+    /// The leading one first.
+    std::vector<finding> findings_;
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+    double slowest_ = 0;
+    double seconds_ = 0;
+};
+
+}  // namespace assay::detail

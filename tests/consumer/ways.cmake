@@ -1,0 +1,23 @@
+# Each way of getting the library, as a user would.
+foreach(way subdirectory git installed packages)
+  add_test(NAME consumer_${way} COMMAND ${CMAKE_CURRENT_LIST_DIR}/ways.sh ${way})
+  set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${mpi_settings}")
+endforeach()
+
+# Two files that each include every header twice. A definition that is not inline would not link.
+find_path(ASSAY_THRUST_DIR thrust/version.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
+set(every_header ${assay_headers} ${assay_io_headers} ${assay_mpi_headers})
+if(ASSAY_THRUST_DIR)
+  list(APPEND every_header ${assay_device_headers})
+endif()
+list(TRANSFORM every_header REPLACE ".*/include/(assay/.*)" "#include <\\1>\n")
+string(JOIN "" includes ${every_header} ${every_header})
+file(CONFIGURE OUTPUT headers_a.cpp CONTENT "${includes}int other();\nint main() { return other(); }\n")
+file(CONFIGURE OUTPUT headers_b.cpp CONTENT "${includes}int other() { return 0; }\n")
+assay_executable(headers_twice LIBRARIES assay::io assay::mpi FLAGS -O0
+                 SOURCES ${CMAKE_CURRENT_BINARY_DIR}/headers_a.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers_b.cpp)
+if(ASSAY_THRUST_DIR)
+  target_include_directories(headers_twice SYSTEM PRIVATE ${ASSAY_THRUST_DIR})
+  target_compile_definitions(headers_twice PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+endif()
+add_test(NAME headers_twice COMMAND headers_twice)
