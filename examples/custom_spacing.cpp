@@ -13,10 +13,12 @@ namespace custom_spacing_example {
 
 namespace {
 
+// [spacing]
 struct square_root {
     static double forward(double x) { return std::sqrt(x); }
     static double inverse(double y) { return y * y; }
 };
+// [end]
 
 /// Linear within about `scale` of zero and logarithmic beyond, on both sides.
 struct symmetric_log {
@@ -28,7 +30,9 @@ struct symmetric_log {
 }  // namespace
 
 TEST_CASE("bins that widen as squares do") {
+    // [use]
     assay::histogram<float, square_root> h{4, 0.0, 16.0};  // edges 0, 1, 4, 9, 16
+    // [end]
     h.add(assay::simd{}, std::vector{0.5F, 4.0F, 8.9F, 9.0F});
 
     CHECK(h.counts_per_edge() == std::vector<std::uint64_t>{1, 0, 2, 1, 0});

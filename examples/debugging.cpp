@@ -7,6 +7,7 @@
 #include <doctest/doctest.h>
 
 #include <assay/assay.hpp>
+#include <assay/io.hpp>
 
 namespace debugging_example {
 
@@ -61,6 +62,27 @@ TEST_CASE("the same with one added line for each step, and no graph") {
     probe("logits", y);
     y = xt::exp(y);
     CHECK_THROWS_WITH(probe("exp", y), doctest::Contains("a magnitude above 65504 at (1)"));
+}
+
+TEST_CASE("keep a run in a file") {
+    const xt::xtensor<float, 1> x{1, 2};
+    const xt::xtensor<float, 1> y = 2 * x;
+    assay::recorder recorder;
+    // [probe]
+    assay::probe probe{exec, assay::nan_guard{},
+                       recorder};  // lvalues by reference, rvalues by value
+    probe("conv1", y, x);          // the output, then any inputs
+    probe.next_run();              // the next index is 0 again
+    // [end]
+
+    // [files]
+    assay::save_trace("run.jsonl", recorder.trace());  // replaces an old file only once it is whole
+    const assay::trace trace = assay::load_trace("run.jsonl");
+    assay::file_recorder to_disk{"cpu.jsonl", {.keep = {"conv1", "logits"}}};
+    // [end]
+    assay::probe{exec, to_disk}("conv1", y, x);
+    to_disk.close();
+    CHECK(assay::diff(trace, assay::load_trace("cpu.jsonl")).agree());
 }
 
 TEST_CASE("a race between two runs") {

@@ -1,5 +1,6 @@
 // Turning a recommender's ragged features into model input.
 
+#include <cstdint>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -17,6 +18,37 @@ const std::vector<float> logged{0.5, 31, 7, 8, 9, 4, 5, 6, 0.25, 58, 1, 2, 3};
 const xt::xtensor<int, 2> logged_lengths{{2, 3}, {0, 3}, {2, 3}};
 
 }  // namespace
+
+TEST_CASE("each form, with new results and into memory that exists") {
+    const std::vector<float>& data = logged;
+    const auto ranges = assay::ranges_from_lengths(exec, logged_lengths);
+    const std::vector<int> keys{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    SUBCASE("flat") {
+        // [flat]
+        auto [values, lengths] = assay::gather_ranges(exec, data, ranges);
+        const std::uint64_t needed = assay::gathered_size(exec, ranges);  // checks the lengths only
+        const std::uint64_t written =
+            assay::gather_ranges_into(exec, values, lengths, data, ranges);
+        // [end]
+        CHECK((needed == 13 && written == 13));
+    }
+    SUBCASE("padded") {
+        // [padded]
+        auto [values, lengths] = assay::gather_padded(exec, data, ranges, {.width = 2, .fill = -1});
+        assay::gather_padded_into(exec, values, lengths, data, ranges,
+                                  {.width = 2, .keep_last = true});
+        // [end]
+        CHECK(values(0, 1, 1) == 9);
+    }
+    SUBCASE("dense") {
+        // [dense]
+        assay::dense_gatherer gather{{2, 3}, {.max_mismatched_ratio = 0.05}};  // features' lengths
+        auto rows = gather(exec, data, ranges);       // rows[f] is (examples, length of f)
+        gather.into(exec, rows, data, ranges, keys);  // each range in the stable order of its keys
+        // [end]
+        CHECK(rows[0](0, 0) == 31);
+    }
+}
 
 TEST_CASE("prepare a recommender batch") {
     const auto ranges = assay::ranges_from_lengths(exec, logged_lengths);

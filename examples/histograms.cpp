@@ -23,6 +23,46 @@ TEST_CASE("count values into fixed bins") {
     CHECK(h.underflow() == 1);
 }
 
+TEST_CASE("each kind of bins") {
+    const std::vector<float> x{0.5F, 1.0F, 3.5F};
+    // [kinds]
+    assay::histogram<float> h{10, -5.0, 10.0};  // bins, low, high
+    assay::histogram<float> closed{10, 0.0, 1.0, {.include_high = true}};
+    assay::histogram<float, assay::logarithmic> decades{6, 1e-3, 1e3};
+    assay::histogram<float, assay::irregular> listed{std::vector<double>{0, 1, 3, 4}};
+    h.add(assay::simd{}, x);  // x has h's element type
+    // [end]
+    CHECK(h.total() == 3);
+    CHECK(closed.add(assay::simd{}, x).counts()[9] == 1);
+    CHECK(decades.add(assay::simd{}, x).counts()[3] == 2);
+    CHECK(listed.add(assay::simd{}, x).counts_per_edge() == counts{1, 1, 1, 0});
+
+    const assay::simd exec{};
+    const std::vector<float> more{-9};
+    // [self-binning]
+    const auto a =
+        assay::self_binning_histogram(exec, {.bins = 5}, x, more);  // or one vector of them
+    const auto b = assay::self_binning_histogram<assay::logarithmic>(
+        exec, {.bins = 5, .abs = true, .log_start = 1e-24}, x);  // 1e-24 is the default
+    // [end]
+    CHECK(a.edges().front() == -9);
+    CHECK(b.edges().front() == 0.5);
+}
+
+TEST_CASE("stream batches of unknown range") {
+    const assay::simd exec{};
+    const std::vector<float> batch{-1.5F, 0.25F, 3.0F};
+    const auto other = assay::streaming_histogram<float>{2048}.add(exec, std::vector{1e6F});
+    // [streaming]
+    assay::streaming_histogram<float> s{2048};  // the most bins: 2 to 2^24
+    assay::streaming_histogram<float, assay::logarithmic> g{256, {.abs = true}};
+    s.add(exec, batch);
+    s += other;  // needs equal most_bins() and abs
+    // [end]
+    CHECK(s.edges()[1] - s.edges()[0] == 512);
+    CHECK(g.add(exec, batch).edges().front() == 0.25);
+}
+
 TEST_CASE("let the data choose the range") {
     const xt::xtensor<double, 2> x{{1, 2}, {3, std::numeric_limits<double>::quiet_NaN()}};
 

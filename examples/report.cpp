@@ -15,11 +15,13 @@ auto network() {
     return assay::graph(
         input<"x">(), input<"gain">(),
         node<"features", "x">([](auto, const tensor& x) { return xt::tan(1.57F * x); }),
-        node<"scaled", "features", "gain">([](auto, const tensor& f, const tensor& g) { return f * g; }),
+        node<"scaled", "features", "gain">(
+            [](auto, const tensor& f, const tensor& g) { return f * g; }),
         node<"relu", "scaled">([](auto, const tensor& s) { return xt::maximum(s, 0.0F); }),
         node<"exp", "relu">([](auto, const tensor& r) { return xt::exp(r); }),
         node<"sum", "exp">([](auto, const tensor& e) { return xt::sum(e, {1}, xt::keep_dims); }),
-        node<"softmax", "exp", "sum">([](auto, const tensor& e, const tensor& s) { return e / s; }));
+        node<"softmax", "exp", "sum">(
+            [](auto, const tensor& e, const tensor& s) { return e / s; }));
 }
 
 }  // namespace
@@ -28,7 +30,7 @@ int main(int argc, char** argv) try {
     const assay::simd exec{};
     const char* const path = argc > 1 ? argv[1] : "report.html";
     const auto x = assay::uniform<float>(exec, {256, 64}, {.low = -1});
-    const auto gain = assay::uniform<float>(exec, {64}, {.high = 0.2, .subsequence = 1});
+    const auto gain = assay::uniform<float>(exec, {64}, {.subsequence = 1});
     auto graph = network();
 
     // [report]

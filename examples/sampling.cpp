@@ -10,6 +10,20 @@
 
 namespace sampling_example {
 
+TEST_CASE("the four calls") {
+    const assay::simd exec{};
+    std::vector<double> out(10);
+    // [calls]
+    const auto w = assay::uniform<float>(exec, {1000, 784}, {.low = -5, .high = 10, .seed = 10});
+    assay::fill_uniform(exec, out, {.seed = 10, .subsequence = 1});
+    auto dice = assay::uniform_int<int>(exec, {600}, {.low = 1, .high = 6});
+    assay::fill_uniform_int(exec, dice, {.low = 1, .high = 6, .seed = 10});
+    // [end]
+    CHECK(w(0, 0) == 9.752924F);
+    CHECK(assay::summarize(exec, out).zeros == 0);
+    CHECK(dice(0) == 6);
+}
+
 TEST_CASE("initialise a dense layer near the identity") {
     const auto weights = assay::uniform<float>(
         assay::simd{}, {16, 16},

@@ -73,7 +73,10 @@ int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& 
     const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
                             given["ulps"].as<std::int64_t>()};
     try {
-        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed, html_path(given)) ? 0 : 1;
+        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed,
+                              html_path(given))
+                   ? 0
+                   : 1;
     } catch (const std::exception& cause) {
         errors << "inspect: " << cause.what() << '\n';
         return 2;
@@ -135,7 +138,7 @@ int run(int argc, const char* const* argv, std::ostream& out, std::ostream& erro
         .log = given["log"].as<bool>(),
         .abs = given["abs"].as<bool>(),
         .threads = given["threads"].as<int>(),
- .page = html.empty() ? nullptr : &page};
+        .page = html.empty() ? nullptr : &page};
     const std::string backend = assay::simd{.threads = chosen.threads}.name();
     out << "backend: " << backend << '\n' << std::flush;
     const std::vector<std::string>& paths = given.unmatched();

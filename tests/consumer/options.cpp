@@ -20,9 +20,11 @@ int main() {
 
     assay::reporter reporter;
     assay::probe{exec, reporter, assay::nan_guard{{.above = 9}}}("x", x);
-    assay::check_determinism([&](auto& monitor) { assay::probe{exec, monitor}("x", x); }, {.seed = 1});
+    assay::check_determinism([&](auto& monitor) { assay::probe{exec, monitor}("x", x); },
+                             {.seed = 1});
     const assay::file_recorder_options kept{.keep = "x"};
-    const std::string page = assay::html_report(reporter.trace(), reporter.trace(), {.tolerance = {.ulps = 1}});
+    const std::string page =
+        assay::html_report(reporter.trace(), reporter.trace(), {.tolerance = {.ulps = 1}});
 
     return assay::digest(exec, x, {.offset = 1}) != 0 && padded.values.size() == 4 &&
                    gather.examples() == 0 && rows.height == 9 && own.total() == 32 && clip > 0 &&

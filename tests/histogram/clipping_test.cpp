@@ -95,7 +95,8 @@ TEST_CASE("values in no bin are refused where they matter") {
     const doubles half_zero{0, 0, 1, 2};
     CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 100) >
           2);
-    CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 50) == 0);
+    CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 50) ==
+          0);
     CHECK_REFUSED("no value lies in a bin", assay::least_error_threshold(logarithmic{64}));
     CHECK_REFUSED("percent is 0", assay::percentile_threshold(h, 0));
     CHECK_REFUSED("percent is nan", assay::percentile_threshold(h, quiet_nan<double>));

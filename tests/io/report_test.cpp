@@ -20,7 +20,9 @@ assay::sketch sketched(const Value& value) {
     return reporter.trace().steps.at(0).details.value_or(assay::step_details{}).histogram;
 }
 
-std::uint64_t sum_of(const counts& all) { return std::accumulate(all.begin(), all.end(), std::uint64_t{0}); }
+std::uint64_t sum_of(const counts& all) {
+    return std::accumulate(all.begin(), all.end(), std::uint64_t{0});
+}
 
 /// One step for each letter, whose value is that letter.
 assay::trace spelled(std::string_view letters) {
@@ -35,7 +37,8 @@ assay::trace spelled(std::string_view letters) {
 /// The names of the page's steps, in order.
 std::string listed(const std::string& page) {
     std::string names;
-    for (std::size_t at = page.find("<h2>Steps"); (at = page.find("<bdi>", at + 1)) != std::string::npos;) {
+    for (std::size_t at = page.find("<h2>Steps");
+         (at = page.find("<bdi>", at + 1)) != std::string::npos;) {
         names += page[at + 5];
     }
     return names;
@@ -52,7 +55,9 @@ TEST_CASE("a sketch holds every finite value, and spreads a long tail") {
     CHECK(sum_of(tail.counts) == 10'000);
     CHECK(std::ranges::max(tail.counts) < 2000);
 
-    CHECK(sum_of(sketched(std::vector{-greatest<std::int64_t>, (std::int64_t{1} << 62) + 1}).counts) == 2);
+    CHECK(sum_of(
+              sketched(std::vector{-greatest<std::int64_t>, (std::int64_t{1} << 62) + 1}).counts) ==
+          2);
     CHECK(sum_of(sketched(std::pair{doubles{-greatest<double>, inf<double>}, 3}).counts) == 2);
     CHECK(sketched(doubles{5, 5, quiet_nan<double>}) == assay::sketch{{5, 5}, {2}});
     CHECK(sketched(doubles{}).counts.empty());
@@ -61,7 +66,8 @@ TEST_CASE("a sketch holds every finite value, and spreads a long tail") {
 TEST_CASE("details are saved with a trace, checked, and passed over by a replay") {
     const scratch_folder folder;
     const assay::trace stored = assay::load_trace(ASSAY_FIXTURES "/trace_v1_details.jsonl");
-    CHECK(stored.steps.at(0).details == assay::step_details{0.25, {{1, 2, 4}, {3, 0}, true}, {"x", "\xff"}, "NaN at (1)"});
+    CHECK(stored.steps.at(0).details ==
+          assay::step_details{0.25, {{1, 2, 4}, {3, 0}, true}, {"x", "\xff"}, "NaN at (1)"});
 
     assay::reporter reporter;
     assay::probe{exec, reporter}("y", doubles{1, quiet_nan<double>, 3});
@@ -88,7 +94,8 @@ TEST_CASE("what leads the page") {
     CHECK_HOLDS(page, "<h1>The first NaN is in step 2");
     CHECK_HOLDS(page, "<p>The first infinity is in step 1");
     CHECK_HOLDS(page, "first: NaN at (1)");
-    CHECK_HOLDS(assay::html_report(reporter.trace(), reporter.trace()), "<h1>The runs agree</h1><p>The first NaN");
+    CHECK_HOLDS(assay::html_report(reporter.trace(), reporter.trace()),
+                "<h1>The runs agree</h1><p>The first NaN");
 }
 
 TEST_CASE("missing and extra steps keep their places") {
@@ -111,7 +118,8 @@ TEST_CASE("inspect writes reports of tensors, a trace and a pair") {
     const scratch_folder folder;
     const std::string html = folder / "page.html";
     for (const double last : {3.0, 3.5}) {
-        assay::probe{exec, assay::file_recorder{folder / (last == 3 ? "a" : "b"), {.keep = "y"}}}("y", doubles{1, last});
+        assay::probe{exec, assay::file_recorder{folder / (last == 3 ? "a" : "b"), {.keep = "y"}}}(
+            "y", doubles{1, last});
     }
     CHECK(run_inspect({"--html", html}).status == 0);
     CHECK_HOLDS(contents_of(html), "first: NaN at");
@@ -125,7 +133,8 @@ TEST_CASE("inspect writes reports of tensors, a trace and a pair") {
     const std::string before = contents_of(folder / "a");
     CHECK_HOLDS(run_inspect({"--html", folder / "a", folder / "b"}).errors, "must end in .html");
     CHECK(contents_of(folder / "a") == before);
-    CHECK_HOLDS(run_inspect({"--html", folder / "no/page.html", folder / "a"}).errors, "No such file");
+    CHECK_HOLDS(run_inspect({"--html", folder / "no/page.html", folder / "a"}).errors,
+                "No such file");
 }
 
 }  // namespace report_test

@@ -17,7 +17,8 @@ assay::trace long_run(float fault) {
     for (int i = 0; i < 1000; ++i) {
         xt::xarray<float> y = x * 1.02F;
         y(7) += i == 700 ? fault : 0;
-        probe(assay::detail::joined("encoder.layers.", i, ".self_attention.output_projection"), y, x);
+        probe(assay::detail::joined("encoder.layers.", i, ".self_attention.output_projection"), y,
+              x);
         x = y;
     }
     return reporter.trace();

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <ranges>
-#include <ranges>
 #include <string>
 #include <type_traits>
 

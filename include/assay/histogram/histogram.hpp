@@ -83,9 +83,7 @@ public:
 
     [[nodiscard]] std::size_t bins() const { return rule().bins(); }
 
-    [[nodiscard]] histogram_options options() const {
-        return {rule().include_high, rule().abs};
-    }
+    [[nodiscard]] histogram_options options() const { return {rule().include_high, rule().abs}; }
 
     /// bins() + 1 long. A temporary histogram gives a copy, here and in counts().
     [[nodiscard]] std::span<const double> edges() const& { return rule().edges; }
@@ -111,9 +109,7 @@ public:
 
     /// Interpolates linearly inside the bin that holds the value of rank max(1, ceil(q * n)) among
     /// the n values that are not NaN. An error if that value is in no bin.
-    [[nodiscard]] double quantile(double q) const {
-        return detail::quantile_of(rule(), slots_, q);
-    }
+    [[nodiscard]] double quantile(double q) const { return detail::quantile_of(rule(), slots_, q); }
 
     /// A chart of several lines, without a line break at its end.
     [[nodiscard]] std::string to_string(const print_options& options = {}) const {
@@ -133,7 +129,8 @@ private:
 
     struct trusted {};
 
-    histogram(detail::bin_rule rule, trusted /*unchecked*/) : plan_{std::move(rule)}, slots_(plan_.rule.slot_count()) {}
+    histogram(detail::bin_rule rule, trusted /*unchecked*/)
+        : plan_{std::move(rule)}, slots_(plan_.rule.slot_count()) {}
 
     [[nodiscard]] const detail::bin_rule& rule() const { return plan_.rule; }
 

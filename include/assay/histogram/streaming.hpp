@@ -118,7 +118,7 @@ public:
         : most_bins_{detail::checked_bins("streaming_histogram", most_bins, 2)},
           plan_{.abs = options.abs},
           rule_{.abs = options.abs},
- slots_(plan_.slot_count()) {}
+          slots_(plan_.slot_count()) {}
 
     template <backend Backend, tensor X>
     streaming_histogram& add(const Backend& exec, const X& x) {
@@ -160,9 +160,7 @@ public:
 
     // These mean what `histogram`'s do.
     [[nodiscard]] std::size_t bins() const { return rule_.bins(); }
-    [[nodiscard]] histogram_options options() const {
-        return {rule_.include_high, rule_.abs};
-    }
+    [[nodiscard]] histogram_options options() const { return {rule_.include_high, rule_.abs}; }
     [[nodiscard]] std::span<const double> edges() const& { return rule_.edges; }
     [[nodiscard]] std::vector<double> edges() const&& { return rule_.edges; }
     [[nodiscard]] std::span<const std::uint64_t> counts() const& { return {&slots_[1], bins()}; }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <assay/io/json_fields.hpp>
 #include <assay/io/content_check.hpp>
+#include <assay/io/json_fields.hpp>
 #include <assay/monitor/trace.hpp>
 
 namespace assay::detail {

@@ -62,12 +62,13 @@ inline json histogram_to_json(const saved_histogram& h, bool named) {
 }
 
 inline saved_histogram histogram_from(const field& object, bool named) {
-    saved_histogram h{named ? object["name"].text() : "",
-                      object["kind"].text(),
-                      object["type"].text(),
-                      object["spacing"].text(),
-                      {object["edges"].reals(), object["include_high"].flag(), object["abs"].flag()},
-                      object["counts"].counts()};
+    saved_histogram h{
+        named ? object["name"].text() : "",
+        object["kind"].text(),
+        object["type"].text(),
+        object["spacing"].text(),
+        {object["edges"].reals(), object["include_high"].flag(), object["abs"].flag()},
+        object["counts"].counts()};
     if (h.slots.size() != h.rule.bins()) {
         fail("it has ", counted(h.rule.edges.size(), "edge"), " but ",
              counted(h.slots.size(), "count"));

@@ -34,7 +34,8 @@ struct report_options {
 /// A file that is already there stays as it is until the new one is whole.
 inline void save_report(const std::filesystem::path& path, const trace& run,
                         const report_options& options = {}) {
-    detail::replace_file(path, [&](detail::output_file& file) { file.write(html_report(run, options)); });
+    detail::replace_file(path,
+                         [&](detail::output_file& file) { file.write(html_report(run, options)); });
 }
 
 inline void save_report(const std::filesystem::path& path, const trace& expected, const trace& got,

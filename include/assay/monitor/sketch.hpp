@@ -24,12 +24,13 @@ template <class Backend, class Value, class Make>
 std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value, std::size_t bins,
                                       const Make& make) {
     std::vector<std::uint64_t> sum(bins + 3);
-    for_each_component(exec, value, [&]<class X>(const auto& side, const X& x, const component& part) {
-        if (part.is_data) {
-            auto h = make(element_t<X>{});
-            std::ranges::transform(sum, inner::slots(h.add(side, x)), sum.begin(), std::plus{});
-        }
-    });
+    for_each_component(
+        exec, value, [&]<class X>(const auto& side, const X& x, const component& part) {
+            if (part.is_data) {
+                auto h = make(element_t<X>{});
+                std::ranges::transform(sum, inner::slots(h.add(side, x)), sum.begin(), std::plus{});
+            }
+        });
     return sum;
 }
 
@@ -50,7 +51,8 @@ double small_magnitude(const Backend& exec, const Value& value, double largest) 
     const std::vector<std::uint64_t> slots = slots_over(exec, value, octaves, [&]<class T>(T) {
         return histogram<T, logarithmic>{octaves, largest * 0x1p-200, largest, {true, true}};
     });
-    const std::uint64_t tenth = std::accumulate(&slots[1], &slots[octaves + 1], std::uint64_t{0}) / 10;
+    const std::uint64_t tenth =
+        std::accumulate(&slots[1], &slots[octaves + 1], std::uint64_t{0}) / 10;
     std::size_t octave = 1;
     for (std::uint64_t seen = slots[1]; seen < tenth; seen += slots[++octave]) {
     }

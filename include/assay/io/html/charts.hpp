@@ -59,7 +59,7 @@ inline std::string sketch_markup(const sketch& h) {
         labels.insert(labels.begin() + 1, text_of(h.edges[h.counts.size() / 2], digits));
     }
     return figure_markup("", "histogram", shares.size(), bars_markup(shares), labels) +
-           (h.is_stretched ? tag("p", "dim", "long tail: the axis is logarithmic away from zero") : "");
+           (h.is_stretched ? tag("p", "dim", "long tail: bins widen away from zero") : "");
 }
 
 struct step_outline {
@@ -68,7 +68,8 @@ struct step_outline {
     bool is_bad = false;
 };
 
-/// The whole run at a glance. Where steps outnumber a phone's pixels, a bar is the greatest of several.
+/// The whole run at a glance. Where steps outnumber a phone's pixels, a bar is the greatest of
+/// several.
 inline std::string overview_markup(const std::vector<step_outline>& steps) {
     const std::size_t bars = std::min<std::size_t>(steps.size(), 170);
     std::vector<step_outline> merged(bars);

@@ -1,7 +1,7 @@
 #pragma once
 
-// The graph of a trace: a line for each name, with an arc from each value to the steps that read it.
-// Unlike a layered drawing, this fits a phone at any size.
+// The graph of a trace: a line for each name, with an arc from each value to the steps that read
+// it. Unlike a layered drawing, this fits a phone at any size.
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,8 @@ namespace assay::detail {
 
 class diagram {
 public:
-    /// `step` must outlive this. Where inputs have no names, their digests show where they came from.
+    /// `step` must outlive this. Where inputs have no names, their digests show where they came
+    /// from.
     void add(const recorded_step& step, std::size_t row, bool is_bad) {
         std::vector<std::size_t> sources;
         if (step.details && !step.details->reads.empty()) {
@@ -31,7 +32,8 @@ public:
             }
         } else {
             for (const std::uint64_t digest : step.inputs) {
-                if (const auto maker = makers_.find(digest); digest != 0 && maker != makers_.end()) {
+                if (const auto maker = makers_.find(digest);
+                    digest != 0 && maker != makers_.end()) {
                     sources.push_back(maker->second);
                 }
             }
@@ -54,19 +56,23 @@ public:
         std::string shapes;
         for (const auto& [from, to] : arcs_) {
             const auto span = static_cast<double>(std::max(from, to) - std::min(from, to) + 1);
-            const long bend = rail - std::min(std::lround(28 * std::log2(span)) - 14, 4 * rail / 3 - 4);
-            shapes += joined(R"(<path d="M)", rail, " ", height_of(from), "C", bend, " ",
-                             height_of(from), " ", bend, " ", height_of(to), " ", rail, " ",
-                             height_of(to), R"("/>)");
+            const long bend =
+                rail - std::min(std::lround(28 * std::log2(span)) - 14, 4 * rail / 3 - 4);
+            shapes +=
+                joined(R"(<path d="M)", rail, " ", height_of(from), "C", bend, " ", height_of(from),
+                       " ", bend, " ", height_of(to), " ", rail, " ", height_of(to), R"("/>)");
         }
+        std::size_t longest = 0;
         for (std::size_t place = 0; place < nodes_.size(); ++place) {
+            longest = std::max(longest, nodes_[place].name.size());
             shapes += node_markup(nodes_[place], height_of(place));
         }
         return joined("<h2>Graph</h2><details", nodes_.size() <= 30 ? " open>" : ">",
                       tag("summary", "dim",
                           joined(counted(nodes_.size(), "name"),
                                  " in running order; hollow ones are inputs and states")),
-                      R"(<svg class="graph" height=")", nodes_.size() * pitch, R"(">)", shapes,
+                      R"(<svg class="graph" style="min-width:)", rail + 14 + 9 * longest,
+                      R"(px" height=")", nodes_.size() * pitch, R"(">)", shapes,
                       "</svg></details>\n");
     }
 

@@ -55,6 +55,8 @@ header .step{padding:.6rem 0 0;margin-top:.6rem}
 figure{margin:0}svg{display:block;width:100%;fill:var(--bar)}
 figure svg{height:3rem;border-bottom:1px solid var(--dim)}figure.wide svg{height:4.5rem}
 figcaption{display:flex;justify-content:space-between;gap:.5rem;white-space:nowrap}
+figcaption span:first-child,figcaption span:last-child{flex:1 1 0}
+figcaption span:last-child{text-align:right}details{overflow-x:auto}
 svg .bad{fill:var(--bad)}
 .time{display:inline-block;height:.5rem;margin-left:.5rem;background:var(--dim)}
 .graph text{fill:var(--ink);font-size:14px}.graph .bad text{fill:var(--bad);font-weight:700}

@@ -30,7 +30,8 @@ inline std::vector<report_row> rows_of(const trace& expected, const trace& got,
     std::vector<report_row> own = rows_of(got);
     const auto mark = [&](const step_difference& difference, bool is_tolerated) {
         report_row& row = own[difference.got_entry.value_or(0)];
-        row.expected = difference.expected_entry ? &expected.steps[*difference.expected_entry] : nullptr;
+        row.expected =
+            difference.expected_entry ? &expected.steps[*difference.expected_entry] : nullptr;
         row.difference = &difference;
         row.is_tolerated = is_tolerated;
     };
@@ -62,7 +63,8 @@ public:
     /// A longer trace shows this many steps, around its leading finding.
     static constexpr std::size_t most_rows = 5000;
 
-    report_page(std::vector<report_row> rows, bool is_pair) : rows_{std::move(rows)}, is_pair_{is_pair} {
+    report_page(std::vector<report_row> rows, bool is_pair)
+        : rows_{std::move(rows)}, is_pair_{is_pair} {
         find("The runs diverge at", &report_row::differs);
         find("The first NaN is in", &report_row::has_nan);
         find("The first infinity is in", &report_row::has_nonfinite);
@@ -76,13 +78,13 @@ public:
     }
 
     [[nodiscard]] std::string markup(std::string_view title, bool is_complete) const {
-        return joined(
-            "<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
-            R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
-            R"(<meta http-equiv="Content-Security-Policy" )",
-            R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
-            tag("title", "", escaped(title)), tag("style", "", report_style), "</head><body>\n",
-            header(title, is_complete), overview(), graph(), steps(), "</body></html>\n");
+        return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
+                      R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
+                      R"(<meta http-equiv="Content-Security-Policy" )",
+                      R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
+                      tag("title", "", escaped(title)), tag("style", "", report_style),
+                      "</head><body>\n", header(title, is_complete), overview(), graph(), steps(),
+                      "</body></html>\n");
     }
 
 private:
@@ -110,9 +112,10 @@ private:
 
     [[nodiscard]] std::string header(std::string_view title, bool is_complete) const {
         const bool leads = !findings_.empty() && (!is_pair_ || rows_[findings_[0].row].differs());
-        std::string text = tag("h1", "",
-                               leads ? sentence(findings_.front())
-                                     : std::string{is_pair_ ? "The runs agree" : "No NaN or infinity"});
+        std::string text =
+            tag("h1", "",
+                leads ? sentence(findings_.front())
+                      : std::string{is_pair_ ? "The runs agree" : "No NaN or infinity"});
         for (std::size_t i = leads ? 1 : 0; i < findings_.size(); ++i) {
             text += tag("p", "", sentence(findings_[i]));
         }

@@ -43,7 +43,8 @@ struct report_row {
 
 inline std::string duration_text(double seconds) {
     if (seconds >= 1e-3) {
-        return seconds >= 1 ? joined(text_of(seconds, 4), " s") : joined(text_of(1e3 * seconds, 4), " ms");
+        return seconds >= 1 ? joined(text_of(seconds, 4), " s")
+                            : joined(text_of(1e3 * seconds, 4), " ms");
     }
     return joined(text_of(1e6 * seconds, 4), " &micro;s");
 }
@@ -83,27 +84,43 @@ inline std::string values_markup(const recorded_step& step) {
                        text_of(s.stddev, 4));
     }
     text += s.zeros > 0 && s.count > 1 ? joined(" &middot; ", counted(s.zeros, "zero")) : "";
-    for (const auto& [count, name] : {std::pair{s.nan, "NaN"}, {s.pos_inf, "+inf"}, {s.neg_inf, "-inf"}}) {
+    for (const auto& [count, name] :
+         {std::pair{s.nan, "NaN"}, {s.pos_inf, "+inf"}, {s.neg_inf, "-inf"}}) {
         text += count > 0 ? joined(" &middot; ", tag("b", "", joined(count, "&nbsp;", name))) : "";
     }
     return tag("p", "", text);
 }
 
+/// The summaries in a difference's text are left out, since the row shows them more legibly.
+inline std::string difference_markup(const report_row& row) {
+    const bool shows_both = row.expected != nullptr && !row.step->is_note();
+    std::string text = shows_both ? tag("p", "dim", "expected") + values_markup(*row.expected) : "";
+    for (const std::string_view line : lines_of(row.difference->text)) {
+        if (!shows_both || !(line.starts_with("  expected: ") || line.starts_with("  got: "))) {
+            text += tag("p", "dim", escaped(line));
+        }
+    }
+    return text;
+}
+
 /// `slowest` is the longest time of any step. Only a row with an `id` can be linked to.
-inline std::string row_markup(const report_row& row, double slowest, std::optional<std::size_t> id) {
+inline std::string row_markup(const report_row& row, double slowest,
+                              std::optional<std::size_t> id) {
     const recorded_step& step = *row.step;
-    std::string words = tag("h3", "", joined(tag("span", "dim", text_of(row.entry)), " ", name_markup(step.name))) +
-                        values_markup(step);
+    std::string words =
+        tag("h3", "", joined(tag("span", "dim", text_of(row.entry)), " ", name_markup(step.name))) +
+        values_markup(step);
     if (step.details && !step.details->first_bad.empty()) {
         words += tag("p", "", tag("b", "", joined("first: ", escaped(step.details->first_bad))));
     }
     if (row.difference != nullptr) {
-        words += tag("pre", "", escaped(row.difference->text, true));
+        words += difference_markup(row);
     }
     if (const std::optional<double> seconds = row.seconds()) {
-        words += tag("p", "dim",
-                     joined(duration_text(*seconds), R"(<span class="time" style="width:)",
-                            slowest > 0 ? std::lround(50 * *seconds / slowest) : 0, R"(%"></span>)"));
+        words +=
+            tag("p", "dim",
+                joined(duration_text(*seconds), R"(<span class="time" style="width:)",
+                       slowest > 0 ? std::lround(50 * *seconds / slowest) : 0, R"(%"></span>)"));
     }
     std::string charts = step.output.summary.count > 1 ? histogram_markup(step) : "";
     if (const std::string other = row.expected != nullptr ? histogram_markup(*row.expected) : "";
