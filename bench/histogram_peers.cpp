@@ -1,20 +1,10 @@
-// Other libraries at their quickest: static axes, plain integer storage and whole-array calls.
+// The peers of histogram.cpp.
 
-#if __has_include(<xtensor/misc/xhistogram.hpp>)
-#include <xtensor/containers/xadapt.hpp>
-#include <xtensor/misc/xhistogram.hpp>
-#else
-#include <xtensor/xadapt.hpp>
-#include <xtensor/xhistogram.hpp>
-#endif
-
-#include <array>
 #include <concepts>
 #include <type_traits>
 
-#include <boost/histogram.hpp>
-
 #include "histogram_workloads.hpp"
+#include "peers.hpp"
 
 namespace {
 
@@ -22,7 +12,7 @@ namespace bh = boost::histogram;
 
 template <class Axis, class T>
 auto boost_fill(const Axis& axis, std::span<const T> x) {
-    auto h = bh::make_histogram_with(bh::dense_storage<std::uint64_t>{}, axis);
+    auto h = bench::boost_histogram(axis);
     using value = bh::axis::traits::value_type<Axis>;
     if constexpr (std::same_as<T, value>) {
         h.fill(x);
@@ -41,18 +31,14 @@ template <class Transform, class T>
 void measure_boost(const bench::workload<T>& given) {
     using real = std::conditional_t<sizeof(T) == 8, double, float>;
     bench::measure(given, "boost", [](std::span<const T> x, const bench::workload<T>& load) {
-        const bh::axis::regular<real, Transform, bh::axis::null_type> axis{
-            load.bins, static_cast<real>(load.low), static_cast<real>(load.high)};
-        return boost_fill(axis, x);
+        return boost_fill(bench::boost_axis<real, Transform>(load.bins, load.low, load.high), x);
     });
 }
 
 template <class T>
 void measure_xtensor(const bench::workload<T>& given) {
     bench::measure(given, "xtensor", [](std::span<const T> x, const bench::workload<T>& load) {
-        const auto tensor = xt::adapt(x.data(), x.size(), xt::no_ownership{}, std::array{x.size()});
-        return xt::histogram(tensor, std::size_t{load.bins}, static_cast<T>(load.low),
-                             static_cast<T>(load.high));
+        return bench::xtensor_histogram(x, load.bins, load.low, load.high);
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,6 +10,7 @@
 namespace bench {
 
 inline constexpr std::size_t large = std::size_t{1} << 25;
+inline constexpr std::array<std::size_t, 4> swept_sizes{100, 10'000, 1 << 20, 1 << 28};
 
 /// Registers "suite/workload/contender". `prepare()` is not timed; it returns the work, which
 /// handles `size` elements in each call.

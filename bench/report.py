@@ -10,10 +10,11 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from tables import calibration, gathering, histograms, monitors, sampling
+import chart
+from tables import calibration, gathering, histograms, monitors, sampling, sweep
 
 SUITES = {"histograms": histograms, "calibration": calibration,
-          "sampling": sampling, "gathering": gathering, "monitors": monitors}
+          "sampling": sampling, "gathering": gathering, "monitors": monitors, "sweep": sweep}
 
 
 def run_build(program, suite, repetitions):
@@ -50,17 +51,26 @@ def main():
     parser.add_argument("--repetitions", type=int, default=15)
     parser.add_argument("--numpy", default=sys.executable, metavar="PYTHON", help="a Python with numpy")
     parser.add_argument("--caffe2", metavar="PYTHON", help="a Python with Caffe2; skipped otherwise")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the headline figures")
     options = parser.parse_args()
+    if options.chart and not chart.SUITES <= set(options.only or SUITES):
+        parser.error(f"--chart needs the suites {', '.join(sorted(chart.SUITES))}")
 
     programs = {build: options.folder / f"bench_{build}" for build in ("native", "avx2", "plain")}
     pythons = {"numpy": options.numpy, "caffe2": options.caffe2}
+    native = {}
     for suite in options.only or SUITES:
         print(f"## {suite}\n")
-        builds = {build: run_build(path, suite, options.repetitions) for build, path in programs.items() if path.exists()}
+        repetitions = min(options.repetitions, getattr(SUITES[suite], "MOST_REPETITIONS", options.repetitions))
+        builds = {build: run_build(path, suite, repetitions) for build, path in programs.items() if path.exists()}
+        native[suite] = builds["native"]
         if suite == "monitors":
-            builds["native"]["compile"]["large_graph"] = compile_seconds(options.folder, "large_graph")
+            for target in ("large_graph", "one_histogram"):
+                native[suite]["compile"][target] = min(compile_seconds(options.folder, target) for _ in range(3))
         peers = {peer: run_python_peer(pythons[peer], peer, suite) for peer in SUITES[suite].PYTHON_PEERS if pythons[peer]}
         SUITES[suite].report(builds, peers)
+    if options.chart:
+        options.chart.write_text(chart.chart(native))
     if not options.caffe2:
         print("Caffe2 was skipped; see --caffe2.")
 

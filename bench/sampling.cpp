@@ -25,13 +25,14 @@ using bench::large;
 
 template <class T>
 std::span<T> memory(std::size_t size) {
-    static std::vector<T> values(large);
+    static std::vector<T> values;
+    values.resize(std::max(size, values.size()));
     return std::span{values}.first(size);
 }
 
 template <class T, class Fill>
 void measure_fill(const std::string& name, std::size_t size, Fill fill) {
-    bench::measure("sampling/" + name, size, [=] {
+    bench::measure(name, size, [=] {
         return [fill, out = memory<T>(size), seed = std::uint32_t{0}]() mutable {
             fill(out, ++seed);
             return out.data();
@@ -92,26 +93,30 @@ void measure_integers(const std::string& load, T high) {
 }
 
 const bool registered = [] {
-    measure_reals<float>("float", large);
-    measure_reals<double>("double", large);
-    measure_reals<float>("100 floats", 100);
-    measure_integers<std::uint32_t>("uint32 to 999", 999);
-    measure_integers<std::uint32_t>("uint32 to 2^31", 1U << 31);
-    measure_integers<std::uint64_t>("uint64 to 10^12", 1'000'000'000'000);
-    measure_fill<float>("float/assay_2_threads", large,
+    for (const std::size_t size : bench::swept_sizes) {
+        measure_reals<float>("sweep/fill_float " + std::to_string(size), size);
+        measure_reals<double>("sweep/fill_double " + std::to_string(size), size);
+    }
+    measure_reals<float>("sampling/float", large);
+    measure_reals<double>("sampling/double", large);
+    measure_reals<float>("sampling/100 floats", 100);
+    measure_integers<std::uint32_t>("sampling/uint32 to 999", 999);
+    measure_integers<std::uint32_t>("sampling/uint32 to 2^31", 1U << 31);
+    measure_integers<std::uint64_t>("sampling/uint64 to 10^12", 1'000'000'000'000);
+    measure_fill<float>("sampling/float/assay_2_threads", large,
                         [](std::span<float> out, std::uint32_t seed) {
                             assay::fill_uniform(assay::simd{.threads = 2}, out,
                                                 {.low = -5, .high = 10, .seed = seed});
                         });
     measure_fill<float>(
-        "float/memset_2_threads", large, [](std::span<float> out, std::uint32_t seed) {
+        "sampling/float/memset_2_threads", large, [](std::span<float> out, std::uint32_t seed) {
 #pragma omp parallel for num_threads(2)
             for (std::size_t half = 0; half < 2; ++half) {
                 std::memset(&out[half * large / 2], static_cast<int>(seed), out.size_bytes() / 2);
             }
         });
     measure_fill<float>(
-        "16 of 1000 columns/assay", large, [](std::span<float> out, std::uint32_t seed) {
+        "sampling/16 of 1000 columns/assay", large, [](std::span<float> out, std::uint32_t seed) {
             assay::fill_uniform(
                 assay::simd{}, assay::view(out.data(), {large / 16, 16}),
                 {.seed = seed, .shard = {.whole = {large / 16, 1000}, .start = {0, 32}}});

@@ -12,6 +12,7 @@ def targets(native):
     yield at_most("`recorder` / plain read", large["recorder"] / quickest(large, READS), 3)
     yield at_most("a guarded probe of 16 floats, in ns", native["16 floats"]["nan_guard"], 100)
     yield at_most("compiling a graph of 100 nodes, in s", native["compile"]["large_graph"], 15)
+    yield at_most("compiling `<assay/assay.hpp>` and one histogram at `-O2`, in s", native["compile"]["one_histogram"], 5)
 
 
 def report(builds, peers):

@@ -33,7 +33,7 @@ public:
     /// Comparing with the edge itself also places a negative value whose product vanished.
     words operator()(const batch<float>& x) const {
         const words cell = xsimd::to_int(x * scale_);
-        return step_back(less(x, xsimd::to_float(cell) * width_), cell - first_);
+        return step_back(less(x, xsimd::to_float(cell) * width_), wrapping_sum(cell, words(-first_)));
     }
 
 private:
@@ -164,7 +164,7 @@ public:
     words operator()(const T* values) const {
         const element_bits<T> bits = load_bits(values);
         const auto x = value_of(bits);
-        words slots = index_(x) + 1;
+        words slots = wrapping_sum(index_(x), words(1));
         word_mask is_odd = is_outside(slots);
         if constexpr (std::same_as<Spacing, logarithmic>) {
             const word_mask positive = is_positive(x);
@@ -202,7 +202,7 @@ private:
     /// One unsigned comparison, made of the signed one that every processor has.
     [[nodiscard]] word_mask is_outside(const words& slots) const {
         const words bias(std::numeric_limits<std::int32_t>::max());
-        return slots + bias >= overflow_ + bias;
+        return wrapping_sum(slots, bias) >= wrapping_sum(overflow_, bias);
     }
 
     [[nodiscard]] typename Indexer::value value_of(const element_bits<T>& bits) const {

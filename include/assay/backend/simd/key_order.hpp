@@ -25,7 +25,7 @@ inline constexpr std::size_t most_key_vectors = 4;
 template <class Key>
 batch<word_t<Key>> load_keys(const Key* keys) {
     if constexpr (sizeof(Key) < 4) {
-        return load_extended(keys);
+        return load_extended<Key>(keys);
     } else {
         return load<word_t<Key>>(keys) ^ batch<word_t<Key>>(signed_key(Key{0}));
     }

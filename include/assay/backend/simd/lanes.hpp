@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -62,6 +63,12 @@ lanes<V> splat(V value) {
 template <class To, class From>
 batch<To> as(const batch<From>& x) {
     return std::bit_cast<typename batch<To>::register_type>(x.data);
+}
+
+/// Modulo the lanes' range. NEON's signed addition is the language's, which must not overflow.
+template <std::signed_integral V>
+batch<V> wrapping_sum(const batch<V>& a, const batch<V>& b) {
+    return as<V>(as<std::make_unsigned_t<V>>(a) + as<std::make_unsigned_t<V>>(b));
 }
 
 /// One register from memory of any type and alignment.

@@ -20,9 +20,9 @@ inline words slot_lanes(std::size_t slot) { return static_cast<std::int32_t>(slo
 /// One less in the lanes of `mask`.
 inline words step_back(const word_mask& mask, const words& slots) {
     if constexpr (has_mask_registers) {
-        return choose(mask, slots - 1, slots);
+        return choose(mask, wrapping_sum(slots, words(-1)), slots);
     }
-    return slots + choose(mask, words(-1), words(0));
+    return wrapping_sum(slots, choose(mask, words(-1), words(0)));
 }
 
 /// word_grid::cell.

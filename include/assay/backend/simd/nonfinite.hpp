@@ -28,7 +28,7 @@ template <real_element T>
         bits found(0);
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < group; i += sizeof(bits) / sizeof(T)) {
-            found |= (load<word_t<T>>(values + i) & exponent) + one;
+            found |= wrapping_sum(load<word_t<T>>(values + i) & exponent, one);
         }
         carries |= found;
     });
