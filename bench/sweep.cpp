@@ -100,7 +100,8 @@ const bool registered = [] {
     for (const std::size_t size : bench::swept_sizes) {
         for (const unsigned bins : {8U, 64U, 2048U, 1U << 20}) {
             measure_histograms<assay::linear, transform::id>(shape::normal, -4, 4, size, bins);
-            measure_histograms<assay::logarithmic, transform::log>(shape::log_normal, 1e-3, 1e3, size, bins);
+            measure_histograms<assay::logarithmic, transform::log>(shape::log_normal, 1e-3, 1e3,
+                                                                   size, bins);
         }
         measure_scans(size);
     }

@@ -12,8 +12,12 @@ TEST_CASE_TEMPLATE("very many bins", T, float, double) {
         if (bins < 100'000 || std::is_same_v<T, float>) {
             check_around_edges(assay::histogram<T>{bins, -3.3, 4.1}, random);
         }
-        if (bins < 100'000) {
+        if (bins < 100'000 || std::is_same_v<T, double>) {
             check_around_edges(assay::histogram<T, assay::logarithmic>{bins, 1e-6, 1e6}, random);
+        }
+        if (bins < 100'000) {  // far from 1, where the estimate's rounding is greatest
+            check_around_edges(assay::histogram<T, assay::logarithmic>{bins, 1e-300, 1.0001e-300},
+                               random);
         }
     }
     const auto values = values_between<T>(random, 200'000, -1, 2);

@@ -98,17 +98,19 @@ void check_every_length_and_alignment() {
     }
 }
 
-/// Long enough for copied counters, tables of values and threads, and for 16-bit counters to wrap.
+/// Long enough for copied counters, pairs, tables of values and threads, and for 16-bit counters to
+/// wrap.
 template <class T>
 void check_long_inputs() {
     engine random{3};
     const std::vector<T> spread = any_values<T>(random, 600'011);
-    const std::vector<T> constant(1'100'003, T{64});
+    const std::vector<T> constant(2'200'003, T{64});
     for (const auto* values : {&spread, &constant}) {
         const std::span<const T> all{*values};
         for (const bool abs : {false, true}) {
             const assay::simd exec{.threads = abs ? 2 : 1};
             check_against_search(assay::histogram<T>{100, -100.5, 20000, {abs, abs}}, exec, all);
+            check_against_search(assay::histogram<T>{abs ? 5 : 87, -9, 99, {abs, abs}}, exec, all);
             check_against_search(assay::histogram<T>{300, -128, 127, {!abs, abs}}, exec, all);
         }
         check_against_search(assay::histogram<T, assay::logarithmic>{9000, 1, 1e9},

@@ -44,7 +44,9 @@ TEST_CASE("hard ranges fall back") {
     CHECK(takes<detail::linear_estimate, float>(2, 1, 3 + 0x1p-50));  // an edge just above 2
     CHECK(takes<detail::linear_estimate, std::int64_t>(10, 0, 0x1p62));
     CHECK(takes<detail::search_table, double>(49, 1, 1 + 1e-15));
-    CHECK(takes<detail::search_table, float, assay::logarithmic>(49, 1e-41, 1));
+    CHECK(takes<detail::fine_log_estimate, float, assay::logarithmic>(49, 1e-41, 1));
+    CHECK(takes<detail::fine_log_estimate, float, assay::logarithmic>(1 << 20, 1e-3, 1e3));
+    CHECK(takes<detail::search_table, double, assay::logarithmic>(49, 1e-320, 1));
 
     engine random{2};
     check_around_edges(assay::histogram<float>{2, 1, 3 + 0x1p-50}, random);

@@ -8,6 +8,7 @@
 #include <assay/core/element.hpp>
 #include <assay/rules/bin_rule.hpp>
 #include <assay/rules/cuts.hpp>
+#include <assay/rules/fine_log_plan.hpp>
 #include <assay/rules/linear_plan.hpp>
 #include <assay/rules/log_plan.hpp>
 #include <assay/rules/search_plan.hpp>
@@ -39,10 +40,17 @@ linear_method<Key> choose_method(std::type_identity<linear> /*spacing*/, const b
 }
 
 template <class Key>
-std::variant<log_estimate, search_table> choose_method(std::type_identity<logarithmic> /*spacing*/,
-                                                       const bin_rule& rule,
-                                                       const cut_list<Key>& cuts) {
-    if (const auto estimate = log_estimate::fit<Key>(rule)) {
+std::variant<log_estimate, fine_log_estimate, search_table> choose_method(
+    std::type_identity<logarithmic> /*spacing*/, const bin_rule& rule, const cut_list<Key>& cuts) {
+    const auto estimate = log_estimate::fit<Key>(rule);
+    // Often in doubt, it would wait for the cuts longer than the finer one takes.
+    if (estimate && estimate->format.doubt < estimate->format.one() / 32) {
+        return *estimate;
+    }
+    if (const auto fine = fine_log_estimate::fit(rule)) {
+        return *fine;
+    }
+    if (estimate) {
         return *estimate;
     }
     return search_table::fit(rule, cuts);

@@ -53,6 +53,9 @@ public:
         if (method_ == method::log) {
             return settled_slot(log_at(own, real), log_.format, own, cuts);
         }
+        if (method_ == method::fine_log) {
+            return settled_slot(fine_.at(real), fine_.format, own, cuts);
+        }
         std::int32_t slot = first_slots[grid_.cell(real)];
         for (std::int32_t step = first_step_; step > 0; step /= 2) {
             const std::int32_t probe = std::min(slot + step, last_slot_);
@@ -62,7 +65,7 @@ public:
     }
 
 private:
-    enum class method : std::uint8_t { formula, linear, log, search };
+    enum class method : std::uint8_t { formula, linear, log, fine_log, search };
 
     void take(const exact_formula& formula, const cut_list<key>& cuts) {
         const std::size_t near_zero = std::min(formula.slot_nearest_zero, cuts.last_slot());
@@ -82,6 +85,11 @@ private:
     void take(const log_estimate& estimate, const cut_list<key>& /*cuts*/) {
         method_ = method::log;
         log_ = estimate;
+    }
+
+    void take(const fine_log_estimate& estimate, const cut_list<key>& /*cuts*/) {
+        method_ = method::fine_log;
+        fine_ = estimate;
     }
 
     void take(const search_table& table, const cut_list<key>& /*cuts*/) {
@@ -144,6 +152,7 @@ private:
     word_grid grid_;
     linear_estimate linear_;
     log_estimate log_;
+    fine_log_estimate fine_;
 };
 
 }  // namespace assay::detail

@@ -33,7 +33,8 @@ public:
     /// Comparing with the edge itself also places a negative value whose product vanished.
     words operator()(const batch<float>& x) const {
         const words cell = xsimd::to_int(x * scale_);
-        return step_back(less(x, xsimd::to_float(cell) * width_), wrapping_sum(cell, words(-first_)));
+        return step_back(less(x, xsimd::to_float(cell) * width_),
+                         wrapping_sum(cell, words(-first_)));
     }
 
 private:

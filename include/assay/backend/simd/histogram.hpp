@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <assay/backend/simd/cell_finders.hpp>
+#include <assay/backend/simd/copied_counters.hpp>
 #include <assay/backend/simd/count_by_value.hpp>
 #include <assay/backend/simd/counting.hpp>
 #include <assay/backend/simd/locators.hpp>
@@ -47,8 +48,7 @@ public:
                 return;
             }
         }
-        if (has_copies && slots <= tuning::most_copied_slots &&
-            size >= slots * tuning::least_per_copied_slot) {
+        if (has_copies && copied_counters::pay(size, slots)) {
             copied_ = make_buffer<copied_counters>(parts);
         }
     }
@@ -58,6 +58,7 @@ public:
     void count(std::size_t thread, const strided<T>& x, interval part, const Plan& plan,
                std::span<std::uint64_t> slots) const {
         with_finder<T>(plan, [&](const auto& finder) {
+            const direct_counter<T> direct{finder, slots.size()};
             if constexpr (few_valued<T>) {
                 if (by_value_) {
                     by_value_[thread].count(x, part, finder, slots);
@@ -66,17 +67,29 @@ public:
             }
             if constexpr (has_copies) {
                 if (copied_) {
-                    copied_[thread].count(x, part, finder, slots);
+                    count_in_copies(copied_[thread], x, part, {finder, slots.size()},
+                                    {finder, slots.size()}, direct, slots);
                     return;
                 }
             }
-            count_directly(x, part, finder, slots);
+            count_directly(x, part, direct, slots);
         });
     }
 
 private:
     /// Bytes are counted by value long before copies would pay.
     static constexpr bool has_copies = sizeof(T) > 1;
+
+    static void count_in_copies(copied_counters& counters, const strided<T>& x, interval part,
+                                const copied_counters::counter_of<T, 1>& singly,
+                                const copied_counters::counter_of<T, 2>& in_pairs,
+                                const direct_counter<T>& rest, std::span<std::uint64_t> slots) {
+        if (copied_counters::pay(part.size() / 2, slots.size() * slots.size())) {
+            counters.count<2>(x, part, in_pairs, rest, slots);
+        } else {
+            counters.count<1>(x, part, singly, rest, slots);
+        }
+    }
 
     buffer<value_counters<std::conditional_t<few_valued<T>, T, bool>>> by_value_;
     buffer<copied_counters> copied_;

@@ -175,6 +175,38 @@ private:
 };
 
 template <class T>
+class locator<T, fine_log_estimate> {
+public:
+    locator(const fine_log_estimate& estimate, const cut_list<key_for<T>>& cuts)
+        : settle_{estimate.format, cuts}, estimate_{estimate} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        const twin<double> x = decode.reals(bits);
+        const words high = high_words(x);
+        const words positive = high & ~(high >> 31);
+        const twin<double> octaves = widen((positive - fine_log_estimate::root_half) >> 20);
+        return settle_(
+            low_words(twin<double>{at(x.first, octaves.first), at(x.second, octaves.second)}),
+            decode.keys(bits));
+    }
+
+private:
+    /// In the low word. Rounding to nearest instead of down is made good by the half.
+    [[nodiscard]] batch<double> at(const batch<double>& x, const batch<double>& octave) const {
+        const wide_words root(std::uint64_t{fine_log_estimate::root_half} << 32);
+        const wide_words fraction(float_layout<double>::fraction);
+        const batch<double> m = as<double>(((as<std::uint64_t>(x) - root) & fraction) + root);
+        const batch<double> place = estimate_.place(m, octave) - 0.5;
+        return in_register(xsimd::min(xsimd::max(place, batch<double>(estimate_.format.least)),
+                                      batch<double>(estimate_.format.most))) +
+               linear_estimate::rounder;
+    }
+
+    settler<T> settle_;
+    fine_log_estimate estimate_;
+};
+
+template <class T>
 class locator<T, search_table> {
 public:
     locator(const search_table& table, const cut_list<key_for<T>>& cuts)

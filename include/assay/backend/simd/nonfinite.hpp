@@ -24,14 +24,20 @@ template <real_element T>
     const bits exponent(float_layout<T>::infinity * in_each);
     const bits one((float_layout<T>::fraction + 1) * in_each);
     bits carries(0);
-    for_each_group<group>(run, T{}, [&](const T* values) {
+    const auto take = [&](const T* values) {
         bits found(0);
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < group; i += sizeof(bits) / sizeof(T)) {
             found |= wrapping_sum(load<word_t<T>>(values + i) & exponent, one);
         }
         carries |= found;
-    });
+    };
+    // Reading some values twice does no harm, and is quicker than padding the last group.
+    if (run.size() >= group) {
+        take(run.last(group).data());
+        run = run.first((run.size() - 1) / group * group);
+    }
+    for_each_group<group>(run, T{}, take);
     if constexpr (half_element<T>) {
         carries |= carries << 16;
     }

@@ -44,7 +44,8 @@ word_mask nan_lanes(const element_bits<T>& bits) {
     } else {
         // Only a NaN's magnitude carries into the sign bit when the largest fraction is added.
         const auto carried = each(bits, [](const batch<std::int64_t>& x) {
-            return wrapping_sum(x & batch<std::int64_t>(layout::magnitude), batch<std::int64_t>(layout::fraction));
+            return wrapping_sum(x & batch<std::int64_t>(layout::magnitude),
+                                batch<std::int64_t>(layout::fraction));
         });
         return high_words(carried) < words(0);
     }
@@ -98,7 +99,7 @@ public:
         } else if constexpr (std::is_signed_v<T>) {
             const batch<word> sign = (bits >> (8 * sizeof(word) - 1)) & negate_;
             using modular = std::make_unsigned_t<word>;
- return as<word>(as<modular>(bits ^ sign) - as<modular>(sign)) ^ flip_;
+            return as<word>(as<modular>(bits ^ sign) - as<modular>(sign)) ^ flip_;
         } else {
             return bits ^ flip_;
         }
