@@ -41,6 +41,11 @@ public:
     cut_list(const bin_rule& rule, bool flipped) : cuts_(rule.edges.size() + 1), flipped_{flipped} {
         cuts_[0] = least_key();
         std::size_t slot = 1;
+        if constexpr (std::floating_point<Key>) {  // a loop with no branch, which is vectorised
+            std::transform(rule.edges.begin(), rule.edges.end() - 1, &cuts_[1],
+                           [](double edge) { return float_cut(edge, false); });
+            slot = rule.overflow_slot();
+        }
         for (; slot < cuts_.size(); ++slot) {
             const bool closed = rule.include_high && slot == rule.overflow_slot();
             if (!find_cut(rule.edges[slot - 1], closed, cuts_[slot])) {
@@ -86,12 +91,16 @@ private:
         }
     }
 
+    /// An edge past the type's range rounds to infinity, which is then the cut or just below it.
+    static Key float_cut(double edge, bool closed) {
+        const auto near = static_cast<Key>(edge);
+        return step_float(near, int{near < edge} | int{closed && near == edge});
+    }
+
     /// The least key at or above `edge` (above it if `closed`); false if there is none.
     bool find_cut(double edge, bool closed, Key& cut) const {
         if constexpr (std::floating_point<Key>) {
-            const auto near =
-                static_cast<Key>(std::clamp<double>(edge, -limits::max(), limits::max()));
-            cut = step_float(near, near < edge || (closed && near == edge) ? 1 : 0);
+            cut = float_cut(edge, closed);
             return true;
         } else {
             using exact = exact_t<Key>;

@@ -30,6 +30,28 @@ inline double exact_linear_edge(unpacked_double low, unpacked_double high, std::
     return nearest_double(sum < 0 ? -quotient : quotient, unit - shift);
 }
 
+/// Whether low * (bins - i) + high * i is exact in doubles, as for bounds with few digits. One
+/// division then rounds it rightly, unless the compiler may multiply by a reciprocal instead.
+inline bool has_exact_sums([[maybe_unused]] unpacked_double low,
+                           [[maybe_unused]] unpacked_double high,
+                           [[maybe_unused]] std::size_t bins) {
+#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__clang__)
+    return false;  // Clang does not tell of -freciprocal-math
+#else
+    int top = -1100;
+    int bottom = 1100;
+    for (const unpacked_double bound : {low, high}) {
+        if (bound.mantissa != 0) {
+            top = std::max(top, bound.exponent + 53);
+            bottom =
+                std::min(bottom, bound.exponent +
+                                     std::countr_zero(static_cast<std::uint64_t>(bound.mantissa)));
+        }
+    }
+    return top < 900 && bottom > -900 && top + bit_length(bins) + 1 - bottom <= 53;
+#endif
+}
+
 /// Each edge is the double nearest its exact value. `low` may exceed `high`.
 inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, double low,
                                       double high) {
@@ -38,6 +60,14 @@ inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, doub
     const unpacked_double first = unpack(low);
     const unpacked_double last = unpack(high);
     const auto count = static_cast<std::int64_t>(bins);
+    if (has_exact_sums(first, last, bins)) {
+        const auto n = static_cast<double>(count);
+        double* const edge = edges.data();
+        for (std::int32_t i = 1; i < static_cast<std::int32_t>(count); ++i) {
+            edge[i] = (low * n + (high - low) * i) / n;
+        }
+        return edges;
+    }
 
     // Walk in fixed point with the larger bound at 126 bits. The walk drifts by under 2^25 units,
     // so its top word settles the rounding unless the edge is next to a tie or close to zero.

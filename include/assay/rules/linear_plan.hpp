@@ -61,19 +61,41 @@ struct exact_formula {
     }
 
 private:
-    template <class Key>
+    /// How many cuts land before their slot, and how many keys before a cut land in its slot or
+    /// later. With no branch, and compiled apart from its caller, the loop is vectorised.
+    template <std::floating_point Key>
+    [[gnu::noinline]] static std::int32_t count_faults(word_grid cells, const Key* cuts,
+                                                       std::int32_t last) {
+        std::int32_t faults = 0;
+        for (std::int32_t slot = 1; slot <= last; ++slot) {
+            faults += int{cells.cell(cuts[slot]) < slot} +
+                      int{cells.cell(step_float(cuts[slot], -1)) >= slot};
+        }
+        return faults;
+    }
+
+    /// A key may land one slot too high just before an edge that is compared outright.
+    template <std::floating_point Key>
+    [[nodiscard]] bool holds(const cut_list<Key>& cuts, std::size_t overflow) const {
+        const auto excused = [&](std::size_t slot) {
+            return int{static_cast<std::size_t>(grid.cell(cuts.key_before(slot))) == slot};
+        };
+        return count_faults(grid, cuts.data(), static_cast<std::int32_t>(overflow)) ==
+               excused(slot_nearest_zero) +
+                   (closed && slot_nearest_zero != overflow ? excused(overflow) : 0);
+    }
+
+    template <std::integral Key>
     [[nodiscard]] bool holds(const cut_list<Key>& cuts, std::size_t overflow) const {
         const auto cell = [&](Key key) {
             return static_cast<std::size_t>(grid.cell(cuts.real(key)));
         };
         for (std::size_t slot = 1; slot <= std::min(cuts.last_slot() + 1, overflow); ++slot) {
-            const bool compared = (std::floating_point<Key> && slot == slot_nearest_zero) ||
-                                  (closed && slot == overflow);
             if (slot <= cuts.last_slot() && cell(cuts[slot]) < slot) {
                 return false;
             }
             if (cuts.has_key_before(slot) &&
-                cell(cuts.key_before(slot)) >= slot + (compared ? 1 : 0)) {
+                cell(cuts.key_before(slot)) >= slot + (closed && slot == overflow ? 1 : 0)) {
                 return false;
             }
         }
