@@ -123,8 +123,11 @@ ASSAY_HOST_DEVICE T step_float(T x, int steps) {
     using word = word_t<T>;
     constexpr word sign = ~float_layout<T>::magnitude;
     const word bits = bits_of(x);
-    const word rank = (bits < 0 ? sign - bits : bits) + steps;
-    return from_bits<T>(rank < 0 ? sign - rank : rank);
+    // Negation by masks, since branches would keep a loop of these from being vectorised.
+    const word was_negative = bits >> (8 * sizeof(word) - 1);
+    const word rank = ((bits & ~sign) ^ was_negative) - was_negative + steps;
+    const word is_negative = rank >> (8 * sizeof(word) - 1);
+    return from_bits<T>(((rank ^ is_negative) - is_negative) | (is_negative & sign));
 }
 
 }  // namespace assay::detail

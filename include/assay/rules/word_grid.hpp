@@ -45,9 +45,7 @@ struct word_grid {
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t cell(double x) const {
         const std::int32_t word = high_word((x + offset) * scale);
-        const std::int32_t least = least_word;  // std::clamp's references would hinder vectorising
-        const std::int32_t most = most_word;
-        return (std::min(std::max(word, least), most) - least) >> shift;
+        return (std::min(std::max(word, least_word), most_word) - least_word) >> shift;
     }
 };
 
