@@ -77,14 +77,7 @@ private:
         if (source_.memory.size() == 0) {
             return {source_.memory, count, 0};
         }
-        extents strides = shape;
-        std::int64_t packed = 1;
-        for (std::size_t i = shape.size(); i-- > 0; packed *= shape[i]) {
-            strides[i] = packed;
-            if constexpr (stored_tensor<X> && has_strides<X>) {
-                strides[i] = static_cast<std::int64_t>(x.strides()[i]);
-            }
-        }
+        const extents strides = strides_of(x);
         shape[axis_] = 1;
         return {strided<T>{source_.memory.data(), shape, strides}.in_memory_order(), count,
                 count > 1 ? strides[axis_] : 0};

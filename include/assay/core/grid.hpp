@@ -60,18 +60,9 @@ void check_shape(const X& x, std::string_view call, std::string_view name, const
 /// `x` has `rank` axes, and its first element is at `data`. A lazy `x` was copied there in order.
 template <std::size_t rank, class T, tensor X>
 grid<T, rank> grid_at(T* data, const X& x) {
-    const extents shape = shape_of(x);
     grid<T, rank> result{.data = data};
-    std::uint64_t packed = 1;
-    for (std::size_t axis = rank; axis-- > 0; packed *= result.extent(axis)) {
-        result.shape[axis] = shape[axis];
-        result.strides[axis] = static_cast<std::int64_t>(packed);
-        if constexpr (stored_tensor<X> && has_strides<X>) {
-            if (shape[axis] > 1) {
-                result.strides[axis] = static_cast<std::int64_t>(x.strides()[axis]);
-            }
-        }
-    }
+    std::copy_n(shape_of(x).begin(), rank, result.shape.begin());
+    std::copy_n(strides_of(x).begin(), rank, result.strides.begin());
     return result;
 }
 

@@ -25,6 +25,24 @@ extents shape_of(const X& x) {
     }
 }
 
+/// Those of the caller's memory; for a lazy tensor, those of its row-major copy.
+template <tensor X>
+extents strides_of(const X& x) {
+    const extents shape = shape_of(x);
+    extents strides = shape;
+    std::uint64_t packed = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0;
+         packed *= static_cast<std::uint64_t>(shape[axis])) {
+        strides[axis] = static_cast<std::int64_t>(packed);
+        if constexpr (stored_tensor<X> && has_strides<X>) {
+            if (shape[axis] > 1) {  // a shorter axis may have any stride, and gets the packed one
+                strides[axis] = static_cast<std::int64_t>(x.strides()[axis]);
+            }
+        }
+    }
+    return strides;
+}
+
 /// "(2, 3)".
 inline std::string shape_text(const extents& shape) {
     std::string text = "(";

@@ -68,7 +68,7 @@ uint128 check_ranges(const Backend& exec, std::string_view call, const range_tab
     return survey.total;
 }
 
-inline std::uint64_t checked_total(std::string_view call, uint128 total) {
+inline std::uint64_t checked_size(std::string_view call, uint128 total) {
     if (total > std::numeric_limits<std::int64_t>::max()) {
         fail(call, ": the lengths add up to more than 2^63 - 1, which does not fit a size");
     }

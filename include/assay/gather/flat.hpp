@@ -25,7 +25,7 @@ namespace detail {
 template <class Length, backend Backend, class T, class Index>
 std::uint64_t check_totals(const Backend& exec, const ragged<T, Index>& input) {
     constexpr auto most = static_cast<std::uint64_t>(std::numeric_limits<Length>::max());
-    const std::uint64_t total = checked_total(input.call, input.total);
+    const std::uint64_t total = checked_size(input.call, input.total);
     if (total > most) {
         const long_example found = find_long_example(exec, *input.ranges, most);
         if (found.example != range_fault::none) {
@@ -62,8 +62,8 @@ template <backend Backend, index_tensor Ranges>
 [[nodiscard]] std::uint64_t gathered_size(const Backend& exec, const Ranges& ranges) {
     constexpr std::string_view call = "gathered_size";
     const auto table = detail::take_ranges<Backend>(call, ranges);
-    return detail::checked_total(call,
-                                 detail::check_ranges(exec, call, *table, detail::range::any_size));
+    return detail::checked_size(call,
+                                detail::check_ranges(exec, call, *table, detail::range::any_size));
 }
 
 /// `ranges` is (examples, features, 2), and holds a start and a length in the 1-D `data`.

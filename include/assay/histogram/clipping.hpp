@@ -4,16 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string_view>
-#include <vector>
 
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/histogram/common.hpp>
+#include <assay/histogram/magnitudes.hpp>
 
 namespace assay {
 
@@ -27,84 +24,6 @@ struct quantizer {
 };
 
 namespace detail {
-
-/// `count` magnitudes from `low` to `high`.
-struct magnitude_band {
-    double low;
-    double high;
-    double count;
-    bool is_negative;
-};
-
-/// A histogram's counts, folded at zero.
-struct magnitudes {
-    std::vector<magnitude_band> bands;
-    double binned = 0;
-    double largest = 0;
-    /// Values in no bin, and a magnitude that each of them is known to reach.
-    std::uint64_t outside = 0;
-    double outside_from = std::numeric_limits<double>::max();
-
-    template <any_histogram Histogram>
-    magnitudes(std::string_view call, const Histogram& h) {
-        const auto edges = h.edges();
-        for (std::size_t bin = 0; bin < h.bins(); ++bin) {
-            add_bin(edges[bin], edges[bin + 1], h.counts()[bin]);
-        }
-        const bool is_magnitudes = h.options().abs;
-        if (is_magnitudes) {
-            // The only magnitude that a streaming histogram has no bin for is zero.
-            add_bin(0, streaming<Histogram> ? 0 : edges.front(), h.underflow());
-        }
-        if (bands.empty()) {
-            fail(call, ": no value lies in a bin");
-        }
-        if (!is_magnitudes && h.underflow() > 0) {
-            outside = h.underflow();
-            outside_from = std::max(-edges.front(), 0.0);
-        }
-        if (h.overflow() > 0) {
-            outside += h.overflow();
-            outside_from = std::min(outside_from, std::max(edges.empty() ? 0 : edges.back(), 0.0));
-        }
-    }
-
-    /// How many of the binned values are at most `threshold`.
-    [[nodiscard]] double up_to(double threshold) const {
-        double sum = 0;
-        for (const magnitude_band& band : bands) {
-            if (threshold >= band.high) {
-                sum += band.count;
-            } else if (threshold > band.low) {
-                sum += opaque(band.count * ((threshold - band.low) / (band.high - band.low)));
-            }
-        }
-        return sum;
-    }
-
-private:
-    void add_bin(double low, double high, std::uint64_t given) {
-        const auto count = static_cast<double>(given);
-        const double reach = std::max(-low, high);
-        if (low >= 0) {
-            add_band({low, high, count, false});
-        } else if (high <= 0) {
-            add_band({-high, -low, count, true});
-        } else {
-            const double below = opaque(count * (-low / reach / (high / reach - low / reach)));
-            add_band({0, -low, below, true});
-            add_band({0, high, count - below, false});
-        }
-    }
-
-    void add_band(const magnitude_band& band) {
-        if (band.count > 0) {
-            bands.push_back(band);
-            binned += band.count;
-            largest = std::max(largest, band.high);
-        }
-    }
-};
 
 /// Mean squared errors, in units of the square of `unit()`, so that none overflows.
 class error_model {
