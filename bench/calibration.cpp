@@ -10,7 +10,7 @@ constexpr assay::simd exec{};
 
 /// Times `work(x)` on the first `size` values of a shape.
 template <class T, class Work>
-void measure(const std::string& name, bench::shape kind, std::size_t size, Work work) {
+void measure(const std::string& name, bench::shape kind, std::size_t size, const Work& work) {
     bench::measure("calibration/" + name, size, [=] {
         const std::span<const T> x = bench::values<T>(kind).first(size);
         Work warm = work;
@@ -22,12 +22,12 @@ void measure(const std::string& name, bench::shape kind, std::size_t size, Work 
 /// Both histograms exist already, and the streaming one has seen the values.
 template <class Spacing, class T>
 void measure_streaming(const bench::workload<T>& load) {
-    const auto time = [&](const std::string& contender, auto empty) {
+    const auto time = [&](const std::string& contender, const auto& empty) {
         bench::measure("calibration/" + load.name + "/" + contender, load.size, [=] {
             const std::span<const T> all =
                 bench::values<T>(load.kind).first(std::min(bench::large, 64 * load.size));
-            return [all, h = decltype(empty){empty}.add(exec, all), size = load.size,
-                    start = std::size_t{0}]() mutable {
+            return [all, h = std::remove_cvref_t<decltype(empty)>{empty}.add(exec, all),
+                    size = load.size, start = std::size_t{0}]() mutable {
                 start = start + size == all.size() ? 0 : start + size;
                 return h.add(exec, all.subspan(start, size)).total();
             };
@@ -40,7 +40,7 @@ void measure_streaming(const bench::workload<T>& load) {
 template <class T>
 void measure_type() {
     const std::string type = "/" + assay::detail::type_name<T>();
-    const auto time = [&](const std::string& work, auto pass) {
+    const auto time = [&](const std::string& work, const auto& pass) {
         measure<T>(work + type, bench::shape::normal, bench::large, pass);
     };
     const auto fixed = [](auto x) { return assay::histogram<T>{2048, -4, 4}.add(exec, x).total(); };

@@ -6,7 +6,7 @@
 #error "assay::assay leaked a flag"
 #endif
 
-int main() {
+int main() try {
     const outcome plain = work_on(assay::simd{});
     const outcome native = native_outcome();
     std::cout << plain.backend << " beside " << native.backend << '\n';
@@ -18,4 +18,6 @@ int main() {
     }
 #endif
     return plain.digest == native.digest ? 0 : 1;
+} catch (const std::exception&) {
+    return 1;
 }

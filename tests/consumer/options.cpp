@@ -3,7 +3,7 @@
 #include <assay/assay.hpp>
 #include <assay/io.hpp>
 
-int main() {
+int main() try {
     const assay::simd exec{.threads = 2};
     const auto x = assay::uniform<float>(
         exec, {4, 8}, {.seed = 1, .diagonal = {.count = 2}, .shard = {.whole = {4, 8}}});
@@ -31,4 +31,6 @@ int main() {
                    !h.to_string({.width = 9}).empty() && kept.keep.contains("x") && !page.empty()
                ? 0
                : 1;
+} catch (const std::exception&) {
+    return 1;
 }

@@ -59,7 +59,7 @@ TEST_CASE("a streaming histogram's memory stays flat over 10^4 batches") {
         assay::fill_uniform(assay::simd{}, batch, {.high = 1.0 + i, .subsequence = i});
         probe("x", batch);
         // 16 bytes a bin, and the few freed blocks of each size that the allocator keeps at hand.
-        REQUIRE(mallinfo2().uordblks < before + 16 * 1024);
+        REQUIRE(mallinfo2().uordblks < before + 16384);
     }
     CHECK(monitor["x"].total() == 50'000'000);
 }

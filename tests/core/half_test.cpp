@@ -82,8 +82,7 @@ TEST_CASE("everyday arithmetic, and conversion between the two") {
     CHECK((((x += 1) *= 3) -= 2) == 10);
     CHECK((x /= 3).bits() == 0x42ab);
     const xt::xarray<float16> all{-1, 2};
-    CHECK(xt::amax(all)() == 2);
-    CHECK(xt::xarray<bfloat16>{xt::maximum(all, float16{0})} == xt::xarray<float>{0, 2});
+    CHECK(xt::xarray<bfloat16>{xt::maximum(xt::cast<float>(all), 0.0F)} == xt::xarray<float>{0, 2});
 }
 
 #ifdef ASSAY_HAS_FLOAT16

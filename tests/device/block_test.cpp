@@ -85,7 +85,7 @@ TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
 
 TEST_CASE("so does the kernel for channels, in groups or one to a block") {
     engine random{2};
-    const auto values = values_between<float>(random, 11 * 4200, -1.2, 1.2);
+    const auto values = values_between<float>(random, std::size_t{11} * 4200, -1.2, 1.2);
     const auto memory = assay::to_device(values);
     for (const int bins : {5, 2048, 12286}) {
         const assay::histogram<float> like{bins, -1, 1};

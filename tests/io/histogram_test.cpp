@@ -107,7 +107,7 @@ TEST_CASE("no cut or changed byte is misread") {
                       load(good.substr(0, at)));
         for (const char flip : {'\x01', '\x10'}) {
             std::string changed = good;
-            changed[at] ^= flip;
+            changed[at] = static_cast<char>(good[at] ^ flip);
             try {
                 REQUIRE(load(changed) == expected);
             } catch (const assay::error& cause) {

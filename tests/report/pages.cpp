@@ -35,7 +35,7 @@ int main() try {
     auto graph = assay::graph(
         assay::input<R"(</text></title><img src="x" onerror='1'>)">(),
         assay::node<R"(<script>&amp;\N"];)", R"(</text></title><img src="x" onerror='1'>)">(same));
-    std::ofstream{"names.dot"} << graph.dot();
+    std::ofstream{"names.dot"} << decltype(graph)::dot();
     assay::reporter reporter;
     assay::monitored(graph, reporter).run(exec, std::vector{1e9 + 1e-3, 1e9, std::sqrt(-1.0)});
     reporter.note("</pre><b>\n" + std::string(500, 'w'));

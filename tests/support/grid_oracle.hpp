@@ -19,8 +19,9 @@ inline doubles linear_grid(double least, double most, std::size_t bins) {
         width *= 2;
     }
     doubles edges;
-    for (long double edge = std::floor(least / width) * width; edge - width <= most;
-         edge += width) {
+    for (std::int64_t cell = std::llround(std::floor(least / width)); (cell - 1) * width <= most;
+         ++cell) {
+        const long double edge = cell * width;
         edges.push_back(static_cast<double>(
             std::clamp<long double>(edge, -greatest<double>, greatest<double>)));
     }

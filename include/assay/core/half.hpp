@@ -154,7 +154,7 @@ private:
 
 }  // namespace assay
 
-// NOLINTBEGIN(*-identifier-naming): the standard's names
+// NOLINTBEGIN(*-identifier-naming, *-std-namespace-modification): the standard's own hook
 template <int exponent_bits>
 struct std::numeric_limits<assay::basic_half<exponent_bits>> : std::numeric_limits<float> {
 private:
@@ -182,4 +182,4 @@ public:
     static constexpr half signaling_NaN() noexcept { return half::from_bits(all_ones + 1); }
     static constexpr half denorm_min() noexcept { return half::from_bits(1); }
 };
-// NOLINTEND(*-identifier-naming)
+// NOLINTEND(*-identifier-naming, *-std-namespace-modification)

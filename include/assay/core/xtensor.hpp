@@ -18,12 +18,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <assay/core/half.hpp>
-
-/// What xt::amax, xt::maximum and xt::where ask of an element.
-template <int exponent_bits>
-struct xtl::is_scalar<assay::basic_half<exponent_bits>> : std::true_type {};
-
 namespace assay::detail {
 
 template <class E>

@@ -49,8 +49,9 @@ public:
 
     /// Both have one type and shape.
     void add(const kept_tensor& expected, const kept_tensor& got) {
-        with_kept_type(
-            got, [&]<class T>(T) { add_values(read_kept<T>(expected), read_kept<T>(got), got); });
+        with_kept_type(got, [&]<class T>(T) {
+            this->add_values(read_kept<T>(expected), read_kept<T>(got), got);
+        });
     }
 
 private:

@@ -63,7 +63,7 @@ struct half_draw {
     using bits_type = std::uint32_t;
 
     real_draw<float> wide;
-    float least;
+    float least = 0;
 
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
                                                  std::uint64_t position) const {

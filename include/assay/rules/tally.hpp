@@ -8,7 +8,7 @@ namespace assay::detail {
 /// Where one channel's values are counted, and how: by a `bin_plan` or a `cell_rule`.
 template <class Plan>
 struct tally {
-    const Plan* plan;
+    const Plan* plan = nullptr;
     std::span<std::uint64_t> slots;
 };
 

@@ -67,7 +67,7 @@ void transpose_square(const T* from, const std::int64_t* offsets, T* to, std::si
 
 /// One thread's buffer. A row is a position within a channel.
 template <class T>
-class channel_tile {
+class channel_tile {  // NOLINT(*-member-init): written before it is read
 public:
     /// Calls `visit(channel, run)` for all the elements of the channels `part`.
     template <class Visit>

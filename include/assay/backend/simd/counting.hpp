@@ -95,8 +95,8 @@ public:
     /// Pairs must fill whole steps.
     void operator()(std::span<const T> run, counter* counters) const {
         constexpr std::size_t block = tuning::count_block;
-        alignas(64) std::array<std::int32_t, 2 * block>
-            halves;  // NOLINT(*-member-init): written first
+        // NOLINTNEXTLINE(*-member-init): written first
+        alignas(64) std::array<std::int32_t, 2 * block> halves;
         std::int32_t* found = halves.data();
         std::int32_t* earlier = found + block;
         const std::size_t size = run.size() / Layout::width;
