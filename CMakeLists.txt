@@ -14,8 +14,8 @@ option(ASSAY_WARNINGS_AS_ERRORS "Fail the project's own targets on a warning" OF
 
 include(cmake/dependencies.cmake)
 include(cmake/usage.cmake)
+assay_require(xsimd)  # first, since xtensor's package would bring in an installed xsimd
 assay_require(xtensor)
-assay_require(xsimd)
 
 # Each of these parts needs more than the rest do, so it has its own set of headers.
 file(GLOB_RECURSE assay_headers CONFIGURE_DEPENDS include/*.hpp)
@@ -28,6 +28,8 @@ endforeach()
 add_library(assay INTERFACE)
 add_library(assay::assay ALIAS assay)
 target_sources(assay INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${assay_headers})
+assay_link(assay xtensor)
+assay_link(assay xsimd)
 assay_set_up_core(assay)
 
 add_library(assay_native INTERFACE)
@@ -42,14 +44,21 @@ if(ASSAY_WITH_CUDA OR ASSAY_BACKEND STREQUAL "device" OR CMAKE_CUDA_COMPILER_LOA
 endif()
 
 # Only this target needs nlohmann/json, which is never fetched unasked.
-find_package(nlohmann_json 3.11.2 CONFIG QUIET GLOBAL)
-option(ASSAY_WITH_IO "Define assay::io, fetching nlohmann/json if need be" ${nlohmann_json_FOUND})
+assay_use_declared(nlohmann_json nlohmann_json::nlohmann_json single_include)
+if(NOT ASSAY_DEPENDENCY_HEADERS AND NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.11.2 CONFIG QUIET)
+endif()
+if(TARGET nlohmann_json::nlohmann_json)
+  set(assay_has_json ON)
+endif()
+option(ASSAY_WITH_IO "Define assay::io, fetching nlohmann/json if need be" ${assay_has_json})
 if(ASSAY_WITH_IO OR ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
   assay_require(nlohmann_json)
   add_library(assay_io INTERFACE)
   add_library(assay::io ALIAS assay_io)
   target_sources(assay_io INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${assay_io_headers})
-  target_link_libraries(assay_io INTERFACE assay nlohmann_json::nlohmann_json)
+  target_link_libraries(assay_io INTERFACE assay)
+  assay_link(assay_io nlohmann_json::nlohmann_json)
 endif()
 
 # The library uses MPI's C interface. The tests take it wherever it is found.

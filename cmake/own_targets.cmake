@@ -48,7 +48,7 @@ endfunction()
 
 if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES)
   assay_require(doctest)
-  add_library(assay_doctest_main OBJECT ${PROJECT_SOURCE_DIR}/tests/support/main.cpp)
+  add_library(assay_doctest_main OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/support/main.cpp)
   target_link_libraries(assay_doctest_main PUBLIC doctest::doctest)
   target_compile_definitions(assay_doctest_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
   target_compile_options(assay_doctest_main PRIVATE -O0)

@@ -2,7 +2,6 @@
 
 function(assay_set_up_core target)
   target_compile_features(${target} INTERFACE cxx_std_20)
-  target_link_libraries(${target} INTERFACE xtensor xsimd)
   if(NOT DEFINED ASSAY_USE_OPENMP OR ASSAY_USE_OPENMP)
     find_package(OpenMP QUIET COMPONENTS CXX)
     if(OpenMP_CXX_FOUND)

@@ -1,5 +1,5 @@
-set(ASSAY_TEST_SCOPE host CACHE STRING 
-    "kernels; library (also entry points); host; device; all; or adoption")
+set(ASSAY_TEST_SCOPE host CACHE STRING
+    "kernels; library (also entry points); host; device; gpu; all; or adoption")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
 set(conformance conformance/calibration_test.cpp conformance/gathering_test.cpp
@@ -21,6 +21,10 @@ endif()
 if(ASSAY_TEST_SCOPE STREQUAL "adoption")
   include(consumer/ways.cmake)
   include(report/browser.cmake)
+  return()
+endif()
+if(ASSAY_TEST_SCOPE STREQUAL "gpu")
+  include(device/on_cuda.cmake)
   return()
 endif()
 if(ASSAY_TEST_SCOPE MATCHES "device|all")

@@ -127,7 +127,12 @@ void time_all() {
 
 }  // namespace
 
-int main() try { time_all(); } catch (const std::exception& cause) {
+int main() try {
+    if (!assay::device::available()) {
+        return 77;  // the status of a skip
+    }
+    time_all();
+} catch (const std::exception& cause) {
     std::fprintf(stderr, "%s\n", cause.what());
     return 1;
 }

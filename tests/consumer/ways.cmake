@@ -1,7 +1,8 @@
 # Each way of getting the library, as a user would.
-foreach(way subdirectory git installed packages)
+foreach(way subdirectory git installed packages own_xsimd fetched packed)
   add_test(NAME consumer_${way} COMMAND ${CMAKE_CURRENT_LIST_DIR}/ways.sh ${way})
-  set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${mpi_settings}")
+  set_tests_properties(consumer_${way} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${mpi_settings}")
 endforeach()
 
 # Two files that each include every header twice. A definition that is not inline would not link.

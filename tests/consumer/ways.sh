@@ -13,7 +13,7 @@ consume() {
   built/consumer
 }
 
-configure() { cmake -S "$tree" -B made -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_EXAMPLES=OFF; }
+configure() { cmake -S "$tree" -B made -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_EXAMPLES=OFF "$@"; }
 
 # refused MESSAGE ARGUMENTS...: find_package(assay ARGUMENTS...) must fail, and say why.
 refused() {
@@ -62,6 +62,48 @@ case $1 in
     diff -r root/usr/include "$tree/include"
     "$CXX" -std=c++20 -O2 -march=native -Wall -Wextra -Werror -I root/usr/include project/options.cpp -o options
     ./options
+    ;;
+  own_xsimd)  # a parent that fetches its own xsimd, declared before or after assay
+    mkdir -p xsimd/include parent
+    echo '#define PARENTS_XSIMD' >xsimd/include/marker.hpp
+    echo 'add_library(xsimd INTERFACE)
+      target_include_directories(xsimd INTERFACE include)' >xsimd/CMakeLists.txt
+    echo '#include <marker.hpp>' >parent/app.cpp
+    own="FetchContent_Declare(xsimd SOURCE_DIR $work/xsimd)"
+    take() { echo "FetchContent_MakeAvailable($*)"; }
+    for order in "$own;$(take xsimd assay)" "$own;$(take assay xsimd)" "$(take assay);$own;$(take xsimd)"; do
+      tr ';' '\n' >parent/CMakeLists.txt <<<"cmake_minimum_required(VERSION 3.25);project(parent CXX)
+        include(FetchContent);FetchContent_Declare(assay SOURCE_DIR \"$tree\");$order
+        add_library(app OBJECT app.cpp);target_link_libraries(app PRIVATE assay::io xtensor)"
+      rm -rf built
+      cmake -S parent -B built
+      cmake --build built
+    done
+    ;;
+  fetched)  # a download must match its hash; here it comes from a local file
+    mkdir -p changed/include
+    tar czf changed.tar.gz changed
+    mkdir tree
+    cp -r "$tree"/{CMakeLists.txt,cmake,include} tree
+    sed -i "s|https://github.com/[^ ]*|file://$work/changed.tar.gz|" tree/cmake/dependencies.cmake
+    tree=$work/tree
+    if configure -DCMAKE_DISABLE_FIND_PACKAGE_xsimd=ON >log 2>&1; then exit 1; fi
+    grep -F 'does not match expected value' log
+    sed -i "s|URL_HASH SHA256=[^ ]*|URL_HASH SHA256=$(sha256sum <changed.tar.gz | cut -c1-64)|" tree/cmake/dependencies.cmake
+    configure -DCMAKE_DISABLE_FIND_PACKAGE_xsimd=ON -DASSAY_INSTALL=OFF
+    test -d made/_deps/assay_xsimd-src/include
+    ;;
+  packed)  # `./dev gpu` takes nothing from the system's copies of the libraries that it packs
+    command -v nvcc >/dev/null || { echo "skipped: no nvcc"; exit 77; }
+    mkdir copy
+    cp -r "$tree"/{dev,CMakeLists.txt,CMakePresets.json,cmake,include,tests,examples,bench} copy
+    copy/dev gpu --pack
+    copy/dev gpu configure
+    if grep -E '^(xtensor|xtl|xsimd|doctest|nlohmann_json)_DIR' copy/build/gpu/CMakeCache.txt; then exit 1; fi
+    grep -F "$work/copy/.gpu-deps" -r copy/build/gpu >/dev/null
+    nvcc -std=c++20 --expt-relaxed-constexpr -M -I copy/include -isystem copy/.gpu-deps \
+      copy/build/gpu/tests/suite/monitors_test.cu >headers
+    if grep -E '/usr/include/(xtensor|xtl|xsimd|doctest|nlohmann)' headers; then exit 1; fi
     ;;
   *) exit 2 ;;
 esac

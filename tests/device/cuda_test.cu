@@ -1,17 +1,11 @@
-// The conformance suite under nvcc, as one file. Without a GPU, only the error for that is tested.
+// What only nvcc can compile. Without a GPU, the suite "no GPU" runs and the rest is skipped.
 
-// NOLINTBEGIN(*-suspicious-include)
-#include "../conformance/calibration_test.cpp"
-#include "../conformance/gathering_test.cpp"
-#include "../conformance/histograms_test.cpp"
-#include "../conformance/monitors_test.cpp"
-#include "../conformance/sampling_test.cpp"
-#include "../conformance/summaries_test.cpp"
-#include "tensor_test.cpp"
-// NOLINTEND(*-suspicious-include)
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+
+#include "../conformance/tested.hpp"
+
 
 TEST_CASE_TEMPLATE("CUDA's 16-bit floats are used in place on the device", T, __half,
                    __nv_bfloat16) {
