@@ -2,8 +2,8 @@ set(ASSAY_TEST_SCOPE host CACHE STRING
     "kernels; library (also entry points); host; device; gpu; all; or adoption")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
-set(conformance conformance/calibration_test.cpp conformance/gathering_test.cpp
-    conformance/histograms_test.cpp
+set(conformance conformance/calibration_test.cpp conformance/complex_test.cpp
+    conformance/float_mode_test.cpp conformance/gathering_test.cpp conformance/histograms_test.cpp
     conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
 
 # One example, whose output must be the same from each build.
@@ -21,6 +21,7 @@ endif()
 if(ASSAY_TEST_SCOPE STREQUAL "adoption")
   include(consumer/ways.cmake)
   include(report/browser.cmake)
+  include(release/release.cmake)
   return()
 endif()
 if(ASSAY_TEST_SCOPE STREQUAL "gpu")
@@ -59,7 +60,8 @@ set(quick_to_build FLAGS ${arch_flags} -O0)
 add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
-assay_test(flags_fused SOURCES ${same_bits} FLAGS -O3 ${arch_flags} -ffp-contract=fast)
+assay_test(flags_fused SOURCES ${same_bits} conformance/float_mode_test.cpp
+           FLAGS -O3 ${arch_flags} -ffp-contract=fast)
 assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
@@ -73,13 +75,17 @@ assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform
            LIBRARIES nlohmann_json::nlohmann_json ${quick_to_build})
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
            monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
-           monitor/replay_test.cpp ${quick_to_build})
+           monitor/replay_test.cpp monitor/verdict_test.cpp ${quick_to_build})
+target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
 assay_test(conformance_simd SOURCES ${conformance} ${quick_to_build})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARGET inspect_parts)
   assay_test(files SOURCES io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
-             inspect/inspect_test.cpp inspect/traces_test.cpp LIBRARIES inspect_parts ${quick_to_build})
+             io/settings_test.cpp inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp
+             LIBRARIES inspect_parts ${quick_to_build})
+  target_compile_definitions(files PRIVATE ASSAY_NO_UNREAD_WARNING)
+  include(io/locale.cmake)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
     assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
                histogram/activations_test.cpp LIBRARIES inspect_parts ${quick_to_build})
@@ -98,6 +104,8 @@ add_library(adoption_sources OBJECT EXCLUDE_FROM_ALL consumer/options.cpp report
 target_link_libraries(adoption_sources PRIVATE assay::io)
 target_compile_options(adoption_sources PRIVATE -O0)
 
+include(release/release.cmake)
+assay_test(file_limits SOURCES io/limits_test.cpp LIBRARIES assay::io FLAGS -O1)
 assay_mpi_test(mpi)
 assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
 assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 ${arch_flags})
@@ -149,3 +157,7 @@ assay_compile_fail(truncating_update "must convert to its state's type")
 assay_compile_fail(input_count "one argument for each input")
 assay_compile_fail(node_arguments "must take the backend")
 assay_compile_fail(hook_arguments "no hook that fits any node")
+assay_compile_fail(unread_pointer "misuse.cpp:[^\n]*assay cannot read[^\n]*assay::view")
+assay_compile_fail(unread_member "misuse.cpp:[^\n]*assay cannot read[^\n]*std::tie")
+add_test(NAME misuse_none COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} -t misuse_none)
+set_tests_properties(misuse_none PROPERTIES RESOURCE_LOCK build_folder)

@@ -22,6 +22,7 @@ void show_trace(std::ostream& out, const std::string& path, assay::trace* page) 
     if (page != nullptr) {
         page->steps.insert(page->steps.end(), trace.steps.begin(), trace.steps.end());
         page->complete = page->complete && trace.complete;
+        assay::detail::append_new(page->unmatched, trace.unmatched);
     }
 }
 

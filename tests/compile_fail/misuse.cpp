@@ -6,9 +6,13 @@
 
 #include <assay/assay.hpp>
 
+#pragma GCC diagnostic error "-Wdeprecated-declarations"
+
 using namespace assay;
 
 namespace {
+
+struct opaque {};
 
 [[maybe_unused]] const auto same = [](auto, int x) { return x; };
 
@@ -50,6 +54,14 @@ namespace {
     assay::monitored(assay::graph(input<"x">(), node<"y", "x">(same)),
                      assay::after([](const assay::step&, int) {}))
         .run(assay::scalar{}, 1);
+#elif defined(MISUSE_unread_pointer)
+    assay::probe{assay::scalar{}, assay::nan_guard{}}("y", floats.data());
+#elif defined(MISUSE_unread_member)
+    assay::recorder recorder;
+    assay::probe{assay::scalar{}, assay::only({"y"}, recorder)}("y", 1, std::pair{1, opaque{}});
+#else
+    assay::probe{assay::scalar{}, assay::profiler{}, assay::after([](const auto&...) {})}("y",
+                                                                                          opaque{});
 #endif
 }
 

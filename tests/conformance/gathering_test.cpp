@@ -49,6 +49,20 @@ TEST_CASE_TEMPLATE("flat, padded, dense and keyed gathers", T, int, std::array<s
     }
 }
 
+TEST_CASE("a width of 0 gives empty rows and the true lengths") {
+    for (const tested& exec : each_tested()) {
+        const auto data = sent(exec, ints{1, 2, 3});
+        const auto ranges = sent(exec, xt::xtensor<int, 3>{{{0, 3}, {1, 0}}, {{2, 1}, {0, 2}}});
+        for (const bool keep_last : {false, true}) {
+            const auto padded =
+                assay::gather_padded(exec, data, ranges, {.width = 0, .keep_last = keep_last});
+            CHECK(assay::extents{padded.values.shape()} == assay::extents{2, 2, 0});
+            CHECK(to_vector(fetched(exec, padded.lengths)) == ints{3, 0, 1, 2});
+        }
+        CHECK_REFUSED("width is not given", assay::gather_padded(exec, data, ranges, {.fill = 1}));
+    }
+}
+
 TEST_CASE("strided arguments of a gather") {
     for (const tested& exec : each_tested()) {
         const auto six = sent(exec, ints{1, 2, 3, 4, 5, 6});

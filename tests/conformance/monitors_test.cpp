@@ -51,6 +51,20 @@ TEST_CASE("a graph keeps tensors as state, and copies a view that a node returns
     }
 }
 
+TEST_CASE("a guard can pass a mask of -inf, and still stop at +inf") {
+    std::vector<float> scores(100, -inf<float>);
+    scores[0] = 1;
+    for (const tested& exec : each_tested()) {
+        assay::probe probe{exec, assay::nan_guard{{.neg_inf = false}}};
+        scores[70] = 2;
+        CHECK_NOTHROW(probe("scores", sent(exec, scores)));
+        scores[70] = inf<float>;
+        CHECK_REFUSED("gave +inf at (70)", probe("scores", sent(exec, scores)));
+        scores[70] = quiet_nan<float>;
+        CHECK_REFUSED("gave NaN at (70)", probe("scores", sent(exec, scores)));
+    }
+}
+
 TEST_CASE("the guard says and saves the same of a tensor on either side") {
     const xt::xtensor<float, 2> x{{1, 70000}, {quiet_nan<float>, -inf<float>}};
     const scratch_folder folder;

@@ -1,11 +1,15 @@
 // What only nvcc can compile. Without a GPU, the suite "no GPU" runs and the rest is skipped.
 
+#include <cuda/std/complex>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <thrust/complex.h>
 
 #include "../conformance/tested.hpp"
 
+static_assert(assay::complex_element<thrust::complex<float>>);
+static_assert(assay::complex_element<cuda::std::complex<double>>);
 
 TEST_CASE_TEMPLATE("CUDA's 16-bit floats are used in place on the device", T, __half,
                    __nv_bfloat16) {

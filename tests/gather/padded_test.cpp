@@ -44,8 +44,9 @@ TEST_CASE_TEMPLATE("padded rows leave the gaps of a strided output alone", Backe
 
 TEST_CASE_TEMPLATE("a padded gather checks its width, shapes and whole ranges", Backend, BACKENDS) {
     const Backend exec;
-    CHECK_REFUSED("width is 0, but must be at least 1",
-                  assay::gather_padded(exec, data, ranges.view(), {}));
+    CHECK_REFUSED("width is not given", assay::gather_padded(exec, data, ranges.view(), {}));
+    CHECK_REFUSED("width is -1", assay::gather_padded(exec, data, ranges.view(), {.width = -1}));
+    CHECK(assay::padding<int>{}.width == 0);
     CHECK_REFUSED("example 0, feature 1", assay::gather_padded(exec, std::span{data}.first(4),
                                                                ranges.view(), {.width = 1}));
     ints memory(20);

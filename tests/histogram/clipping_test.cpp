@@ -76,11 +76,81 @@ TEST_CASE("constant, zero and vast values") {
     CHECK(assay::least_error_threshold(of({-3, -3})) == 3);
     CHECK(assay::percentile_threshold(of({-3, -3}), 100) == 3);
     CHECK(assay::quantization_error(of({5, 5}), 4) == doctest::Approx(1));
-    CHECK(assay::least_error_threshold(of({0, 0})) <= 5e-324);
+    CHECK(assay::percentile_threshold(of({5, 5}), 100) == 5);
     CHECK(assay::least_error_threshold(of({-1e308, 1e308})) > 9e307);
     const auto zeros = assay::self_binning_histogram(exec, {.bins = 3}, doubles{0, 0});
     CHECK(doubles{assay::least_error_threshold(zeros), assay::percentile_threshold(zeros, 99),
                   assay::quantization_error(zeros, 1)} == doubles{0, 0, 0});
+}
+
+TEST_CASE("a rank that is meant to be whole is not rounded up") {
+    const auto ones_and_outliers = [](std::size_t ones, std::size_t size) {
+        doubles values(size, 500);
+        std::fill_n(values.begin(), ones, 1);
+        return assay::histogram<double>{512, 0, 512}.add(exec, values);
+    };
+    CHECK(assay::percentile_threshold(ones_and_outliers(999, 1000), 99.9) <= 2);
+    CHECK(assay::percentile_threshold(ones_and_outliers(55, 100), 55) <= 2);
+    for (std::size_t ones = 1; ones < 1000; ++ones) {
+        const auto h = ones_and_outliers(ones, 1000);
+        const auto share = static_cast<double>(ones);
+        REQUIRE(assay::percentile_threshold(h, share / 10) <= 2);
+        REQUIRE(h.quantile(share / 1000) < 2);
+        REQUIRE(assay::percentile_threshold(h, share / 10 + 1e-9) >= 500);
+        REQUIRE(h.quantile(share / 1000 + 1e-11) >= 500);
+    }
+}
+
+TEST_CASE("folding a bin across zero loses no part of a count") {
+    engine random{1};
+    for (int round = 0; round < 300; ++round) {
+        const doubles edges{-2, between(random, -1, 0), between(random, 0, 1), 2, 500, 501};
+        doubles values(1 + random() % 50, -1.5);
+        values.insert(values.end(), 1 + random() % 50, 0.0);
+        values.insert(values.end(), 1 + random() % 50, 1.5);
+        values.insert(values.end(), values.size(), 500.0);
+        const auto h = assay::histogram<double, assay::irregular>{edges}.add(exec, values);
+        REQUIRE(assay::percentile_threshold(h, 50) <= 2);
+    }
+}
+
+TEST_CASE("100 % covers a lone outlier among any number of values") {
+    auto h = assay::histogram<double>{512, 0, 512}.add(exec, doubles{1});
+    for (int doubling = 0; doubling < 60; ++doubling) {
+        h += h;
+    }
+    CHECK(assay::percentile_threshold(h.add(exec, doubles{500}), 100) == 501);
+    CHECK_REFUSED("depends on the 1 value",
+                  assay::percentile_threshold(h.add(exec, doubles{600}), 100));
+}
+
+TEST_CASE("a histogram of zeros has thresholds of 0") {
+    for (const bool abs : {false, true}) {
+        const auto h = assay::streaming_histogram<double>{64, {abs}}.add(exec, doubles{0, -0.0});
+        CHECK(doubles{assay::percentile_threshold(h, 50), assay::percentile_threshold(h, 100),
+                      assay::least_error_threshold(h), assay::least_error_threshold(h, {8, false}),
+                      h.quantile(1)} == doubles(5, 0));
+    }
+}
+
+TEST_CASE("magnitudes have no sign") {
+    engine random{1};
+    const doubles values = values_between<double>(random, 100'000, -1, 1);
+    const assay::quantizer unsigned_levels{.is_signed = false};
+    const auto folded = assay::streaming_histogram<double>{2048, {.abs = true}}.add(exec, values);
+    CHECK_REFUSED("count them without abs", assay::quantization_error(folded, 1, unsigned_levels));
+    CHECK_REFUSED("count them without abs", assay::least_error_threshold(folded, unsigned_levels));
+    const auto both = assay::streaming_histogram<double>{2048}.add(exec, values);
+    CHECK(assay::quantization_error(both, 1, unsigned_levels) ==
+          doctest::Approx(1.0 / 6).epsilon(0.01));
+
+    auto bytes = assay::histogram<std::uint8_t>{4, 0, 4, {.abs = true}};
+    CHECK(assay::least_error_threshold(bytes.add(assay::scalar{}, std::vector<std::uint8_t>{3}),
+                                       unsigned_levels) > 3);
+
+    // This bin begins at -9, but no magnitude lies there.
+    const auto wide = assay::histogram<double>{1, -9, 1, {.abs = true}}.add(exec, values);
+    CHECK(assay::percentile_threshold(wide, 100) == 1);
 }
 
 TEST_CASE("values in no bin are refused where they matter") {

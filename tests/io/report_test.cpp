@@ -1,3 +1,5 @@
+#include <complex>
+
 #include <assay/io.hpp>
 
 #include "../support/common.hpp"
@@ -61,6 +63,7 @@ TEST_CASE("a sketch holds every finite value, and spreads a long tail") {
     CHECK(sum_of(sketched(std::pair{doubles{-greatest<double>, inf<double>}, 3}).counts) == 2);
     CHECK(sketched(doubles{5, 5, quiet_nan<double>}) == assay::sketch{{5, 5}, {2}});
     CHECK(sketched(doubles{}).counts.empty());
+    CHECK(sketched(std::complex{1.0, 2.0}) == sketched(doubles{1, 2}));
 }
 
 TEST_CASE("details are saved with a trace, checked, and passed over by a replay") {
@@ -85,8 +88,8 @@ TEST_CASE("details are saved with a trace, checked, and passed over by a replay"
 TEST_CASE("what leads the page") {
     assay::reporter reporter;
     assay::probe probe{exec, reporter};
-    CHECK_HOLDS(assay::html_report(reporter.trace()), "<h1>No NaN or infinity</h1>");
     probe("told", assay::summarize(exec, doubles{quiet_nan<double>}));
+    CHECK_HOLDS(assay::html_report(reporter.trace()), "<h1>No NaN or infinity</h1>");
     probe("exp", doubles{1, inf<double>});
     CHECK_HOLDS(assay::html_report(reporter.trace()), "<h1>The first infinity is in step 1");
     probe("difference", doubles{inf<double>, quiet_nan<double>});

@@ -5,12 +5,16 @@
 #include <array>
 #include <chrono>
 #include <exception>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include <assay/core/notices.hpp>
 #include <assay/core/side.hpp>
 #include <assay/core/step.hpp>
+#include <assay/core/text.hpp>
 
 namespace assay {
 namespace detail {
@@ -32,6 +36,11 @@ concept has_failed =
 
 template <class M>
 concept asks_for_time = std::remove_reference_t<M>::needs_time;
+
+/// True for the built-in guards and recorders. Their silence is taken for a verdict, so a probe
+/// warns when it gives them a value that they cannot read.
+template <class M>
+inline constexpr bool judges_values = false;
 
 }  // namespace detail
 
@@ -88,6 +97,22 @@ struct monitor_set {
                 monitor.failed(exec, at, thrown, inputs...);
             }
         });
+    }
+
+    /// The names that the monitors' filters list, and that no step has had.
+    [[nodiscard]] std::vector<std::string> unmatched() const {
+        std::vector<std::string> all;
+        for_each([&](const auto& monitor) {
+            if constexpr (requires { append_new(all, monitor.unmatched()); }) {
+                append_new(all, monitor.unmatched());
+            }
+        });
+        return all;
+    }
+
+    template <class Notice>
+    friend void assay_notify(const monitor_set& set, const Notice& notice) {
+        set.for_each([&](auto& monitor) { notify(monitor, notice); });
     }
 
 private:

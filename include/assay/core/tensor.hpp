@@ -12,6 +12,7 @@
 
 #include <assay/core/buffer.hpp>
 #include <assay/core/element.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/side.hpp>
 #include <assay/core/strided.hpp>
 #include <assay/core/view.hpp>
@@ -61,6 +62,10 @@ using element_t = std::remove_cv_t<typename detail::value_type_of<std::remove_cv
 template <class X>
 concept numeric_tensor = tensor<X> && element<element_t<X>>;
 
+/// A tensor of real or complex numbers.
+template <class X>
+concept readable_tensor = tensor<X> && readable_element<element_t<X>>;
+
 namespace detail {
 
 /// What views and plans of `X` point at.
@@ -94,6 +99,7 @@ public:
     explicit evaluator(const X& x) : next_{begin_of(x)} {}
 
     strided<element_t<X>> read(element_t<X>* to, std::size_t count) {
+        const callers_mode_scope scope;
         for (std::size_t i = 0; i < count; ++i, ++next_) {
             to[i] = *next_;
         }

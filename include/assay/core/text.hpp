@@ -8,10 +8,12 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <assay/core/float_mode.hpp>
 #include <assay/core/numbers.hpp>
 
 namespace assay::detail {
@@ -20,7 +22,9 @@ template <class... Arguments>
 std::string chars_of(Arguments... arguments) {
     std::array<char, 32> buffer{};
     char* const first = buffer.data();
-    return {first, std::to_chars(first, first + buffer.size(), arguments...).ptr};
+    return {first, in_standard_mode([&] {
+                return std::to_chars(first, first + buffer.size(), arguments...).ptr;
+            })};
 }
 
 inline std::string text_of(std::string_view text) { return std::string{text}; }
@@ -35,13 +39,15 @@ inline std::string text_of(double x, int digits) {
 
 /// The significant digits, `least` or more, that show the distance from `a` to `b` to two digits.
 inline int digits_to_tell_apart(double a, double b, int least) {
-    const double distance = std::abs(b / 2 - a / 2);
-    double resolution = std::max(std::abs(a), std::abs(b)) / 2;
-    int digits = 2;
-    for (; distance > 0 && resolution > distance && digits < 17; ++digits) {
-        resolution /= 10;
-    }
-    return std::max(digits, least);
+    return in_standard_mode([&] {
+        const double distance = std::abs(b / 2 - a / 2);
+        double resolution = std::max(std::abs(a), std::abs(b)) / 2;
+        int digits = 2;
+        for (; distance > 0 && resolution > distance && digits < 17; ++digits) {
+            resolution /= 10;
+        }
+        return std::max(digits, least);
+    });
 }
 
 /// Takes any value of a signed or unsigned 64-bit type.
@@ -88,6 +94,24 @@ inline std::vector<std::string_view> lines_of(std::string_view text) {
         lines.push_back(text.substr(start, text.find('\n', start) - start));
     }
     return lines;
+}
+
+/// Appends those of `more` that `names` does not hold yet.
+inline void append_new(std::vector<std::string>& names, std::span<const std::string> more) {
+    for (const std::string& name : more) {
+        if (std::ranges::find(names, name) == names.end()) {
+            names.push_back(name);
+        }
+    }
+}
+
+/// "a, b, c", fit for a message.
+inline std::string comma_separated(std::span<const std::string> texts) {
+    std::string list;
+    for (const std::string& text : texts) {
+        list += joined(&text == texts.data() ? "" : ", ", printable(text));
+    }
+    return list;
 }
 
 /// "1 value", "2 values".

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/gather/checks.hpp>
 #include <assay/gather/data_quality.hpp>
 #include <assay/gather/dense_batch.hpp>
@@ -48,9 +49,11 @@ public:
             stats_[f].empty += batch_.features()[f].empty;
             stats_[f].mismatched += batch_.features()[f].mismatched;
         }
-        for (std::size_t f = 0; f < stats_.size(); ++f) {
-            detail::enforce(limits_, f, stats_[f], examples_);
-        }
+        detail::in_standard_mode([&] {
+            for (std::size_t f = 0; f < stats_.size(); ++f) {
+                detail::enforce(limits_, f, stats_[f], examples_);
+            }
+        });
     }
 
     /// The shape of each feature's rows in a batch of this many examples.

@@ -13,8 +13,8 @@ namespace assay {
 
 template <viewable T>
 struct padding {
-    /// The length of every row: at least 1.
-    integer<std::int64_t> width = 0;
+    /// The length of every row, which may be 0. Leaving it out is an error.
+    integer<std::int64_t> width = integer<std::int64_t>{detail::required_option{}};
     /// What follows a shorter range.
     T fill{};
     /// Whether a longer range loses its start instead of its end.
@@ -34,7 +34,7 @@ namespace detail {
 template <backend Backend, class T, class Index, class Values, class Lengths>
 void write_padded(const Backend& exec, const ragged<T, Index>& input,
                   const padding<plain_t<T>>& options, Values& values, Lengths& lengths) {
-    const std::int64_t width = options.width.within(input.call, "width", 1);
+    const std::int64_t width = options.width.within(input.call, "width", 0);
     check_side<Backend, Values, Lengths>();
     check_shape(values, input.call, "values", {input.examples(), input.features(), width});
     check_shape(lengths, input.call, "lengths", {input.examples(), input.features()});
@@ -56,7 +56,7 @@ template <backend Backend, data_tensor Data, index_tensor Ranges>
     const Backend& exec, const Data& data, const Ranges& ranges,
     const padding<element_t<Data>>& options) {
     const detail::ragged_for<Data, Ranges> input{exec, "gather_padded", data, ranges};
-    const std::int64_t width = options.width.within(input.call, "width", 1);
+    const std::int64_t width = options.width.within(input.call, "width", 0);
     padded_ranges<element_t<Data>, element_t<Ranges>, Backend> result{
         detail::make_result<element_t<Data>, 3>(exec, {input.examples(), input.features(), width}),
         detail::make_result<element_t<Ranges>, 2>(exec, {input.examples(), input.features()})};

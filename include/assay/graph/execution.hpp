@@ -74,6 +74,7 @@ class execution {
 public:
     template <class Hooks>
     static auto run(Parts& parts, Hooks& hooks, const Backend& exec, const Inputs&... inputs) {
+        interruption_watch watch{hooks};
         auto slots = make_slots(parts, {inputs...}, std::make_index_sequence<value_count>{});
         run_nodes(slots, parts, hooks, exec, std::make_index_sequence<nodes.size()>{});
         // Whatever may throw, a copy or a conversion, comes before the first state changes.
@@ -85,6 +86,7 @@ public:
             exec.wait();  // an old state may be freed in the order of another stream
         }
         apply_updates(taken, parts, std::make_index_sequence<updates.size()>{});
+        watch.finish();
         return results;
     }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
@@ -38,6 +39,15 @@ public:
 
     [[nodiscard]] std::string describe() const { return graph_.describe(); }
     [[nodiscard]] std::string dot() const { return graph_.dot(); }
+
+    /// The names that the monitors' filters list, and that no step has had so far.
+    [[nodiscard]] std::vector<std::string> unmatched() const {
+        std::vector<std::string> names = hooks_.unmatched();
+        if constexpr (requires { graph_.unmatched(); }) {
+            detail::append_new(names, graph_.unmatched());
+        }
+        return names;
+    }
 
 private:
     friend detail::graph_access;

@@ -6,11 +6,14 @@
 #include <cmath>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include <assay/core/error.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/histogram/magnitudes.hpp>
+#include <assay/histogram/quantile.hpp>
 
 namespace assay {
 
@@ -19,7 +22,7 @@ struct quantizer {
     /// 2 to 32.
     integer<int> bits = 8;
     /// 2^(bits - 1) - 1 levels on each side of zero. Otherwise there are 2^bits - 1 above it, and
-    /// a negative value becomes zero.
+    /// a negative value becomes zero, so the histogram must keep signs: it cannot have `abs`.
     bool is_signed = true;
 };
 
@@ -38,6 +41,12 @@ public:
         if (values_.outside > 0) {
             fail(call, ": the error of the ", counted(values_.outside, "value"),
                  " in the underflow and overflow is not known");
+        }
+        if (!is_signed_ && h.options().abs && unit() > 0 &&
+            !std::is_unsigned_v<typename Histogram::value_type>) {
+            fail(call,
+                 ": is_signed is false, so negative values would become zero, but a histogram with "
+                 "abs does not know which values were negative; count them without abs");
         }
     }
 
@@ -85,52 +94,27 @@ private:
     magnitudes values_;
 };
 
-}  // namespace detail
-
-/// The least threshold that `percent` of the magnitudes do not exceed. NaN is left out. An error if
-/// the answer depends on values that lie in no bin.
-template <any_histogram Histogram>
-[[nodiscard]] double percentile_threshold(const Histogram& h, double percent) {
-    constexpr std::string_view call = "percentile_threshold";
-    if (!detail::is_finite_value(percent) || percent <= 0 || percent > 100) {
-        detail::fail(call, ": percent is ", percent, ", but must be above 0 and at most 100");
-    }
-    const detail::magnitudes values{call, h};
-    const double wanted = percent / 100 * (values.binned + static_cast<double>(values.outside));
-    // Positive doubles are ordered as their bits are.
-    std::int64_t below = -1;
-    std::int64_t enough = detail::bits_of(detail::step_float(values.largest, 0));
+inline double percentile_of(const magnitudes& values, double percent) {
+    const double wanted =
+        rank_at(percent / 100, values.binned + static_cast<double>(values.outside));
+    // Positive doubles are ordered as their bits are. 100 % needs no search, in which a lone
+    // outlier among more than 2^53 values would be rounded away.
+    std::int64_t enough = bits_of(step_float(values.largest, 0));
+    std::int64_t below = percent == 100 ? enough : -1;
     while (enough - 1 > below) {
         const std::int64_t middle = below + (enough - below) / 2;
-        (values.up_to(detail::from_bits<double>(middle)) >= wanted ? enough : below) = middle;
+        (values.up_to(from_bits<double>(middle)) >= wanted ? enough : below) = middle;
     }
-    const auto threshold = detail::from_bits<double>(enough);
-    if (wanted > values.binned || threshold > values.outside_from) {
-        detail::fail(call, ": percent is ", percent, ", and the answer depends on the ",
-                     detail::counted(values.outside, "value"), " in the underflow and overflow");
+    const auto threshold = from_bits<double>(enough);
+    if (values.outside > 0 &&
+        (percent == 100 || wanted > values.binned || threshold > values.outside_from)) {
+        fail("percentile_threshold: percent is ", percent, ", and the answer depends on the ",
+             counted(values.outside, "value"), " in the underflow and overflow");
     }
     return threshold;
 }
 
-/// The mean squared error of quantising with this threshold, from rounding and clipping together.
-template <any_histogram Histogram>
-[[nodiscard]] double quantization_error(const Histogram& h, double threshold,
-                                        const quantizer& levels = {}) {
-    if (!detail::is_finite_value(threshold) || threshold < 0) {
-        detail::fail("quantization_error: threshold is ", threshold,
-                     ", but must be finite and at least 0");
-    }
-    const detail::error_model error{"quantization_error", h, levels};
-    const double unit = error.unit();
-    // From 2^34 units on, every value rounds to zero, whatever the bits.
-    return unit == 0 ? 0 : error.at(std::min(threshold / unit, 0x1p34)) * unit * unit;
-}
-
-/// The threshold with the least `quantization_error`, among 128 in each halving of the largest
-/// edge.
-template <any_histogram Histogram>
-[[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
-    const detail::error_model error{"least_error_threshold", h, levels};
+inline double least_error_of(const error_model& error) {
     if (error.unit() == 0) {
         return 0;
     }
@@ -148,6 +132,45 @@ template <any_histogram Histogram>
         }
     }
     return best * error.unit();
+}
+
+}  // namespace detail
+
+/// The least threshold that `percent` of the magnitudes do not exceed. NaN is left out. An error if
+/// the answer depends on values that lie in no bin.
+template <any_histogram Histogram>
+[[nodiscard]] double percentile_threshold(const Histogram& h, double percent) {
+    return detail::in_standard_mode([&] {
+        constexpr std::string_view call = "percentile_threshold";
+        if (!detail::is_finite_value(percent) || percent <= 0 || percent > 100) {
+            detail::fail(call, ": percent is ", percent, ", but must be above 0 and at most 100");
+        }
+        return detail::percentile_of({call, h}, percent);
+    });
+}
+
+/// The mean squared error of quantising with this threshold, from rounding and clipping together.
+template <any_histogram Histogram>
+[[nodiscard]] double quantization_error(const Histogram& h, double threshold,
+                                        const quantizer& levels = {}) {
+    return detail::in_standard_mode([&] {
+        if (!detail::is_finite_value(threshold) || threshold < 0) {
+            detail::fail("quantization_error: threshold is ", threshold,
+                         ", but must be finite and at least 0");
+        }
+        const detail::error_model error{"quantization_error", h, levels};
+        const double unit = error.unit();
+        // From 2^34 units on, every value rounds to zero, whatever the bits.
+        return unit == 0 ? 0 : error.at(std::min(threshold / unit, 0x1p34)) * unit * unit;
+    });
+}
+
+/// The threshold with the least `quantization_error`, among 128 in each halving of the largest
+/// edge.
+template <any_histogram Histogram>
+[[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
+    return detail::in_standard_mode(
+        [&] { return detail::least_error_of({"least_error_threshold", h, levels}); });
 }
 
 }  // namespace assay

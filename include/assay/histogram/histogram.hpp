@@ -12,6 +12,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/element.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
@@ -42,7 +43,9 @@ public:
     template <edge_range Edges = std::vector<double>>
     explicit histogram(const Edges& edges, histogram_options options = {})
         requires std::same_as<Spacing, irregular>
-        : histogram{{detail::checked_edges(edges), options.include_high, options.abs}, trusted{}} {}
+        : histogram{{detail::in_standard_mode([&] { return detail::checked_edges(edges); }),
+                     options.include_high, options.abs},
+                    trusted{}} {}
 
     template <backend Backend, tensor X>
     histogram& add(const Backend& exec, const X& x) {
@@ -67,7 +70,7 @@ public:
 
     /// Needs equal edges and options.
     histogram& operator+=(const histogram& other) {
-        detail::check_same_rule(plan_.rule, other.plan_.rule);
+        detail::in_standard_mode([&] { detail::check_same_rule(plan_.rule, other.plan_.rule); });
         total_ = detail::checked_total(total_, other.total_);
         for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
             slots_[slot] += other.slots_[slot];
@@ -109,11 +112,13 @@ public:
 
     /// Interpolates linearly inside the bin that holds the value of rank max(1, ceil(q * n)) among
     /// the n values that are not NaN. An error if that value is in no bin.
-    [[nodiscard]] double quantile(double q) const { return detail::quantile_of(rule(), slots_, q); }
+    [[nodiscard]] double quantile(double q) const {
+        return detail::in_standard_mode([&] { return detail::quantile_of(rule(), slots_, q); });
+    }
 
     /// A chart of several lines, without a line break at its end.
     [[nodiscard]] std::string to_string(const print_options& options = {}) const {
-        return detail::chart_of(rule(), slots_, options);
+        return detail::in_standard_mode([&] { return detail::chart_of(rule(), slots_, options); });
     }
 
     friend std::ostream& operator<<(std::ostream& out, const histogram& h) {
@@ -128,17 +133,21 @@ private:
     friend detail::inner;
 
     struct trusted {};
+    using plan_type = detail::bin_plan<detail::widened_t<T>, Spacing>;
 
     histogram(detail::bin_rule rule, trusted /*unchecked*/)
-        : plan_{std::move(rule)}, slots_(plan_.rule.slot_count()) {}
+        : plan_{detail::in_standard_mode([&] { return plan_type{std::move(rule)}; })},
+          slots_(plan_.rule.slot_count()) {}
 
     [[nodiscard]] const detail::bin_rule& rule() const { return plan_.rule; }
 
     static std::vector<double> spaced_edges(integer<std::int64_t> bins, double low, double high,
                                             const Spacing& spacing) {
         const std::size_t count = detail::checked_bins("histogram", bins);
-        detail::check_bounds(low, high, std::same_as<Spacing, logarithmic>);
-        return detail::make_edges(spacing, count, low, high);
+        return detail::in_standard_mode([&] {
+            detail::check_bounds(low, high, std::same_as<Spacing, logarithmic>);
+            return detail::make_edges(spacing, count, low, high);
+        });
     }
 
     /// Returns the new total.
@@ -146,11 +155,11 @@ private:
     [[nodiscard]] std::uint64_t count(const Backend& exec, const detail::strided<Stored>& x,
                                       std::span<std::uint64_t> slots, std::uint64_t total) const {
         const std::uint64_t new_total = detail::checked_total(total, x.size());
-        count_slots(exec, x.in_memory_order(), plan_, slots);
+        detail::in_standard_mode([&] { count_slots(exec, x.in_memory_order(), plan_, slots); });
         return new_total;
     }
 
-    detail::bin_plan<detail::widened_t<T>, Spacing> plan_;
+    plan_type plan_;
     std::vector<std::uint64_t> slots_;
     std::uint64_t total_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -31,12 +32,16 @@ struct magnitudes {
     double outside_from = std::numeric_limits<double>::max();
 
     template <any_histogram Histogram>
-    magnitudes(std::string_view call, const Histogram& h) {
+    magnitudes(std::string_view call, const Histogram& h) : total_{static_cast<double>(h.total())} {
         const auto edges = h.edges();
-        for (std::size_t bin = 0; bin < h.bins(); ++bin) {
-            add_bin(edges[bin], edges[bin + 1], h.counts()[bin]);
-        }
         const bool is_magnitudes = h.options().abs;
+        for (std::size_t bin = 0; bin < h.bins(); ++bin) {
+            // A bin of magnitudes may begin below zero, but holds nothing there.
+            const double low = is_magnitudes ? std::max(edges[bin], 0.0) : edges[bin];
+            const bool is_closed = h.options().include_high && bin + 1 == h.bins();
+            const bool is_point = !is_closed && holds_one_value(low, edges[bin + 1]);
+            add_bin(low, is_point ? low : edges[bin + 1], h.counts()[bin]);
+        }
         if (is_magnitudes) {
             // The only magnitude that a streaming histogram has no bin for is zero.
             add_bin(0, streaming<Histogram> ? 0 : edges.front(), h.underflow());
@@ -68,6 +73,12 @@ struct magnitudes {
     }
 
 private:
+    /// Whether [low, high) holds only `low`, as the bin of constant data does. From 2^53 on, there
+    /// are integers between neighbouring doubles.
+    static bool holds_one_value(double low, double high) {
+        return step_float(low, 1) == high && std::abs(low) < 0x1p53;
+    }
+
     void add_bin(double low, double high, std::uint64_t given) {
         const auto count = static_cast<double>(given);
         const double reach = std::max(-low, high);
@@ -76,7 +87,10 @@ private:
         } else if (high <= 0) {
             add_band({-high, -low, count, true});
         } else {
-            const double below = opaque(count * (-low / reach / (high / reach - low / reach)));
+            const double share = opaque(count * (-low / reach / (high / reach - low / reach)));
+            // This drops the digits that a sum of counts has no room for, so that every such sum is
+            // exact. One that fell short of a whole number would send a percentile to a later bin.
+            const double below = opaque(share + total_) - total_;
             add_band({0, -low, below, true});
             add_band({0, high, count - below, false});
         }
@@ -89,6 +103,8 @@ private:
             largest = std::max(largest, band.high);
         }
     }
+
+    double total_;
 };
 
 }  // namespace assay::detail

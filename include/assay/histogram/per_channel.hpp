@@ -14,6 +14,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/channels.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/histogram/streaming.hpp>
@@ -105,7 +106,7 @@ void add_per_channel(const Backend& exec, List&& histograms, const X& x,
             detail::checked_total(h.total(), input->first.size());
         }
         if (!all.empty()) {
-            detail::add_channels(exec, all, *input);
+            detail::in_standard_mode([&] { detail::add_channels(exec, all, *input); });
         }
     }
 }
@@ -136,18 +137,20 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
     const detail::channel_input<detail::stored_t<X>> input{call, x, axis};
     detail::check_channel_bins(call, input->count, detail::checked_bins(call, options.bins));
 
-    const auto ranges = find_range(exec, *input, binner.filter());
-    std::vector<result> all;
-    all.reserve(ranges.size());
-    for (const auto& range : ranges) {
-        all.push_back(binner.prepare(range));
-    }
-    detail::count_channels(exec, *input,
-                           [&](std::size_t channel) -> result& { return all[channel]; });
-    for (std::size_t channel = 0; channel < all.size(); ++channel) {
-        binner.finish(all[channel], ranges[channel]);
-    }
-    return all;
+    return detail::in_standard_mode([&] {
+        const auto ranges = find_range(exec, *input, binner.filter());
+        std::vector<result> all;
+        all.reserve(ranges.size());
+        for (const auto& range : ranges) {
+            all.push_back(binner.prepare(range));
+        }
+        detail::count_channels(exec, *input,
+                               [&](std::size_t channel) -> result& { return all[channel]; });
+        for (std::size_t channel = 0; channel < all.size(); ++channel) {
+            binner.finish(all[channel], ranges[channel]);
+        }
+        return all;
+    });
 }
 
 }  // namespace assay

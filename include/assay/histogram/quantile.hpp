@@ -20,6 +20,14 @@ inline double interpolate(double low, double high, double share) {
                                      : opaque(low * (1 - share)) + opaque(high * share);
 }
 
+/// `share * count`. Neither 0.55 nor 99.9 / 100 is a double, so a product that is meant to be whole
+/// can come out just above, and would then be rounded up to the next rank. This makes it whole.
+inline double rank_at(double share, double count) {
+    const double product = opaque(share * count);
+    const double whole = std::round(product);
+    return std::abs(product - whole) <= whole * 0x1p-51 ? whole : product;
+}
+
 inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> slots, double q) {
     if (!is_finite_value(q) || q < 0 || q > 1) {
         fail("quantile: q is ", q, ", but must lie in [0, 1]");
@@ -28,7 +36,7 @@ inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> s
     if (n == 0) {
         fail("quantile: the histogram holds no values", slots.back() > 0 ? " but NaN" : "");
     }
-    const double target = opaque(q * static_cast<double>(n));
+    const double target = rank_at(q, static_cast<double>(n));
     const std::uint64_t rank =
         target >= static_cast<double>(n)
             ? n

@@ -11,6 +11,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/core/tensor.hpp>
@@ -56,7 +57,8 @@ public:
         static_assert(mapped_spacing<Spacing>,
                       "assay: self_binning_histogram chooses its own edges; to list them yourself, "
                       "use assay::histogram<T, assay::irregular>");
-        if (is_logarithmic && (!is_finite_value(options.log_start) || options.log_start <= 0)) {
+        if (is_logarithmic &&
+            (!is_finite_value(options.log_start) || bits_of(options.log_start) <= 0)) {
             fail("self_binning_histogram: log_start is ", options.log_start,
                  ", but must be positive and finite");
         }
@@ -113,10 +115,12 @@ public:
 
     template <class Backend, class Inputs>
     [[nodiscard]] result bin(const Backend& exec, const Inputs& inputs) const {
-        const value_range<T> range = range_of(exec, inputs);
-        result h = count(exec, inputs, range);
-        finish(h, range);
-        return h;
+        return in_standard_mode([&] {
+            const value_range<T> range = range_of(exec, inputs);
+            result h = count(exec, inputs, range);
+            finish(h, range);
+            return h;
+        });
     }
 
 private:

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <assay/core/float_mode.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/rules/bin_rule.hpp>
 #include <assay/rules/cells.hpp>
@@ -57,7 +58,8 @@ struct stream_steps {
         return wider;
     }
 
-    /// Ends a count over cells that were chosen for its values. Only flush-to-zero leaves strays.
+    /// Ends a count over cells that were chosen for its values. Only code that was compiled to
+    /// flush subnormal numbers, as with nvcc's -ftz=true, leaves strays.
     template <class Stream>
     static void close_count(Stream& s, std::uint64_t size) {
         s.slots_.front() += std::exchange(s.slots_.back(), 0);
@@ -67,16 +69,18 @@ struct stream_steps {
     /// `add` for any element type.
     template <class Stream, class Backend, class X>
     static void add(Stream& s, const Backend& exec, const X& x) {
-        if constexpr (stored_tensor<X>) {
-            s.count(exec, memory_of(x).in_memory_order());
-        } else {
-            Stream sum = s;  // an expression may throw halfway
-            for_each_piece(x, [&](const auto& piece, std::uint64_t) {
-                sum.count(exec, piece);
-                return true;
-            });
-            s = std::move(sum);
-        }
+        in_standard_mode([&] {
+            if constexpr (stored_tensor<X>) {
+                s.count(exec, memory_of(x).in_memory_order());
+            } else {
+                Stream sum = s;  // an expression may throw halfway
+                for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+                    sum.count(exec, piece);
+                    return true;
+                });
+                s = std::move(sum);
+            }
+        });
     }
 };
 

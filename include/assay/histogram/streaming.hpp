@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
@@ -103,10 +104,12 @@ public:
     [[nodiscard]] std::uint64_t nan() const { return slots_[rule_.nan_slot()]; }
     [[nodiscard]] std::uint64_t total() const { return total_; }
     [[nodiscard]] double quantile(double q) const {
-        return detail::quantile_of(rule_, {slots_.data(), rule_.slot_count()}, q);
+        return detail::in_standard_mode(
+            [&] { return detail::quantile_of(rule_, {slots_.data(), rule_.slot_count()}, q); });
     }
     [[nodiscard]] std::string to_string(const print_options& options = {}) const {
-        return detail::chart_of(rule_, {slots_.data(), rule_.slot_count()}, options);
+        return detail::in_standard_mode(
+            [&] { return detail::chart_of(rule_, {slots_.data(), rule_.slot_count()}, options); });
     }
     friend std::ostream& operator<<(std::ostream& out, const streaming_histogram& h) {
         return out << h.to_string();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <vector>
 
 #include <assay/backend/scalar.hpp>
@@ -34,10 +35,30 @@ private:
     std::vector<std::uint64_t> words_;
 };
 
-inline void require_check(const field& object, std::uint64_t check) {
-    if (object["check"].bits() != check) {
-        fail("its fields do not match its \"check\", so it was changed after it was written");
+inline void require_check(const field& object, std::uint64_t check, const char* name = "check") {
+    if (object[name].bits() != check) {
+        fail("its fields do not match its \"", name, "\", so it was changed after it was written");
     }
+}
+
+inline std::uint64_t check_of(const std::vector<std::string>& texts) {
+    content_check check;
+    for (const std::string& text : texts) {
+        check.add_list(text);
+    }
+    return check.value();
+}
+
+/// An optional list of texts, which has a check of its own so that older releases can ignore both.
+/// Either field without the other is damage.
+inline std::vector<std::string> checked_texts(const field& object, const char* name,
+                                              const char* check_name) {
+    if (!object.has(name) && !object.has(check_name)) {
+        return {};
+    }
+    std::vector<std::string> texts = object[name].texts();
+    require_check(object, check_of(texts), check_name);
+    return texts;
 }
 
 }  // namespace assay::detail

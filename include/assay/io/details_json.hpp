@@ -9,6 +9,7 @@
 
 #include <assay/io/content_check.hpp>
 #include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
 #include <assay/monitor/trace.hpp>
 
 namespace assay::detail {
@@ -26,29 +27,21 @@ inline std::uint64_t check_of(const step_details& details) {
     return check.value();
 }
 
-inline json details_to_json(const step_details& details) {
-    json object{{"reads", json::array()},
-                {"first_bad", text_to_json(details.first_bad)},
-                {"edges", details.histogram.edges},
-                {"counts", details.histogram.counts},
-                {"stretched", details.histogram.is_stretched},
-                {"check", hex_text(check_of(details))}};
-    for (const std::string& name : details.reads) {
-        object["reads"].push_back(text_to_json(name));
-    }
-    if (details.seconds) {
-        object["seconds"] = *details.seconds;
-    }
-    return object;
+inline std::string details_to_json(const step_details& details) {
+    return json_object({{"reads", json_list(details.reads, json_text)},
+                        {"first_bad", json_text(details.first_bad)},
+                        {"edges", json_list(details.histogram.edges, json_real)},
+                        {"counts", json_counts(details.histogram.counts)},
+                        {"stretched", json_flag(details.histogram.is_stretched)},
+                        {"check", json_bits(check_of(details))},
+                        {"seconds", details.seconds ? json_real(*details.seconds) : ""}});
 }
 
 inline step_details details_from(const field& object) {
     step_details details{.histogram = {object["edges"].reals(), object["counts"].counts(),
                                        object["stretched"].flag()},
+                         .reads = object["reads"].texts(),
                          .first_bad = object["first_bad"].text()};
-    for (const field& name : object["reads"].items()) {
-        details.reads.push_back(name.text());
-    }
     if (object.has("seconds")) {
         details.seconds = object["seconds"].real();
     }

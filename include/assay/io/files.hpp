@@ -7,14 +7,19 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <new>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <assay/core/error.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/sample/random_seed.hpp>
 
 namespace assay::detail {
@@ -22,6 +27,17 @@ namespace assay::detail {
 [[noreturn]] inline void fail_on_file(std::string_view action, const std::filesystem::path& path,
                                       std::error_code cause = {errno, std::generic_category()}) {
     fail("cannot ", action, " ", printable(path.string()), ": ", cause.message());
+}
+
+/// Returns `work()`, which reads or writes `path`. It runs in the standard floating-point mode, so
+/// that numbers keep their digits, and running out of memory becomes an error that names the file.
+template <class Work>
+auto work_on_file(std::string_view action, const std::filesystem::path& path, const Work& work) {
+    try {
+        return in_standard_mode(work);
+    } catch (const std::bad_alloc&) {
+        fail_on_file(action, path, std::make_error_code(std::errc::not_enough_memory));
+    }
 }
 
 inline std::ifstream open_to_read(const std::filesystem::path& path) {
@@ -35,12 +51,19 @@ inline std::ifstream open_to_read(const std::filesystem::path& path) {
     return file;
 }
 
-/// Absolute, and with links followed as far as it exists.
+/// Absolute, and with links followed, also a last one whose target does not exist yet.
 inline std::filesystem::path resolved(const std::filesystem::path& path) {
     std::error_code problem;
     std::filesystem::path result = std::filesystem::absolute(path, problem);
-    if (!problem) {
+    for (int links = 0; !problem;) {  // weakly_canonical stops at a link that leads nowhere
         result = std::filesystem::weakly_canonical(result, problem);
+        if (std::error_code ignored; problem || !std::filesystem::is_symlink(result, ignored)) {
+            break;
+        }
+        result = result.parent_path() / std::filesystem::read_symlink(result, problem);
+        if (!problem && ++links > 40) {
+            problem = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+        }
     }
     if (problem) {
         fail_on_file("find", path, problem);
@@ -54,12 +77,48 @@ inline void make_folder(const std::filesystem::path& folder) {
     }
 }
 
+/// Takes a lock of this kind on an open file, and is an error if a `file_recorder` holds one. A
+/// file system that has no locks lets everyone write.
+inline void lock_file(int descriptor, int kind, const std::filesystem::path& shown) {
+    if (flock(descriptor, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        fail("cannot write ", printable(shown.string()), ": a file_recorder has it open");
+    }
+}
+
+/// A file or folder that is open only to be locked or synced. `descriptor` is -1 if opening failed.
+struct open_entry {
+    int descriptor;
+
+    explicit open_entry(const std::filesystem::path& path)
+        : descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
+    open_entry(const open_entry&) = delete;
+    open_entry& operator=(const open_entry&) = delete;
+
+    ~open_entry() {
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+    }
+};
+
 class output_file {
 public:
-    /// Errors name `shown`.
+    /// Creates or empties the file. Errors name `shown`.
     output_file(const std::filesystem::path& path, std::filesystem::path shown)
-        : shown_{std::move(shown)}, file_{std::fopen(path.c_str(), "wb")} {
-        check(file_ != nullptr);
+        : output_file{path, std::move(shown), "wbe"} {}
+
+    /// The same, but the file is locked until it is closed. If it is locked already, that is an
+    /// error, and the file stays as it is. Devices and pipes are not locked.
+    static output_file locked(const std::filesystem::path& path) {
+        output_file file{path, path, "abe"};
+        const int descriptor = fileno(file.file_.get());
+        struct stat status{};
+        file.check(fstat(descriptor, &status) == 0);
+        if (S_ISREG(status.st_mode)) {
+            lock_file(descriptor, LOCK_EX, path);
+            file.check(ftruncate(descriptor, 0) == 0);
+        }
+        return file;
     }
 
     void write(const void* bytes, std::size_t size) {
@@ -67,22 +126,31 @@ public:
     }
     void write(std::string_view text) { write(text.data(), text.size()); }
 
-    /// What was written now outlasts the process.
+    /// Hands what was written to the operating system, so that it survives a crash of the process.
     void flush() { check(std::fflush(file_.get()) == 0); }
 
-    /// And now it outlasts the machine's power.
+    /// Flushes and calls `fsync`, so that the data survives a power failure.
     void sync() {
         flush();
         check(fsync(fileno(file_.get())) == 0);
     }
 
-    void close() { check(std::fclose(file_.release()) == 0); }
+    void close() { check(closer{}(file_.release()) == 0); }
     [[nodiscard]] bool is_open() const { return file_ != nullptr; }
 
 private:
     struct closer {
-        void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+        /// A forked child shares the lock, so closing alone would not release it.
+        int operator()(std::FILE* file) const {
+            flock(fileno(file), LOCK_UN);
+            return std::fclose(file);
+        }
     };
+
+    output_file(const std::filesystem::path& path, std::filesystem::path shown, const char* mode)
+        : shown_{std::move(shown)}, file_{std::fopen(path.c_str(), mode)} {
+        check(file_ != nullptr);
+    }
 
     void check(bool succeeded) const {
         if (!succeeded) {
@@ -94,33 +162,48 @@ private:
     std::unique_ptr<std::FILE, closer> file_;
 };
 
+/// Makes a rename within `folder` survive a power failure. That cannot be done for a folder that
+/// may not be read, nor on every file system, and neither is an error.
+inline void sync_folder(const std::filesystem::path& folder) {
+    if (const open_entry opened{folder};
+        opened.descriptor >= 0 && fsync(opened.descriptor) != 0 && errno != EINVAL) {
+        fail_on_file("sync", folder);
+    }
+}
+
 /// Calls `write(output_file&)` on a new file, which takes the place of `path` only once it is
 /// whole.
 template <class Write>
 void replace_file(const std::filesystem::path& path, const Write& write) {
-    const std::filesystem::path target = resolved(path);
-    std::error_code problem;
-    const std::filesystem::file_status old = std::filesystem::status(target, problem);
-    if (exists(old) && !is_regular_file(old)) {
-        fail("cannot write ", printable(path.string()), ": it is not a regular file");
-    }
-    const std::filesystem::path draft =
-        target.parent_path() / joined(".assay-", hex_text(random_seed()));
-    try {
-        output_file file{draft, path};
-        if (exists(old)) {
-            std::filesystem::permissions(draft, old.permissions(), problem);
+    work_on_file("write", path, [&] {
+        const std::filesystem::path target = resolved(path);
+        const std::filesystem::path folder = target.parent_path();
+        std::error_code problem;
+        const std::filesystem::file_status old = std::filesystem::status(target, problem);
+        if (exists(old) && !is_regular_file(old)) {
+            fail("cannot write ", printable(path.string()), ": it is not a regular file");
         }
-        write(file);
-        file.sync();
-        file.close();
-        if (std::filesystem::rename(draft, target, problem); problem) {
-            fail_on_file("write", path, problem);
+        if (const open_entry opened{target}; opened.descriptor >= 0) {
+            lock_file(opened.descriptor, LOCK_SH, path);  // a recorder's later steps would be lost
         }
-    } catch (...) {
-        std::filesystem::remove(draft, problem);
-        throw;
-    }
+        const std::filesystem::path draft = folder / joined(".assay-", hex_text(random_seed()));
+        try {
+            output_file file{draft, path};
+            if (exists(old)) {
+                std::filesystem::permissions(draft, old.permissions(), problem);
+            }
+            write(file);
+            file.sync();
+            file.close();
+            if (std::filesystem::rename(draft, target, problem); problem) {
+                fail_on_file("write", path, problem);
+            }
+        } catch (...) {
+            std::filesystem::remove(draft, problem);
+            throw;
+        }
+        sync_folder(folder);
+    });
 }
 
 }  // namespace assay::detail

@@ -30,30 +30,34 @@ concept by_name = requires { typename C::mapped_type; };
 /// Returns `use(histograms)`. Errors name the file.
 template <class Use>
 auto with_saved(const std::filesystem::path& path, std::string_view holds, const Use& use) {
-    std::ifstream file = open_to_read(path);
-    try {
-        const histogram_file contents = read_histograms(file);
-        const auto shown = [](std::string_view form) {
-            return form == "one" ? "one histogram"
-                                 : joined("a ", printable(form), " of histograms");
-        };
-        if (contents.holds != holds) {
-            fail("it holds ", shown(contents.holds), ", but ", shown(holds), " was asked for");
+    return work_on_file("read", path, [&] {
+        std::ifstream file = open_to_read(path);
+        try {
+            const histogram_file contents = read_histograms(file, path);
+            const auto shown = [](std::string_view form) {
+                return form == "one" ? "one histogram"
+                                     : joined("a ", printable(form), " of histograms");
+            };
+            if (contents.holds != holds) {
+                fail("it holds ", shown(contents.holds), ", but ", shown(holds), " was asked for");
+            }
+            return use(contents.histograms);
+        } catch (const error& cause) {
+            fail(printable(path.string()), ": ", cause.what());
         }
-        return use(contents.histograms);
-    } catch (const error& cause) {
-        fail(printable(path.string()), ": ", cause.what());
-    }
+    });
 }
 
 }  // namespace detail
 
 template <any_histogram Histogram>
 void save_histogram(const std::filesystem::path& path, const Histogram& h) {
-    detail::write_histograms(path, {"one", {detail::to_saved(h)}});
+    detail::work_on_file("write", path,
+                         [&] { detail::write_histograms(path, {"one", {detail::to_saved(h)}}); });
 }
 
-/// `Histogram` is the type that was saved. Any other, damage or a newer version is an error.
+/// `Histogram` is the type that was saved. Any other, damage, a newer version or passing one of
+/// the limits in <assay/io/limits.hpp> is an error.
 template <any_histogram Histogram>
 [[nodiscard]] Histogram load_histogram(const std::filesystem::path& path) {
     return detail::with_saved(path, "one", [](const std::vector<detail::saved_histogram>& saved) {
@@ -66,15 +70,17 @@ template <any_histogram Histogram>
 
 template <histogram_collection Collection>
 void save_histograms(const std::filesystem::path& path, const Collection& histograms) {
-    detail::histogram_file contents{detail::by_name<Collection> ? "map" : "list"};
-    for (const auto& item : histograms) {
-        if constexpr (detail::by_name<Collection>) {
-            contents.histograms.push_back(detail::to_saved(item.second, item.first));
-        } else {
-            contents.histograms.push_back(detail::to_saved(item));
+    detail::work_on_file("write", path, [&] {
+        detail::histogram_file contents{detail::by_name<Collection> ? "map" : "list"};
+        for (const auto& item : histograms) {
+            if constexpr (detail::by_name<Collection>) {
+                contents.histograms.push_back(detail::to_saved(item.second, item.first));
+            } else {
+                contents.histograms.push_back(detail::to_saved(item));
+            }
         }
-    }
-    detail::write_histograms(path, contents);
+        detail::write_histograms(path, contents);
+    });
 }
 
 template <histogram_collection Collection>

@@ -6,13 +6,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
 #include <vector>
 
 #include <assay/io/content_check.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
+#include <assay/io/limits.hpp>
 #include <assay/io/saved_histogram.hpp>
 
 namespace assay::detail {
@@ -41,24 +46,23 @@ struct histogram_file {
     }
 };
 
-inline json histogram_to_json(const saved_histogram& h, bool named) {
-    json object = named ? json{{"name", text_to_json(h.name)}} : json::object();
-    object.update({{"kind", h.kind},
-                   {"type", h.type},
-                   {"spacing", h.spacing},
-                   {"include_high", h.rule.include_high},
-                   {"abs", h.rule.abs},
-                   {"underflow", h.slots.front()},
-                   {"overflow", h.slots[h.rule.overflow_slot()]},
-                   {"nan", h.slots[h.rule.nan_slot()]}});
-    if (h.kind == "streaming") {
-        object.update({{"most_bins", h.most_bins},
-                       {"level", h.level},
-                       {"first_cell", hex_text(h.first_cell)}});
-    }
-    object["edges"] = h.rule.edges;
-    object["counts"] = std::vector<std::uint64_t>(h.slots.begin() + 1, h.slots.end() - 2);
-    return object;
+inline std::string histogram_to_json(const saved_histogram& h, bool named) {
+    const bool is_streaming = h.kind == "streaming";
+    return json_object(
+        {{"name", named ? json_text(h.name) : ""},
+         {"kind", json_text(h.kind)},
+         {"type", json_text(h.type)},
+         {"spacing", json_text(h.spacing)},
+         {"include_high", json_flag(h.rule.include_high)},
+         {"abs", json_flag(h.rule.abs)},
+         {"underflow", json_count(h.slots.front())},
+         {"overflow", json_count(h.slots[h.rule.overflow_slot()])},
+         {"nan", json_count(h.slots[h.rule.nan_slot()])},
+         {"most_bins", is_streaming ? json_count(h.most_bins) : ""},
+         {"level", is_streaming ? json_count(h.level) : ""},
+         {"first_cell", is_streaming ? json_bits(h.first_cell) : ""},
+         {"edges", json_list(h.rule.edges, json_real)},
+         {"counts", json_counts(std::span{h.slots}.subspan(1, h.slots.size() - 3))}});
 }
 
 inline saved_histogram histogram_from(const field& object, bool named) {
@@ -79,25 +83,42 @@ inline saved_histogram histogram_from(const field& object, bool named) {
         h.most_bins = object["most_bins"].count();
         h.level = object["level"].count();
         h.first_cell = object["first_cell"].bits();
+        restore_flushed_edges(h);
     }
     return h;
 }
 
-/// One histogram to a line.
+[[noreturn]] inline void fail_on_large_file() {
+    fail("a histogram file can have at most ", max_histogram_file_bytes >> 30,
+         " GiB, which is the limit");
+}
+
+/// Writes one histogram to a line.
 inline void write_histograms(const std::filesystem::path& path, const histogram_file& contents) {
+    if (contents.histograms.size() > max_list_items) {
+        fail("a file can hold at most ", max_list_items, " histograms, which is the limit");
+    }
     replace_file(path, [&](output_file& file) {
-        std::string head = json{{"format", histogram_format},
-                                {"version", histogram_version},
-                                {"holds", contents.holds},
-                                {"check", hex_text(contents.check())}}
-                               .dump();
-        head.pop_back();
-        file.write(head + R"(,"histograms":[)");
+        std::uint64_t size = 0;
+        const auto write = [&](std::string_view text) {
+            size += text.size();
+            if (size > max_histogram_file_bytes) {
+                fail_on_large_file();
+            }
+            file.write(text);
+        };
+        std::string head = json_object({{"format", json_text(histogram_format)},
+                                        {"version", json_count(histogram_version)},
+                                        {"holds", json_text(contents.holds)},
+                                        {"check", json_bits(contents.check())},
+                                        {"histograms", "["}});
+        head.pop_back();  // the object and its list stay open
+        write(head);
         for (const char* separator = "\n"; const saved_histogram& h : contents.histograms) {
-            file.write(separator + histogram_to_json(h, contents.holds == "map").dump());
-            separator = ",\n";
+            write(std::exchange(separator, ",\n"));
+            write(histogram_to_json(h, contents.holds == "map"));
         }
-        file.write("\n]}\n");
+        write("\n]}\n");
     });
 }
 
@@ -111,20 +132,21 @@ auto about_histogram(std::size_t index, const Work& work) {
     }
 }
 
-inline histogram_file read_histograms(std::ifstream& file) {
+/// `file` is `path`, opened.
+inline histogram_file read_histograms(std::ifstream& file, const std::filesystem::path& path) {
+    std::error_code none_for_a_pipe;
+    if (const auto size = std::filesystem::file_size(path, none_for_a_pipe);
+        !none_for_a_pipe && size > max_histogram_file_bytes) {
+        fail_on_large_file();
+    }
     if (file.peek() == std::ifstream::traits_type::eof()) {
         fail("the file is empty");
     }
-    json parsed;
-    try {
-        parsed = json::parse(file);
-    } catch (const json::parse_error& cause) {
-        fail(file.eof() ? "the file ends early" : "it is not one JSON value in UTF-8", ", at byte ",
-             cause.byte);
-    } catch (const json::out_of_range&) {
-        fail("it holds a number too large for a double");
+    const parsed_json parsed = parse_json(file);
+    if (!parsed.problem.empty()) {
+        fail(parsed.problem);
     }
-    const field top{parsed, "the file"};
+    const field top{parsed.value, "the file"};
     check_format(top, histogram_format, "a file of assay histograms", histogram_version);
     histogram_file contents{top["holds"].text()};
     for (const field& object : top["histograms"].items()) {

@@ -1,100 +1,108 @@
 #pragma once
 
-// Fields of JSON objects, read strictly: nlohmann/json by itself turns -1 or 2.5 into a count.
+// Fields of JSON objects, read strictly: -1 and 2.5 are not counts.
 
 #include <algorithm>
 #include <charconv>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
 #include <vector>
-
-#include <nlohmann/json.hpp>
 
 #include <assay/core/error.hpp>
 #include <assay/core/numbers.hpp>
+#include <assay/io/json_parser.hpp>
 
 namespace assay::detail {
-
-/// Keeps fields in the order written, for people who read the file.
-using json = nlohmann::ordered_json;
-
-/// JSON strings are UTF-8, so any other text becomes a list of its bytes.
-inline json text_to_json(const std::string& text) {
-    try {
-        json string = text;
-        static_cast<void>(string.dump());
-        return string;
-    } catch (const json::type_error&) {
-        return std::vector<std::uint8_t>(text.begin(), text.end());
-    }
-}
 
 /// A JSON value, and the name of its field for errors.
 class field {
 public:
-    explicit field(const json& value, const char* name = "the line") : value_{value}, name_{name} {}
+    explicit field(const json_value& value, const char* name = "the line")
+        : value_{&value}, name_{name} {}
 
-    [[nodiscard]] bool has(const char* name) const { return value_.contains(name); }
+    [[nodiscard]] bool has(const char* name) const { return find(name) != nullptr; }
 
     field operator[](const char* name) const {
-        if (!has(name)) {
+        const json_value* const found = find(name);
+        if (found == nullptr) {
             fail(name_, " has no field \"", name, "\"");
         }
-        return field{value_[name], name};
+        return field{*found, name};
+    }
+
+    /// `read(item)` for each item of a list.
+    template <class Read>
+    [[nodiscard]] std::vector<std::invoke_result_t<Read, field>> each(const Read& read) const {
+        const auto* const list = boxed<json_container>();
+        expect(list != nullptr && !list->is_object, "a list");
+        std::vector<std::invoke_result_t<Read, field>> values;
+        values.reserve(list->items.size());
+        for (const json_value& item : list->items) {
+            values.push_back(std::invoke(read, field{item, name_}));
+        }
+        return values;
     }
 
     [[nodiscard]] std::vector<field> items() const {
-        expect(value_.is_array(), "a list");
-        std::vector<field> result;
-        for (const json& item : value_) {
-            result.emplace_back(item, name_);
-        }
-        return result;
+        return each([](const field& item) { return item; });
     }
 
     [[nodiscard]] std::uint64_t count(
         std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const {
-        if (!value_.is_number_unsigned() || value_.get<std::uint64_t>() > most) {
-            expect(false, joined("a whole number from 0 to ", most));
+        const auto* const number = std::get_if<std::uint64_t>(value_);
+        if (number == nullptr || *number > most) {
+            refuse(joined("a whole number from 0 to ", most));
         }
-        return value_.get<std::uint64_t>();
+        return *number;
     }
 
     [[nodiscard]] bool flag() const {
-        expect(value_.is_boolean(), "true or false");
-        return value_.get<bool>();
+        expect(std::holds_alternative<bool>(*value_), "true or false");
+        return std::get<bool>(*value_);
     }
 
     /// null is NaN.
     [[nodiscard]] double real() const {
-        expect(value_.is_number() || value_.is_null(), "a number or null");
-        return value_.is_null() ? not_a_number() : value_.get<double>();
+        if (const auto* const whole = std::get_if<std::uint64_t>(value_)) {
+            return static_cast<double>(*whole);
+        }
+        if (const auto* const number = std::get_if<double>(value_)) {
+            return *number;
+        }
+        expect(std::holds_alternative<std::monostate>(*value_), "a number or null");
+        return not_a_number();
     }
 
-    [[nodiscard]] std::vector<double> reals() const {
-        return each([](const field& item) { return item.real(); });
-    }
+    [[nodiscard]] std::vector<double> reals() const { return each(&field::real); }
 
     [[nodiscard]] std::vector<std::uint64_t> counts() const {
         return each([](const field& item) { return item.count(); });
     }
 
+    /// A string, or a list of bytes.
     [[nodiscard]] std::string text() const {
-        if (value_.is_string()) {
-            return value_.get<std::string>();
+        if (const auto* const string = boxed<std::string>()) {
+            return *string;
         }
-        expect(value_.is_array(), "text");
-        std::string bytes;
-        for (const field& byte : items()) {
-            bytes += static_cast<char>(byte.count(255));
-        }
-        return bytes;
+        expect(boxed<json_container>() != nullptr, "text");
+        const std::vector<char> bytes =
+            each([](const field& byte) { return static_cast<char>(byte.count(255)); });
+        return {bytes.begin(), bytes.end()};
     }
 
-    /// Many readers hold JSON numbers as doubles, so 64 bits are written as hexadecimal text.
+    [[nodiscard]] std::vector<std::string> texts() const { return each(&field::text); }
+
+    /// 64 bits, as hexadecimal text.
     [[nodiscard]] std::uint64_t bits() const {
-        const std::string digits = value_.is_string() ? value_.get<std::string>() : "";
+        const auto* const string = boxed<std::string>();
+        const std::string_view digits = string != nullptr ? *string : std::string_view{};
         const char* const end = digits.data() + digits.size();
         std::uint64_t number = 0;
         expect(digits.size() == 16 && std::from_chars(digits.data(), end, number, 16).ptr == end,
@@ -103,21 +111,32 @@ public:
     }
 
 private:
-    template <class Read>
-    [[nodiscard]] std::vector<std::invoke_result_t<Read, field>> each(const Read& read) const {
-        const std::vector<field> all = items();
-        std::vector<std::invoke_result_t<Read, field>> values(all.size());
-        std::ranges::transform(all, values.begin(), read);
-        return values;
+    template <class T>
+    [[nodiscard]] const T* boxed() const {
+        const auto* const box = std::get_if<std::unique_ptr<T>>(value_);
+        return box != nullptr ? box->get() : nullptr;
     }
+
+    /// Of several fields with one name, the last counts.
+    [[nodiscard]] const json_value* find(std::string_view name) const {
+        const auto* const object = boxed<json_container>();
+        for (std::size_t i = object != nullptr ? object->keys.size() : 0; i-- > 0;) {
+            if (object->keys[i] == name) {
+                return &object->items[i];
+            }
+        }
+        return nullptr;
+    }
+
+    [[noreturn]] void refuse(std::string_view what) const { fail("\"", name_, "\" is not ", what); }
 
     void expect(bool holds, std::string_view what) const {
         if (!holds) {
-            fail("\"", name_, "\" is not ", what);
+            refuse(what);
         }
     }
 
-    const json& value_;
+    const json_value* value_;
     const char* name_;
 };
 
@@ -133,7 +152,5 @@ inline void check_format(const field& header, const char* format, const char* wh
              " that this release reads");
     }
 }
-
-inline json real_to_json(const double& x) { return is_finite(x) ? json(x) : json(nullptr); }
 
 }  // namespace assay::detail

@@ -3,6 +3,7 @@
 // The tensors of a step as .npy files, and back.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -10,9 +11,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include <assay/core/buffer.hpp>
+#include <assay/core/complex.hpp>
 #include <assay/io/files.hpp>
 #include <assay/monitor/trace.hpp>
 
@@ -21,7 +24,7 @@ namespace assay::detail {
 static_assert(std::endian::native == std::endian::little);
 
 /// xt::dump_npy copies its tensor and ignores a full disk, so only the format is shared with it.
-template <element T>
+template <readable_element T>
 std::string npy_header(const extents& shape) {
     // numpy has no bfloat16, and itself saves that extension type as two plain bytes.
     const char kind = same_element<T, bfloat16> ? 'V' : type_name<T>().front();
@@ -43,11 +46,11 @@ std::string npy_header(const extents& shape) {
            text;
 }
 
-template <numeric_tensor X>
+template <readable_tensor X>
 void write_npy(const std::filesystem::path& path, const X& x) {
     output_file file{path, path};
     file.write(npy_header<element_t<X>>(shape_of(x)));
-    for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+    for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
         for_each_run(piece, {0, piece.size()}, piece.size(),
                      [&](auto run, std::uint64_t) { file.write(run.data(), run.size_bytes()); });
         return true;
@@ -87,10 +90,23 @@ std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem
     return kept;
 }
 
+/// 2 for a complex tensor, which is read as pairs of reals.
+inline std::uint64_t parts_of(const kept_tensor& kept) {
+    return kept.record.type.starts_with("complex") ? 2 : 1;
+}
+
+/// The type of the numbers in the file. A bool is read as its byte.
+inline std::string stored_type(const std::string& type) {
+    if (type == "complex64" || type == "complex128") {
+        return type == "complex64" ? "float32" : "float64";
+    }
+    return type == "bool" ? "uint8" : type;
+}
+
 /// Calls `use(T{})` for the type that `read_kept` should read.
 template <class Use>
 void with_kept_type(const kept_tensor& kept, const Use& use) {
-    const std::string type = kept.record.type == "bool" ? "uint8" : kept.record.type;
+    const std::string type = stored_type(kept.record.type);
     const auto try_each = [&]<class... Ts>(Ts... zeros) {
         return ((type == type_name<Ts>() && (use(zeros), true)) || ...);
     };
@@ -102,10 +118,10 @@ void with_kept_type(const kept_tensor& kept, const Use& use) {
 }
 
 /// The trace knows the type and shape, so the elements are the file's last bytes; and the digest
-/// proves that they are the ones that were recorded. A bool is read as its byte.
+/// proves that they are the ones that were recorded.
 template <element T>
 std::vector<T> read_kept(const kept_tensor& kept) {
-    const std::uint64_t size = size_of_result<T>(kept.record.shape);
+    const std::uint64_t size = size_of_result<std::array<T, 2>>(kept.record.shape) * parts_of(kept);
     const auto bytes = static_cast<std::streamsize>(size * sizeof(T));
     std::ifstream file = open_to_read(kept.file);
     if (file.seekg(0, std::ios::end).tellg() > bytes) {
@@ -118,6 +134,32 @@ std::vector<T> read_kept(const kept_tensor& kept) {
     }
     fail(printable(kept.file),
          " does not hold the tensor that the trace recorded: it is damaged, or from another run");
+}
+
+/// The folder in which the recorder of this trace file keeps tensors.
+inline std::filesystem::path tensor_folder(const std::filesystem::path& trace_file) {
+    return trace_file.string() + ".tensors";
+}
+
+/// A trace names its tensors' folder, which is wrong once both have been renamed. So this also
+/// looks in the folder that belongs to the trace's present name. A later run may have made the old
+/// folder anew, so where both hold a file of the name, the digest decides.
+inline void follow_renaming(kept_tensor& kept, const std::filesystem::path& trace_file) {
+    const std::filesystem::path renamed =
+        tensor_folder(trace_file) / std::filesystem::path{kept.file}.filename();
+    std::error_code ignored;
+    if (renamed == kept.file || !std::filesystem::is_regular_file(renamed, ignored)) {
+        return;
+    }
+    const kept_tensor found{renamed.string(), kept.record};
+    try {
+        if (std::filesystem::exists(kept.file, ignored)) {
+            with_kept_type(found, [&]<class T>(T) { read_kept<T>(found); });
+        }
+        kept = found;
+    } catch (
+        const error&) {  // NOLINT(*-empty-catch): it is another run's, so the recorded name stands
+    }
 }
 
 }  // namespace assay::detail

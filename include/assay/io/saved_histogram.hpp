@@ -3,8 +3,12 @@
 // A histogram of any type as plain data, and back.
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -72,20 +76,46 @@ H empty_like(const saved_histogram& saved) {
     return inner::make<H>(saved.rule);
 }
 
+/// The cells of a streaming histogram, unless no grid has them.
+inline std::optional<cell_span> span_of(const saved_histogram& saved) {
+    const bool is_linear = saved.spacing == spacing_name<linear>();
+    const int128 least = is_linear ? 1 - (int128{1} << 53) : 0;
+    const int128 end = is_linear ? int128{1} << 53 : float_layout<double>::infinity;
+    const auto first = static_cast<std::int64_t>(saved.first_cell);
+    const std::size_t bins = saved.rule.bins();
+    if (bins > saved.most_bins || saved.level > (is_linear ? 2098U : 62U) || first < least ||
+        int128{first} + bins > end) {
+        return std::nullopt;
+    }
+    return bins == 0 ? cell_span{}
+                     : cell_span{static_cast<int>(saved.level), first,
+                                 first + static_cast<std::int64_t>(bins) - 1};
+}
+
+/// Under flush-to-zero, release 0.2 wrote 0 for a subnormal edge. A streaming histogram's cells
+/// still give the true edge, and the file's check, which was made from that, confirms it.
+inline void restore_flushed_edges(saved_histogram& saved) {
+    std::vector<double>& edges = saved.rule.edges;
+    const std::optional<cell_span> span = span_of(saved);
+    if (!span || span->size() == 0) {
+        return;
+    }
+    const bin_rule own = saved.spacing == spacing_name<linear>()
+                             ? rule_of_cells<linear>({*span})
+                             : rule_of_cells<logarithmic>({*span});
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+        if (edges[i] == 0 && std::abs(own.edges[i]) < std::numeric_limits<double>::min()) {
+            edges[i] = own.edges[i];
+        }
+    }
+}
+
 template <any_histogram H>
     requires streaming<H>
 H empty_like(const saved_histogram& saved) {
-    constexpr bool is_linear = std::same_as<typename H::spacing_type, linear>;
-    constexpr int128 least = is_linear ? 1 - (int128{1} << 53) : 0;
-    constexpr int128 end = is_linear ? int128{1} << 53 : float_layout<double>::infinity;
     const H none{saved.most_bins, {.abs = saved.rule.abs}};
-    const auto first = static_cast<std::int64_t>(saved.first_cell);
-    const std::size_t bins = saved.rule.bins();
-    if (bins <= saved.most_bins && saved.level <= (is_linear ? 2098U : 62U) && first >= least &&
-        int128{first} + bins <= end) {
-        const cell_span span{static_cast<int>(saved.level), first,
-                             first + static_cast<std::int64_t>(bins) - 1};
-        H h = stream_steps::spread_over(none, bins > 0 ? span : cell_span{});
+    if (const std::optional<cell_span> span = span_of(saved)) {
+        H h = stream_steps::spread_over(none, *span);
         if (inner::rule(h) == saved.rule && std::ranges::all_of(h.edges(), is_finite<double>)) {
             return h;
         }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/hooks.hpp>
 #include <assay/io/kept_tensors.hpp>
 #include <assay/monitor/nan_guard.hpp>
 
@@ -56,5 +57,8 @@ private:
     std::filesystem::path folder_;
     nan_guard guard_;
 };
+
+template <>
+inline constexpr bool detail::judges_values<saving_guard> = true;
 
 }  // namespace assay

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/io/kept_tensors.hpp>
 #include <assay/monitor/diff.hpp>
@@ -62,8 +63,8 @@ private:
         for (std::size_t i = 0; i < got.size(); ++i) {
             if (digest_bits(expected[i]) != digest_bits(got[i]) && !passes(expected[i], got[i]) &&
                 errors.beyond_tolerance++ == 0) {
-                first_beyond =
-                    joined(coordinates_text(i, file.record.shape), " of ", printable(file.file));
+                first_beyond = joined(coordinates_text(i / parts_of(file), file.record.shape),
+                                      " of ", printable(file.file));
             }
         }
     }
@@ -86,6 +87,12 @@ private:
             errors.relative = std::max(errors.relative, size > 0 ? distance / size : unbounded());
         }
         errors.ulps = std::max(errors.ulps, ulps);
+        if (!is_finite_value(distance)) {  // halves cannot overflow, as both sides could otherwise
+            const double half =
+                std::abs(static_cast<double>(got) / 2 - static_cast<double>(expected) / 2);
+            return ulps <= allowed_.ulps ||
+                   half <= allowed_.absolute / 2 + allowed_.relative * (size / 2);
+        }
         return ulps <= allowed_.ulps || distance <= allowed_.absolute + allowed_.relative * size;
     }
 
@@ -122,10 +129,11 @@ inline bool measure(step_difference& difference, const recorded_step& expected,
         errors.ulps == std::numeric_limits<std::uint64_t>::max() ? "inf" : text_of(errors.ulps),
         " ULP");
     if (errors.beyond_tolerance == 0) {
+        const std::string unread = unread_parts(expected, got);
         difference.text =
             joined(step_text(got.index, difference.got_entry.value_or(0),
                              joined(" (", printable(got.name), "): within tolerance")),
-                   "; ", sizes);
+                   "; ", sizes, unread.empty() ? "" : "; not compared: ", unread);
         return true;
     }
     difference.text +=
@@ -153,8 +161,11 @@ inline bool measure(step_difference& difference, const recorded_step& expected,
         const bool is_tolerated =
             difference.kind >= mismatch::input && difference.expected_entry &&
             difference.got_entry && !got.steps[*difference.got_entry].is_note() &&
-            detail::measure(difference, expected.steps[*difference.expected_entry],
-                            got.steps[*difference.got_entry], allowed);
+            detail::in_standard_mode([&] {
+                return detail::measure(difference,
+                                       expected.steps[difference.expected_entry.value_or(0)],
+                                       got.steps[difference.got_entry.value_or(0)], allowed);
+            });
         (is_tolerated ? result.tolerated : result.steps).push_back(std::move(difference));
     }
     return result;

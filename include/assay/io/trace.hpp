@@ -1,12 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <string>
 #include <utility>
 
 #include <assay/io/files.hpp>
+#include <assay/io/json_parser.hpp>
+#include <assay/io/kept_tensors.hpp>
+#include <assay/io/limits.hpp>
 #include <assay/io/trace_lines.hpp>
 #include <assay/monitor/trace.hpp>
 
@@ -17,30 +22,35 @@ class trace_reader {
 public:
     explicit trace_reader(const std::filesystem::path& path) : file_{open_to_read(path)} {
         std::error_code none_for_a_pipe;
-        folder_ = std::filesystem::canonical(path, none_for_a_pipe).parent_path();
+        path_ = std::filesystem::canonical(path, none_for_a_pipe);
     }
 
     [[nodiscard]] std::size_t line_number() const { return number_; }
 
     trace read() {
         const bool streamed = read_header();
+        const std::filesystem::path folder = path_.parent_path();
         trace result{.complete = false};
         while (next_line()) {
-            const json line = json::parse(text_, nullptr, false);
-            if (line.is_discarded() && streamed && file_.eof()) {
+            const parsed_json parsed = parse_line();
+            if (!parsed.problem.empty() && streamed && file_.eof()) {
                 break;  // the crash came in the middle of this line
             }
-            if (line.is_discarded()) {
+            if (!parsed.problem.empty()) {
                 fail("it is not valid JSON");
             }
-            if (field{line}.has("end")) {
-                result.complete = check_last_line(field{line}, result.size());
+            const field line{parsed.value};
+            if (line.has("end")) {
+                read_last_line(line, result);
                 if (next_line()) {
                     fail("it follows the end of the trace");
                 }
                 return result;
             }
-            result.steps.push_back(step_from(field{line}, result.size(), folder_));
+            result.steps.push_back(step_from(line, result.size(), folder));
+            for (kept_tensor& kept : result.steps.back().kept) {
+                follow_renaming(kept, path_);
+            }
         }
         if (!streamed) {
             fail("the file ends early, after ", counted(result.size(), "step"));
@@ -57,24 +67,51 @@ private:
         if (text_.empty() && file_.eof()) {
             fail("the file is empty");
         }
-        return check_header(field{json::parse(text_, nullptr, false)});
+        const parsed_json header = parse_line();
+        if (!header.problem.empty()) {
+            fail("this is not an assay trace");
+        }
+        return check_header(field{header.value});
+    }
+
+    parsed_json parse_line() {
+        std::istringstream line{std::exchange(text_, {})};
+        return parse_json(line);
     }
 
     /// Passes over blank lines.
     bool next_line() {
-        while (++number_, std::getline(file_, text_)) {
+        do {
+            ++number_;
+            read_line();
             if (text_.find_first_not_of(" \t\r") != std::string::npos) {
                 return true;
             }
-        }
-        if (file_.bad()) {
-            fail("reading failed");
-        }
+        } while (!file_.eof());
         return false;
     }
 
+    /// Reads a piece at a time, since std::getline would take a line of any length into memory.
+    void read_line() {
+        text_.clear();
+        std::array<char, 16384> piece;  // NOLINT(*-member-init): written first
+        for (bool is_whole = file_.eof(); !is_whole;) {
+            file_.clear();
+            const bool has_line_break = file_.getline(piece.data(), std::ssize(piece)).good();
+            if (file_.bad()) {
+                fail("reading failed");
+            }
+            const auto size = static_cast<std::size_t>(file_.gcount()) - (has_line_break ? 1 : 0);
+            if (text_.size() + size > max_line_bytes) {
+                fail_on_long_line();
+            }
+            text_.append(piece.data(), size);
+            is_whole = has_line_break || file_.eof();
+        }
+    }
+
     std::ifstream file_;
-    std::filesystem::path folder_;
+    std::filesystem::path path_;
     std::string text_;
     std::size_t number_ = 1;
 };
@@ -83,25 +120,28 @@ private:
 
 /// Writes JSON Lines. A file that is already there stays as it is until the new one is whole.
 inline void save_trace(const std::filesystem::path& path, const trace& recorded) {
-    const std::filesystem::path folder = detail::resolved(path).parent_path();
     detail::replace_file(path, [&](detail::output_file& file) {
+        const std::filesystem::path folder = detail::resolved(path).parent_path();
         file.write(detail::header_line(false));
         for (std::size_t entry = 0; entry < recorded.size(); ++entry) {
             file.write(detail::step_line(recorded.steps[entry], entry, folder));
         }
-        file.write(detail::last_line(recorded.size(), recorded.complete));
+        file.write(detail::last_line(recorded, recorded.size()));
     });
 }
 
-/// Damage, or a newer version, is an error that gives the line.
+/// Damage, a newer version or passing one of the limits in <assay/io/limits.hpp> is an error that
+/// gives the line.
 [[nodiscard]] inline trace load_trace(const std::filesystem::path& path) {
-    detail::trace_reader reader{path};
-    try {
-        return reader.read();
-    } catch (const error& cause) {
-        detail::fail(detail::printable(path.string()), ", line ", reader.line_number(), ": ",
-                     cause.what());
-    }
+    return detail::work_on_file("read", path, [&] {
+        detail::trace_reader reader{path};
+        try {
+            return reader.read();
+        } catch (const error& cause) {
+            detail::fail(detail::printable(path.string()), ", line ", reader.line_number(), ": ",
+                         cause.what());
+        }
+    });
 }
 
 }  // namespace assay

@@ -7,12 +7,14 @@
 #include <filesystem>
 #include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <assay/io/content_check.hpp>
 #include <assay/io/details_json.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
 #include <assay/monitor/trace.hpp>
 
 namespace assay::detail {
@@ -44,12 +46,6 @@ inline std::uint64_t line_check(const recorded_step& step, std::size_t entry) {
     return check.value();
 }
 
-inline void put_record(json& object, const value_record& record) {
-    object["type"] = text_to_json(record.type);
-    object["shape"] = record.shape;
-    object["digest"] = hex_text(record.digest);
-}
-
 inline value_record record_from(const field& object) {
     value_record record{.type = object["type"].text(), .digest = object["digest"].bits()};
     for (const field& extent : object["shape"].items()) {
@@ -60,16 +56,16 @@ inline value_record record_from(const field& object) {
     return record;
 }
 
-inline json summary_to_json(const summary& s) {
-    return {{"count", s.count},
-            {"nan", s.nan},
-            {"pos_inf", s.pos_inf},
-            {"neg_inf", s.neg_inf},
-            {"zeros", s.zeros},
-            {"min", real_to_json(s.min)},
-            {"max", real_to_json(s.max)},
-            {"mean", real_to_json(s.mean)},
-            {"stddev", real_to_json(s.stddev)}};
+inline std::string summary_to_json(const summary& s) {
+    return json_object({{"count", json_count(s.count)},
+                        {"nan", json_count(s.nan)},
+                        {"pos_inf", json_count(s.pos_inf)},
+                        {"neg_inf", json_count(s.neg_inf)},
+                        {"zeros", json_count(s.zeros)},
+                        {"min", json_real(s.min)},
+                        {"max", json_real(s.max)},
+                        {"mean", json_real(s.mean)},
+                        {"stddev", json_real(s.stddev)}});
 }
 
 inline summary summary_from(const field& s) {
@@ -78,29 +74,50 @@ inline summary summary_from(const field& s) {
             s["max"].real(),      s["mean"].real(),   s["stddev"].real()};
 }
 
+inline std::string kept_to_json(const kept_tensor& kept) {
+    return json_object({{"file", json_text(kept.file)},
+                        {"type", json_text(kept.record.type)},
+                        {"shape", json_counts(kept.record.shape)},
+                        {"digest", json_bits(kept.record.digest)}});
+}
+
+[[noreturn]] inline void fail_on_long_line() {
+    fail("the line is longer than ", max_line_bytes >> 20, " MiB, which is the limit");
+}
+
+/// Adds the line break.
+inline std::string checked_line(std::string line) {
+    if (line.size() > max_line_bytes) {
+        fail_on_long_line();
+    }
+    line += '\n';
+    return line;
+}
+
 /// Kept files are named from `folder`, the trace file's, so that both can move together.
 inline std::string step_line(recorded_step step, std::size_t entry,
-                             const std::filesystem::path& folder) {
-    json line{{"entry", entry}, {"index", step.index}, {"name", text_to_json(step.name)}};
-    put_record(line, step.output);
-    line["summary"] = summary_to_json(step.output.summary);
-    line["inputs"] = json::array();
-    for (const std::uint64_t input : step.inputs) {
-        line["inputs"].push_back(hex_text(input));
-    }
-    if (!step.text.empty()) {
-        line["text"] = text_to_json(step.text);
-    }
+                             const std::filesystem::path& folder) try {
     for (kept_tensor& kept : step.kept) {
         kept.file = resolved(kept.file).lexically_proximate(folder).string();
-        line["kept"].push_back({{"file", text_to_json(kept.file)}});
-        put_record(line["kept"].back(), kept.record);
     }
-    if (step.details) {
-        line["details"] = details_to_json(*step.details);
-    }
-    line["check"] = hex_text(line_check(step, entry));
-    return line.dump() + '\n';
+    const bool has_types = !step.input_types.empty();
+    return checked_line(json_object(
+        {{"entry", json_count(entry)},
+         {"index", json_count(step.index)},
+         {"name", json_text(step.name)},
+         {"type", json_text(step.output.type)},
+         {"shape", json_counts(step.output.shape)},
+         {"digest", json_bits(step.output.digest)},
+         {"summary", summary_to_json(step.output.summary)},
+         {"inputs", json_list(step.inputs, json_bits)},
+         {"input_types", has_types ? json_list(step.input_types, json_text) : ""},
+         {"text", step.text.empty() ? "" : json_text(step.text)},
+         {"kept", step.kept.empty() ? "" : json_list(step.kept, kept_to_json)},
+         {"details", step.details ? details_to_json(*step.details) : ""},
+         {"check", json_bits(line_check(step, entry))},
+         {"input_types_check", has_types ? json_bits(check_of(step.input_types)) : ""}}));
+} catch (const error& cause) {
+    fail("cannot write entry ", entry, " of a trace: ", cause.what());
 }
 
 inline recorded_step step_from(const field& line, std::size_t entry,
@@ -110,9 +127,8 @@ inline recorded_step step_from(const field& line, std::size_t entry,
     }
     recorded_step step{line["name"].text(), line["index"].count(), record_from(line)};
     step.output.summary = summary_from(line["summary"]);
-    for (const field& input : line["inputs"].items()) {
-        step.inputs.push_back(input.bits());
-    }
+    step.inputs = line["inputs"].each(&field::bits);
+    step.input_types = checked_texts(line, "input_types", "input_types_check");
     step.text = line.has("text") ? line["text"].text() : "";
     for (const field& kept : line.has("kept") ? line["kept"].items() : std::vector<field>{}) {
         step.kept.push_back({kept["file"].text(), record_from(kept)});
@@ -129,11 +145,9 @@ inline recorded_step step_from(const field& line, std::size_t entry,
 
 /// A streamed file may lack its last line; any other must have it.
 inline std::string header_line(bool streamed) {
-    return json{{"format", trace_format},
-                {"version", trace_version},
-                {"written", streamed ? "step by step" : "whole"}}
-               .dump() +
-           '\n';
+    return checked_line(json_object({{"format", json_text(trace_format)},
+                                     {"version", json_count(trace_version)},
+                                     {"written", json_text(streamed ? "step by step" : "whole")}}));
 }
 
 /// Returns whether the file was streamed.
@@ -146,12 +160,19 @@ inline bool check_header(const field& line) {
     return written != "whole";
 }
 
-inline std::string last_line(std::size_t steps, bool complete) {
-    return json{{"end", complete ? "complete" : "cut short"}, {"steps", steps}}.dump() + '\n';
+/// `steps` is given apart, since a `file_recorder` keeps none in its trace.
+inline std::string last_line(const trace& recorded, std::size_t steps) {
+    const bool has_names = !recorded.unmatched.empty();
+    return checked_line(json_object(
+        {{"end", json_text(recorded.complete ? "complete" : "cut short")},
+         {"unmatched", has_names ? json_list(recorded.unmatched, json_text) : ""},
+         {"steps", json_count(steps)},
+         {"unmatched_check", has_names ? json_bits(check_of(recorded.unmatched)) : ""}}));
 }
 
-/// Returns whether the trace is complete.
-inline bool check_last_line(const field& line, std::size_t steps) {
+/// Checks the last line against the steps that were read, and takes the rest of the trace from it.
+inline void read_last_line(const field& line, trace& recorded) {
+    const std::size_t steps = recorded.size();
     if (line["steps"].count() != steps) {
         fail("it counts ", counted(line["steps"].count(), "step"), ", but the file holds ", steps);
     }
@@ -159,7 +180,8 @@ inline bool check_last_line(const field& line, std::size_t steps) {
     if (end != "complete" && end != "cut short") {
         fail(R"("end" is neither "complete" nor "cut short")");
     }
-    return end == "complete";
+    recorded.complete = end == "complete";
+    recorded.unmatched = checked_texts(line, "unmatched", "unmatched_check");
 }
 
 }  // namespace assay::detail

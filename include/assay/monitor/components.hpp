@@ -29,6 +29,8 @@ struct component {
     std::string path;
     /// False for lengths, edges and the like, which guards and summaries leave out.
     bool is_data = true;
+    /// True for a long double that lost digits on its way to a double.
+    bool is_rounded = false;
 
     [[nodiscard]] component member(std::string_view name, bool data = true) const {
         return {joined(path, name), is_data && data};
@@ -49,15 +51,20 @@ auto backend_for([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X&
 }
 
 /// `split(exec, value, whole, visit)` calls `visit(backend, tensor, component)` for each tensor of
-/// the value. `kind` is empty for a lone tensor or number.
+/// the value. `kind` is empty for a lone tensor or number. `is_whole` is false if the value holds
+/// something that `split` passes over.
 template <class Value>
 struct anatomy {
     static constexpr std::string_view kind = "other";
+    static constexpr bool is_whole = false;
     static void split(const auto&, const Value&, const component&, auto&) {}
 };
 
 template <class Value>
 concept understood = anatomy<Value>::kind != "other";
+
+template <class Value>
+concept wholly_readable = anatomy<std::remove_cvref_t<Value>>::is_whole;
 
 template <class Backend, class Value, class Visit>
 void for_each_component(const Backend& exec, const Value& value, Visit&& visit,
@@ -65,32 +72,38 @@ void for_each_component(const Backend& exec, const Value& value, Visit&& visit,
     anatomy<Value>::split(exec, value, whole, visit);
 }
 
-template <numeric_tensor X>
+template <readable_tensor X>
 struct anatomy<X> {
     static constexpr std::string_view kind{};
+    static constexpr bool is_whole = true;
     static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
         visit(backend_for(exec, x), x, whole);
     }
 };
 
 template <class Number>
-    requires element<Number> || std::floating_point<Number>
+    requires(!tensor<Number> && (readable_element<Number> || std::floating_point<Number>))
 struct anatomy<Number> {
     static constexpr std::string_view kind{};
+    static constexpr bool is_whole = true;
     static void split(const auto& /*exec*/, const Number& x, const component& whole, auto& visit) {
-        if constexpr (element<Number>) {
+        if constexpr (readable_element<Number>) {
             // Out of the optimiser's sight, which under -ffast-math could assume the number finite.
             visit(scalar{}, view(opaque(&x), {}), whole);
         } else {
-            anatomy<double>::split(scalar{}, static_cast<double>(x), whole, visit);
+            const auto nearest = static_cast<double>(x);
+            anatomy<double>::split(scalar{}, nearest,
+                                   {whole.path, whole.is_data, !is_nan(nearest) && nearest != x},
+                                   visit);
         }
     }
 };
 
 template <flat_memory List>
-    requires(!numeric_tensor<List> && understood<std::ranges::range_value_t<List>>)
+    requires(!readable_tensor<List> && understood<std::ranges::range_value_t<List>>)
 struct anatomy<List> {
     static constexpr std::string_view kind = "list";
+    static constexpr bool is_whole = wholly_readable<std::ranges::range_value_t<List>>;
     static void split(const auto& exec, const List& list, const component& whole, auto& visit) {
         for (std::size_t i = 0; const auto& value : list) {
             for_each_component(exec, value, visit, whole.element(i++));
@@ -99,9 +112,15 @@ struct anatomy<List> {
 };
 
 template <class Tuple>
+inline constexpr bool all_wholly_readable = false;
+template <template <class...> class Tuple, class... Members>
+inline constexpr bool all_wholly_readable<Tuple<Members...>> = (wholly_readable<Members> && ...);
+
+template <class Tuple>
     requires is_tuple<Tuple>
 struct anatomy<Tuple> {
     static constexpr std::string_view kind = "tuple";
+    static constexpr bool is_whole = all_wholly_readable<Tuple>;
     static void split(const auto& exec, const Tuple& tuple, const component& whole, auto& visit) {
         [[maybe_unused]] std::size_t i = 0;
         std::apply(
@@ -115,6 +134,7 @@ struct anatomy<Tuple> {
 template <understood Value>
 struct anatomy<std::optional<Value>> {
     static constexpr std::string_view kind = "optional";
+    static constexpr bool is_whole = wholly_readable<Value>;
     static void split(const auto& exec, const std::optional<Value>& value, const component& whole,
                       auto& visit) {
         if (value) {
@@ -123,7 +143,9 @@ struct anatomy<std::optional<Value>> {
     }
 };
 
+template <class T>
 struct values_and_lengths {
+    static constexpr bool is_whole = readable_element<T>;
     static void split(const auto& exec, const auto& result, const component& whole, auto& visit) {
         for_each_component(exec, result.values, visit, whole.member(".values"));
         for_each_component(exec, result.lengths, visit, whole.member(".lengths", false));
@@ -131,18 +153,19 @@ struct values_and_lengths {
 };
 
 template <class T, class Length, class Backend>
-struct anatomy<gathered<T, Length, Backend>> : values_and_lengths {
+struct anatomy<gathered<T, Length, Backend>> : values_and_lengths<T> {
     static constexpr std::string_view kind = "gathered";
 };
 
 template <class T, class Length, class Backend>
-struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths {
+struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths<T> {
     static constexpr std::string_view kind = "padded_ranges";
 };
 
 template <class T, class Values>
 struct anatomy<selected_rows<T, Values>> {
     static constexpr std::string_view kind = "selected_rows";
+    static constexpr bool is_whole = wholly_readable<Values>;
     static void split(const auto& exec, const selected_rows<T, Values>& table,
                       const component& whole, auto& visit) {
         for_each_component(exec, table.values, visit, whole.member(".values"));
@@ -154,6 +177,7 @@ struct anatomy<selected_rows<T, Values>> {
 template <any_histogram Histogram>
 struct anatomy<Histogram> {
     static constexpr std::string_view kind = "histogram";
+    static constexpr bool is_whole = true;
     static void split(const auto& exec, const Histogram& h, const component& whole, auto& visit) {
         const std::array outside{h.underflow(), h.overflow(), h.nan()};
         for_each_component(exec, h.counts(), visit, whole.member(".counts"));
@@ -167,6 +191,7 @@ struct anatomy<Histogram> {
 template <>
 struct anatomy<summary> {
     static constexpr std::string_view kind = "summary";
+    static constexpr bool is_whole = true;
     static void split(const auto& /*exec*/, const summary& s, const component& whole, auto& visit) {
         visit(scalar{}, std::array{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros},
               whole.member(".counts", false));

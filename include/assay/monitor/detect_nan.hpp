@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/hooks.hpp>
 #include <assay/core/step.hpp>
 #include <assay/monitor/findings.hpp>
 
@@ -16,7 +17,7 @@ public:
 
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        constexpr detail::flaw_rule rule{.inf = false};
+        constexpr detail::flaw_rule rule{.pos_inf = false, .neg_inf = false};
         if (const auto found = detail::first_flaw(exec, output, rule)) [[unlikely]] {
             ++reports_;
             *out_ << detail::report_flaw("detect_nan", exec, rule, at, *found, output, inputs...)
@@ -31,5 +32,8 @@ private:
     std::ostream* out_;
     std::uint64_t reports_ = 0;
 };
+
+template <>
+inline constexpr bool detail::judges_values<detect_nan> = true;
 
 }  // namespace assay

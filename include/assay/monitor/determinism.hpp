@@ -52,20 +52,26 @@ inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_
 }  // namespace detail
 
 /// Records `run(monitor)` once, then replays it in each trial with the heap shifted. Throws
-/// `mismatch_error` at the first step that differs.
+/// `mismatch_error` at the first step that differs, and an `error` if no step had a value to
+/// compare.
 template <monitored_run Run>
 void check_determinism(Run&& run, const determinism_options& options = {}) {
     const std::int64_t trials = options.trials.within("check_determinism", "trials", 1);
     const std::uint64_t seed = options.seed.within("check_determinism", "seed", 0);
     recorder first;
     run(first);
-    if (first.trace().size() == 0) {
+    trace recorded = std::move(first).trace();
+    recorded.complete = true;  // `run` has returned, so it has dealt with any exception
+    if (recorded.size() == 0) {
         detail::fail(
             "check_determinism: the run showed the monitor no step; pass it to assay::monitored or "
-            "assay::probe");
+            "assay::probe",
+            recorded.unmatched.empty()
+                ? ""
+                : detail::joined("\n", detail::unmatched_text(recorded.unmatched)));
     }
     for (std::int64_t trial = 1; trial <= trials; ++trial) {
-        replayer replay{first.trace()};
+        replayer replay{recorded};
         const auto held = detail::shift_heap(seed, trial);
         try {
             run(replay);

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <optional>
-#include <ostream>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -16,68 +14,9 @@
 #include <assay/core/step.hpp>
 #include <assay/monitor/mismatch.hpp>
 #include <assay/monitor/trace.hpp>
+#include <assay/monitor/trace_diff.hpp>
 
 namespace assay {
-
-/// How far a step's kept tensors are from the expected ones. Each error is the greatest of any
-/// element, and unbounded where a NaN or an infinity meets something else.
-struct tensor_errors {
-    double absolute = 0;
-    /// Over the expected magnitude.
-    double relative = 0;
-    /// Representable values apart; for integers, the difference.
-    std::uint64_t ulps = 0;
-    std::uint64_t count = 0;
-    std::uint64_t beyond_tolerance = 0;
-};
-
-struct step_difference {
-    owned_step step;
-    mismatch kind = mismatch::output;
-    /// The places in the two traces. An extra or a missing step has only one.
-    std::optional<std::size_t> expected_entry{};
-    std::optional<std::size_t> got_entry{};
-    std::string text{};
-    /// Only from a comparison with a tolerance, where both runs kept the output.
-    std::optional<tensor_errors> errors{};
-};
-
-struct trace_diff {
-    /// The steps that differ, in order.
-    std::vector<step_difference> steps{};
-    /// Those whose bits differ, but by no more than the tolerance. They are not among `steps`.
-    std::vector<step_difference> tolerated{};
-    std::size_t identical = 0;
-
-    [[nodiscard]] bool agree() const { return steps.empty(); }
-
-    /// Where the runs diverge.
-    [[nodiscard]] std::optional<step_difference> first() const {
-        return agree() ? std::nullopt : std::optional{steps.front()};
-    }
-
-    /// Without a line break at its end.
-    [[nodiscard]] std::string to_string() const {
-        using detail::joined;
-        std::string text =
-            agree() ? "the runs agree: "
-                    : joined("the runs diverge at ", detail::printable(steps[0].step.name), ": ",
-                             steps.size(), " differing, ");
-        text += joined(tolerated.empty() ? "" : joined(tolerated.size(), " within tolerance, "),
-                       detail::counted(identical, "identical step"));
-        for (const auto* list : {&steps, &tolerated}) {
-            for (const step_difference& difference : *list) {
-                text += joined("\n", difference.text);
-            }
-        }
-        return text;
-    }
-
-    friend std::ostream& operator<<(std::ostream& out, const trace_diff& diff) {
-        return out << diff.to_string();
-    }
-};
-
 namespace detail {
 
 /// Pairs the steps of two traces.
@@ -135,6 +74,27 @@ private:
     std::map<std::string_view, std::vector<std::size_t>> entries_;
 };
 
+/// The reasons for `trace_diff::inconclusive`, joined by "and".
+inline std::string why_inconclusive(const trace& expected, const trace& got, bool compared_values) {
+    std::string reasons;
+    const auto add = [&](std::string_view reason) {
+        reasons += joined(reasons.empty() ? "" : " and ", reason);
+    };
+    const auto add_state = [&](bool of_expected, bool of_got, std::string_view state) {
+        if (of_expected && of_got) {
+            add(joined("both runs were ", state));
+        } else if (of_expected || of_got) {
+            add(joined(of_expected ? "the expected" : "the second", " run was ", state));
+        }
+    };
+    add_state(!expected.complete, !got.complete, "cut short");
+    add_state(expected.size() == 0, got.size() == 0, "empty");
+    if (!compared_values && expected.size() > 0 && got.size() > 0) {
+        add("nothing was compared");
+    }
+    return reasons;
+}
+
 }  // namespace detail
 
 /// Compares bits, as a replay does, but goes on to the end. Steps are paired by name, in order, so
@@ -143,6 +103,7 @@ private:
 [[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got) {
     const detail::step_aligner aligner{expected, got};
     trace_diff result;
+    bool compared_values = false;
     for (std::size_t i = 0, j = 0; i < expected.size() || j < got.size(); ++i, ++j) {
         const auto [next_i, next_j] = aligner.next_pair(i, j);
         for (; i < next_i; ++i) {
@@ -165,16 +126,22 @@ private:
             break;
         }
         const recorded_step& b = got.steps[j];
+        compared_values = compared_values || detail::compares_values(expected.steps[i], b);
         if (const auto kind = detail::mismatch_between(expected.steps[i], b)) {
             result.steps.push_back({{b.name, b.index},
                                     *kind,
                                     i,
                                     j,
                                     detail::mismatch_text(*kind, j, &expected.steps[i], &b)});
+        } else if (auto unread = detail::uncompared(expected.steps[i], i, b, j)) {
+            result.not_compared.push_back(std::move(*unread));
         } else {
             ++result.identical;
         }
     }
+    result.inconclusive = detail::why_inconclusive(expected, got, compared_values);
+    result.unmatched_names = expected.unmatched;
+    detail::append_new(result.unmatched_names, got.unmatched);
     return result;
 }
 

@@ -10,9 +10,11 @@
 #include <functional>
 #include <initializer_list>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -36,6 +38,9 @@ public:
         return test_ ? test_(name) : std::ranges::find(names_, name) != names_.end();
     }
 
+    /// The names that were listed. A test lists none.
+    [[nodiscard]] std::span<const std::string> listed() const { return names_; }
+
 private:
     std::vector<std::string> names_;
     std::function<bool(std::string_view)> test_;
@@ -45,8 +50,10 @@ namespace detail {
 
 struct name_gate {
     step_names names;
+    std::vector<std::string> unmatched{};
 
-    [[nodiscard]] bool passes(const step& at, bool /*has_ended*/) const {
+    bool passes(const step& at, bool /*has_ended*/) {
+        std::erase(unmatched, at.name);
         return names.contains(at.name);
     }
 };
@@ -70,6 +77,20 @@ struct gated {
 
     mutable Gate gate;
     monitor_set<Monitor> monitor;
+
+    /// The names that this filter, or one within it, lists and that no step has had so far.
+    [[nodiscard]] std::vector<std::string> unmatched() const {
+        std::vector<std::string> names = monitor.unmatched();
+        if constexpr (std::same_as<Gate, name_gate>) {
+            append_new(names, gate.unmatched);
+        }
+        return names;
+    }
+
+    template <class Notice>
+    friend void assay_notify(const gated& filter, const Notice& notice) {
+        notify(filter.monitor, notice);
+    }
 
     template <class Backend, class... Inputs>
         requires has_before<Monitor, Backend, Inputs...>
@@ -97,12 +118,21 @@ struct gated {
     }
 };
 
+template <class Gate, class Monitor>
+inline constexpr bool judges_values<gated<Gate, Monitor>> =
+    judges_values<std::remove_cvref_t<Monitor>>;
+
 }  // namespace detail
 
 /// `monitor` at the steps of these names. An lvalue is kept by reference, here and in `every`.
+/// The result's `unmatched()` lists the names that no step has had, and so does a recorder's trace.
 template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::name_gate, Monitor> only(step_names names, Monitor&& monitor) {
-    return {{std::move(names)}, {std::tuple<Monitor>{std::forward<Monitor>(monitor)}}};
+    detail::gated<detail::name_gate, Monitor> filter{
+        {std::move(names)}, {std::tuple<Monitor>{std::forward<Monitor>(monitor)}}};
+    detail::append_new(filter.gate.unmatched, filter.gate.names.listed());
+    detail::notify(filter.monitor, detail::steps_wanted{filter.gate.unmatched});
+    return filter;
 }
 
 /// `monitor` in the runs 0, n, 2n, ... The result counts the runs, so it must outlive them.

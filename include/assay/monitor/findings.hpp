@@ -13,6 +13,8 @@
 #include <string>
 #include <string_view>
 
+#include <assay/core/complex.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/step.hpp>
 #include <assay/monitor/components.hpp>
 #include <assay/monitor/value_record.hpp>
@@ -29,26 +31,32 @@ struct finding {
 
 template <class Backend, class X>
 bool has_flaw(const Backend& exec, const X& x, const flaw_rule& rule) {
-    if (rule.above >= greatest_of<element_t<X>>) {
+    if (rule.above >= greatest_of<part_t<element_t<X>>>) {
         const bool has_nonfinite = first_nonfinite(exec, x).has_value();
-        if (!has_nonfinite || (rule.nan && rule.inf)) {
+        if (!has_nonfinite || (rule.nan && rule.pos_inf && rule.neg_inf)) {
             return has_nonfinite;
         }
     }
     const summary s = summarize(exec, x);
-    return (rule.nan && s.nan > 0) || (rule.inf && s.pos_inf + s.neg_inf > 0) ||
-           (s.finite() > 0 && std::max(-s.min, s.max) > rule.above);
+    return (rule.nan && s.nan > 0) || (rule.pos_inf && s.pos_inf > 0) ||
+           (rule.neg_inf && s.neg_inf > 0) ||
+           (s.finite() > 0 &&
+            in_standard_mode([&] { return std::max(-s.min, s.max) > rule.above; }));
 }
 
+/// The position in `found` counts reals, of which an element has `parts`.
 inline finding finding_at(bad_value found, const flaw_rule& rule, const extents& shape,
-                          const component& part) {
+                          std::uint64_t parts, const component& part) {
     constexpr std::array<std::string_view, 5> names{"a bad value", "NaN", "+inf", "-inf",
                                                     "a magnitude above "};
-    return {found.position,
+    const std::uint64_t position = found.position / parts;
+    const char* const which =
+        found.position % 2 == 0 ? ", in the real part" : ", in the imaginary part";
+    return {position,
             joined(names[static_cast<std::size_t>(found.kind)],
                    found.kind == flaw::too_large ? text_of(rule.above) : "",
-                   shape.size() > 0 ? joined(" at ", coordinates_text(found.position, shape)) : "",
-                   part.path.empty() ? "" : " in ", part.path)};
+                   shape.size() > 0 ? joined(" at ", coordinates_text(position, shape)) : "",
+                   part.path.empty() ? "" : " in ", part.path, parts == 2 ? which : "")};
 }
 
 /// Integers are never bad.
@@ -57,13 +65,15 @@ std::optional<finding> first_flaw(const Backend& exec, const Value& value, const
     std::optional<finding> first;
     for_each_component(
         exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
-            if constexpr (real_element<element_t<X>>) {
+            if constexpr (real_element<part_t<element_t<X>>>) {
                 if (first || !part.is_data) {
                     return;
                 }
                 if (const auto& x = settled(given); has_flaw(side, x, rule)) [[unlikely]] {
-                    first = finding_at(find_bad_value(side, memory_of(x), rule), rule, shape_of(x),
-                                       part);
+                    const bad_value found = in_standard_mode(
+                        [&] { return find_bad_value(side, as_reals(memory_of(x)), rule); });
+                    first =
+                        finding_at(found, rule, shape_of(x), parts_per_element<element_t<X>>, part);
                 }
             }
         });

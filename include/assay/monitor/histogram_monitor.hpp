@@ -15,7 +15,8 @@
 
 namespace assay {
 
-/// Keeps a streaming histogram of the outputs of each step, by name, across runs.
+/// Keeps a streaming histogram of the outputs of each step, by name, across runs. Complex numbers
+/// have no order, so it passes over them.
 template <streaming_spacing Spacing = linear>
 class histogram_monitor {
 public:
@@ -32,9 +33,12 @@ public:
     void after(const Backend& exec, const step& at, const Output& output,
                const Inputs&... /*inputs*/) {
         detail::for_each_component(
-            exec, output, [&](const auto& side, const auto& x, const detail::component& part) {
-                if (part.is_data) {
-                    detail::stream_steps::add(entry(at.name), side, x);
+            exec, output,
+            [&]<class X>(const auto& side, const X& x, const detail::component& part) {
+                if constexpr (numeric_tensor<X>) {
+                    if (part.is_data) {
+                        detail::stream_steps::add(entry(at.name), side, x);
+                    }
                 }
             });
     }

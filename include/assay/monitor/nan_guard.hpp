@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/hooks.hpp>
 #include <assay/core/step.hpp>
 #include <assay/monitor/findings.hpp>
 
@@ -25,9 +26,12 @@ private:
 
 struct guard_options {
     bool nan = true;
+    /// Infinities of either sign.
     bool inf = true;
     /// A finite magnitude greater than this is bad too.
     double above = std::numeric_limits<double>::max();
+    /// False lets -inf pass, as a mask of attention scores needs, while +inf is still bad.
+    bool neg_inf = true;
 };
 
 /// Throws `numeric_error` at the first step whose output holds a bad floating-point value.
@@ -36,7 +40,7 @@ public:
     nan_guard() = default;
 
     explicit nan_guard(const guard_options& options)
-        : rule_{options.nan, options.inf, options.above} {
+        : rule_{options.nan, options.inf, options.inf && options.neg_inf, options.above} {
         if (detail::is_nan(options.above) || options.above < 0) {
             detail::fail("nan_guard: above is ", options.above, ", but must be at least 0");
         }
@@ -56,5 +60,8 @@ public:
 private:
     detail::flaw_rule rule_;
 };
+
+template <>
+inline constexpr bool detail::judges_values<nan_guard> = true;
 
 }  // namespace assay

@@ -1,13 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
 #include <assay/core/owned.hpp>
+#include <assay/monitor/components.hpp>
+
+#ifdef ASSAY_NO_UNREAD_WARNING
+#define ASSAY_WARN_UNREAD
+#else
+#define ASSAY_WARN_UNREAD                                                                         \
+    [[deprecated(                                                                                 \
+        "assay cannot read all of a value that this probe gives to a guard or a recorder, so it " \
+        "will not be checked. Pass its numbers: assay::view(pointer, {shape}) for a pointer, or " \
+        "std::tie(s.a, s.b) for a struct. Define ASSAY_NO_UNREAD_WARNING to accept it as it is")]]
+#endif
 
 // Files that differ in ASSAY_NO_PROBES get types that differ, and so can be linked together.
 #ifdef ASSAY_NO_PROBES
@@ -28,14 +41,23 @@ public:
 
     /// Calls `after` on each monitor, with the next index.
     template <class Output, class... Inputs>
-    void operator()([[maybe_unused]] std::string_view name, [[maybe_unused]] const Output& output,
-                    [[maybe_unused]] const Inputs&... inputs) {
-        if constexpr (probes_are_on) {
-            show({name, index_++, {}, watch_.seconds(exec_)}, detail::settled(output),
-                 detail::settled(inputs)...);
-            watch_ = stopwatch{exec_};
-        }
+    void operator()(std::string_view name, const Output& output, const Inputs&... inputs) {
+        take_step(name, output, inputs...);
     }
+
+    /// The same, with a warning that a guard or a recorder will pass over a value. The warning is
+    /// on this overload so that it names the caller's line, and shows even if assay is a system
+    /// header.
+    template <class Output, class... Inputs>
+        requires(probes_are_on && (detail::judges_values<std::remove_cvref_t<Monitors>> || ...) &&
+                 !(detail::wholly_readable<Output> && ... && detail::wholly_readable<Inputs>))
+    ASSAY_WARN_UNREAD void operator()(std::string_view name, const Output& output,
+                                      const Inputs&... inputs) {
+        take_step(name, output, inputs...);
+    }
+
+    /// The names that the monitors' filters list, and that no step has had so far.
+    [[nodiscard]] std::vector<std::string> unmatched() const { return hooks_.unmatched(); }
 
     /// Makes the next index 0, as at the start of a graph's run.
     void next_run() {
@@ -46,6 +68,18 @@ public:
 private:
     using hooks = detail::monitor_set<Monitors...>;
     using stopwatch = detail::stopwatch<probes_are_on && hooks::needs_time>;
+
+    template <class Output, class... Inputs>
+    void take_step([[maybe_unused]] std::string_view name, [[maybe_unused]] const Output& output,
+                   [[maybe_unused]] const Inputs&... inputs) {
+        if constexpr (probes_are_on) {
+            detail::interruption_watch interruption{hooks_};
+            show({name, index_++, {}, watch_.seconds(exec_)}, detail::settled(output),
+                 detail::settled(inputs)...);
+            interruption.finish();
+            watch_ = stopwatch{exec_};
+        }
+    }
 
     template <class Output, class... Inputs>
     void show([[maybe_unused]] const step& at, [[maybe_unused]] const Output& output,
@@ -68,3 +102,5 @@ template <backend Backend, monitor_object... Monitors>
 probe(const Backend&, Monitors&&...) -> probe<Backend, Monitors...>;
 
 }  // namespace assay::inline probes_on
+
+#undef ASSAY_WARN_UNREAD

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include <assay/core/backend.hpp>
-#include <assay/monitor/trace.hpp>
+#include <assay/core/hooks.hpp>
+#include <assay/monitor/trace_builder.hpp>
 
 namespace assay {
 
@@ -13,19 +14,22 @@ class recorder {
 public:
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        trace_.steps.push_back(detail::record_step(exec, {}, at, output, inputs...));
+        builder_.add_step(detail::record_step(exec, {}, at, output, inputs...));
     }
 
     /// A step of plain text, such as a graph's description.
-    void note(std::string_view text) {
-        trace_.steps.push_back(detail::record_note(text, trace_.size()));
-    }
+    void note(std::string_view text) { builder_.add_note(text); }
 
-    [[nodiscard]] const assay::trace& trace() const& { return trace_; }
-    [[nodiscard]] assay::trace trace() && { return std::move(trace_); }
+    [[nodiscard]] const assay::trace& trace() const& { return builder_.recorded; }
+    [[nodiscard]] assay::trace trace() && { return std::move(builder_.recorded); }
 
 private:
-    assay::trace trace_;
+    friend void assay_notify(recorder& self, const auto& notice) { self.builder_.take(notice); }
+
+    detail::trace_builder builder_;
 };
+
+template <>
+inline constexpr bool detail::judges_values<recorder> = true;
 
 }  // namespace assay

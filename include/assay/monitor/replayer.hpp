@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/hooks.hpp>
 #include <assay/core/step.hpp>
 #include <assay/monitor/mismatch.hpp>
 #include <assay/monitor/trace.hpp>
@@ -28,7 +30,8 @@ private:
     std::size_t entry_;
 };
 
-/// Throws `mismatch_error` at a step that differs from the trace in anything but its summary.
+/// Throws `mismatch_error` at a step that differs from the trace in anything but its summary. A
+/// value that assay could not read, then or now, is no mismatch; `not_compared()` lists such steps.
 class replayer {
 public:
     explicit replayer(trace recorded) : trace_{std::move(recorded)} {}
@@ -50,7 +53,9 @@ public:
         }
     }
 
-    /// Throws if recorded steps never came; and the first mismatch again, in case it was caught.
+    /// Throws the first mismatch again, in case it was caught, and a `mismatch_error` if recorded
+    /// steps never came. Throws an `error` if the recording was cut short or empty, or nothing was
+    /// compared.
     void finish() {
         if (first_error_) {
             throw mismatch_error{*first_error_};
@@ -58,13 +63,47 @@ public:
         if (next_ < trace_.size()) {
             throw error_for(mismatch::missing, next_, nullptr, {});
         }
+        if (const std::string_view reason = why_inconclusive(); !reason.empty()) {
+            detail::fail(
+                "replay: no verdict, since ", reason,
+                not_compared_.empty() ? "" : detail::joined("\n", not_compared_.front().text),
+                trace_.unmatched.empty()
+                    ? ""
+                    : detail::joined("\n", detail::unmatched_text(trace_.unmatched)));
+        }
     }
+
+    /// The steps so far that showed no difference, but hold a value that was not read.
+    [[nodiscard]] const std::vector<uncompared_step>& not_compared() const { return not_compared_; }
 
 private:
     std::optional<mismatch> compare_next(const recorded_step& got) {
         const std::size_t entry = next_++;
-        return entry < trace_.size() ? detail::mismatch_between(trace_.steps[entry], got)
-                                     : mismatch::extra;
+        if (entry >= trace_.size()) {
+            return mismatch::extra;
+        }
+        const recorded_step& expected = trace_.steps[entry];
+        if (const auto kind = detail::mismatch_between(expected, got)) {
+            return kind;
+        }
+        compared_values_ = compared_values_ || detail::compares_values(expected, got);
+        if (auto unread = detail::uncompared(expected, entry, got, entry)) {
+            not_compared_.push_back(std::move(*unread));
+        }
+        return std::nullopt;
+    }
+
+    /// A program may check nothing but text, so notes alone will do, unless steps were meant to
+    /// follow.
+    [[nodiscard]] std::string_view why_inconclusive() const {
+        if (!trace_.complete) {
+            return "the recording was cut short";
+        }
+        if (trace_.size() == 0) {
+            return "the recording is empty";
+        }
+        const bool has_only_notes = not_compared_.empty() && trace_.unmatched.empty();
+        return compared_values_ || has_only_notes ? "" : "nothing was compared";
     }
 
     [[nodiscard]] mismatch_error error_for(mismatch kind, std::size_t entry,
@@ -91,6 +130,11 @@ private:
     trace trace_;
     std::size_t next_ = 0;
     std::optional<mismatch_error> first_error_;
+    std::vector<uncompared_step> not_compared_;
+    bool compared_values_ = false;
 };
+
+template <>
+inline constexpr bool detail::judges_values<replayer> = true;
 
 }  // namespace assay

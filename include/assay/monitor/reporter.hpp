@@ -5,9 +5,10 @@
 #include <utility>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/hooks.hpp>
 #include <assay/monitor/findings.hpp>
 #include <assay/monitor/sketch.hpp>
-#include <assay/monitor/trace.hpp>
+#include <assay/monitor/trace_builder.hpp>
 
 namespace assay {
 
@@ -24,27 +25,32 @@ public:
         const summary& s = recorded.output.summary;
         step_details& details = recorded.details.emplace();
         details.seconds = at.seconds;
-        details.histogram = detail::sketch_of(exec, value, s);
+        details.histogram =
+            detail::in_standard_mode([&] { return detail::sketch_of(exec, value, s); });
         for (const step_input& input : at.inputs) {
             details.reads.emplace_back(input.name);
         }
         if (s.finite() < s.count) {
-            if (const auto found = detail::first_flaw(exec, value, {.inf = s.nan == 0})) {
+            if (const auto found = detail::first_flaw(
+                    exec, value, {.pos_inf = s.nan == 0, .neg_inf = s.nan == 0})) {
                 details.first_bad = found->text;
             }
         }
-        trace_.steps.push_back(std::move(recorded));
+        builder_.add_step(std::move(recorded));
     }
 
-    void note(std::string_view text) {
-        trace_.steps.push_back(detail::record_note(text, trace_.size()));
-    }
+    void note(std::string_view text) { builder_.add_note(text); }
 
-    [[nodiscard]] const assay::trace& trace() const& { return trace_; }
-    [[nodiscard]] assay::trace trace() && { return std::move(trace_); }
+    [[nodiscard]] const assay::trace& trace() const& { return builder_.recorded; }
+    [[nodiscard]] assay::trace trace() && { return std::move(builder_.recorded); }
 
 private:
-    assay::trace trace_;
+    friend void assay_notify(reporter& self, const auto& notice) { self.builder_.take(notice); }
+
+    detail::trace_builder builder_;
 };
+
+template <>
+inline constexpr bool detail::judges_values<reporter> = true;
 
 }  // namespace assay

@@ -6,11 +6,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <vector>
 
+#include <assay/core/complex.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/monitor/components.hpp>
 #include <assay/monitor/trace.hpp>
@@ -19,7 +21,8 @@ namespace assay::detail {
 
 inline constexpr std::size_t sketch_bins = 48;
 
-/// The slots of `make(T{})` over each data tensor of the value, whose elements are T.
+/// The slots of `make(T{})` over each data tensor of the value, whose elements, or their parts,
+/// are T.
 template <class Backend, class Value, class Make>
 std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value, std::size_t bins,
                                       const Make& make) {
@@ -27,8 +30,11 @@ std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value, s
     for_each_component(
         exec, value, [&]<class X>(const auto& side, const X& x, const component& part) {
             if (part.is_data) {
-                auto h = make(element_t<X>{});
-                std::ranges::transform(sum, inner::slots(h.add(side, x)), sum.begin(), std::plus{});
+                const auto h = make(part_t<element_t<X>>{});
+                for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
+                    count_slots(side, piece.in_memory_order(), inner::plan(h), std::span{sum});
+                    return true;
+                });
             }
         });
     return sum;
@@ -72,7 +78,8 @@ inline std::vector<double> stretched_edges(double low, double high, double scale
     return edges;
 }
 
-/// `s` is the value's summary. The value is read up to three times, so it must not be lazy.
+/// `s` is the value's summary. The value is read up to three times, so it must not be lazy. Call
+/// this in the standard floating-point mode.
 template <class Backend, class Value>
 sketch sketch_of(const Backend& exec, const Value& value, const summary& s) {
     if (s.finite() == 0 || std::same_as<Value, summary>) {

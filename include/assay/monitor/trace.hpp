@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <assay/core/step.hpp>
@@ -49,23 +53,37 @@ struct recorded_step {
     /// Within its run; for a note, its place in the trace.
     std::size_t index = 0;
     value_record output{};
-    /// The digest of each input.
+    /// The digest of each input, which is 0 for one that assay cannot read.
     std::vector<std::uint64_t> inputs{};
     /// Of a note, whose name and output type are both "note".
     std::string text{};
     std::vector<kept_tensor> kept{};
     std::optional<step_details> details{};
+    /// The type of each input. It is kept only where the digests do not show how much was read:
+    /// where an input is empty, was read in part, or has a complex member.
+    std::vector<std::string> input_types{};
 
     friend bool operator==(const recorded_step&, const recorded_step&) = default;
 
     [[nodiscard]] bool is_note() const { return output.type == "note"; }
 };
 
+namespace detail {
+
+inline std::string unmatched_text(std::span<const std::string> names) {
+    return joined("unmatched names, which a filter listed but no step had: ",
+                  comma_separated(names));
+}
+
+}  // namespace detail
+
 /// The steps of any number of runs. A step's place here is its entry number.
 struct trace {
     std::vector<recorded_step> steps{};
-    /// False for the file of a recorder that was never closed, as after a crash.
+    /// False if the last run ended in an exception, or if a `file_recorder` was never closed.
     bool complete = true;
+    /// The names that `only` or `keep` listed, and that no recorded step had.
+    std::vector<std::string> unmatched{};
 
     friend bool operator==(const trace&, const trace&) = default;
 
@@ -75,8 +93,9 @@ struct trace {
     [[nodiscard]] std::string to_string() const {
         using detail::joined;
         using detail::printable;
-        std::string text = joined(detail::counted(size(), "step"),
-                                  complete ? "" : "; the recording was cut short");
+        std::string text =
+            joined(detail::counted(size(), "step"), complete ? "" : "; the recording was cut short",
+                   unmatched.empty() ? "" : joined("; ", detail::unmatched_text(unmatched)));
         for (std::size_t entry = 0; entry < size(); ++entry) {
             const recorded_step& step = steps[entry];
             text += joined("\n", entry, "  ", printable(step.name), ": ");
@@ -104,13 +123,29 @@ private:
 
 namespace detail {
 
+inline void put_inputs(recorded_step& step, std::span<const value_record> inputs) {
+    const bool needs_types = std::ranges::any_of(inputs, [](const value_record& input) {
+        return input.type != unread_type &&
+               (input.digest == 0 || has_unread_part(input.type) || has_complex_member(input.type));
+    });
+    step.inputs.reserve(inputs.size());
+    for (const value_record& input : inputs) {
+        step.inputs.push_back(input.digest);
+        if (needs_types) {
+            step.input_types.push_back(input.type);
+        }
+    }
+}
+
 template <class Backend, class Output, class... Inputs>
 recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
                           const Inputs&... inputs) {
-    return {.name = std::string{at.name},
-            .index = at.index,
-            .output = record_value(exec, settled(output), wanted),
-            .inputs = {record_value(exec, inputs, {.summary = false}).digest...}};
+    recorded_step recorded{std::string{at.name}, at.index,
+                           record_value(exec, settled(output), wanted)};
+    if constexpr (sizeof...(Inputs) > 0) {
+        put_inputs(recorded, std::array{record_value(exec, inputs, {.summary = false})...});
+    }
+    return recorded;
 }
 
 inline recorded_step record_note(std::string_view text, std::size_t entry) {

@@ -9,13 +9,15 @@
 #include <vector>
 
 #include <assay/monitor/components.hpp>
+#include <assay/monitor/recorded_type.hpp>
 #include <assay/summary/digest.hpp>
 #include <assay/summary/summarize.hpp>
 
 namespace assay {
 
 struct value_record {
-    /// "float32", "histogram(uint64, float64)"; "other" for a type that monitors pass over.
+    /// "float32", "histogram(uint64, float64)"; "other" for a type that assay cannot read, and
+    /// "tuple(float32) and other" where it could read only a part.
     std::string type{};
     /// For several tensors in one value, that of the first.
     std::vector<std::int64_t> shape{};
@@ -26,8 +28,8 @@ struct value_record {
 
     /// The type, shape and summary, on one line.
     [[nodiscard]] std::string to_string() const {
-        if (type == "other") {
-            return "a type that monitors pass over";
+        if (type == detail::unread_type) {
+            return "a type that assay cannot read";
         }
         const std::string kind =
             detail::joined(detail::printable(type), " ", detail::shape_text(shape), ", ");
@@ -77,15 +79,22 @@ inline value_record combined(std::string_view kind, const std::vector<value_reco
 template <class Backend, class Value>
 value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
                           [[maybe_unused]] passes wanted = {}) {
-    value_record whole{.type = "other"};
+    value_record whole{.type = std::string{unread_type}};
     if constexpr (understood<Value>) {
         std::vector<value_record> parts;
+        bool is_whole = wholly_readable<Value>;
         for_each_component(
             exec, value, [&](const auto& side, const auto& x, const component& part) {
+                is_whole = is_whole && !part.is_rounded;
                 parts.push_back(
                     record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
             });
-        whole = combined(anatomy<Value>::kind, parts);
+        if (is_whole || !parts.empty()) {
+            whole = combined(anatomy<Value>::kind, parts);
+            if (!is_whole) {
+                whole.type += unread_suffix;
+            }
+        }
     }
     if constexpr (std::same_as<Value, summary>) {
         whole.summary = value;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <assay/core/float_mode.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/streaming.hpp>
@@ -58,7 +59,7 @@ void check_like_rank_0(const ranks& all, std::span<const H> own) {
         const double* next = settings.data();
         for (std::size_t i = 0; i < own.size(); ++i) {
             try {
-                next = check_settings(next, own[i]);
+                next = in_standard_mode([&] { return check_settings(next, own[i]); });
             } catch (const error& cause) {
                 fail("beside rank 0", own.size() > 1 ? joined(", at index ", i) : "", ": ",
                      cause.what());
@@ -163,7 +164,7 @@ template <reducible Result>
 }
 
 /// The digest of the shards laid end to end, in the order of their ranks.
-template <backend Backend, numeric_tensor X>
+template <backend Backend, readable_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, MPI_Comm comm, const X& shard) {
     const detail::ranks all{comm};
     const std::uint64_t size =

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include <assay/core/float_mode.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/mpi/all_reduce.hpp>
 
@@ -55,8 +56,10 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
     const More&... more) {
     detail::check_side<Backend, X, More...>();
     using input = detail::rereadable<detail::stored_t<X>>;
-    return detail::bin_across<element_t<X>, Spacing>(
-        exec, detail::ranks{comm}, options, [&] { return std::array{input{x}, input{more}...}; });
+    const auto read = [&] { return std::array{input{x}, input{more}...}; };
+    return detail::in_standard_mode([&] {
+        return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, read);
+    });
 }
 
 template <spacing Spacing = linear, backend Backend, numeric_tensor X>
@@ -65,8 +68,9 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
     const std::vector<X>& tensors) {
     detail::check_side<Backend, X>();
     using input = detail::rereadable<detail::stored_t<X>>;
-    return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, [&] {
-        return std::vector<input>(tensors.begin(), tensors.end());
+    const auto read = [&] { return std::vector<input>(tensors.begin(), tensors.end()); };
+    return detail::in_standard_mode([&] {
+        return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, read);
     });
 }
 

@@ -14,7 +14,8 @@ enum class flaw : std::uint8_t { none, nan, pos_inf, neg_inf, too_large };
 /// Which values a guard objects to. `above` concerns finite magnitudes only.
 struct flaw_rule {
     bool nan = true;
-    bool inf = true;
+    bool pos_inf = true;
+    bool neg_inf = true;
     double above = std::numeric_limits<double>::max();
 
     template <real_element T>
@@ -25,10 +26,10 @@ struct flaw_rule {
         if (is_nan(x)) {
             return nan ? flaw::nan : flaw::none;
         }
-        if (!inf) {
-            return flaw::none;
+        if (bits_of(x) < 0) {
+            return neg_inf ? flaw::neg_inf : flaw::none;
         }
-        return bits_of(x) < 0 ? flaw::neg_inf : flaw::pos_inf;
+        return pos_inf ? flaw::pos_inf : flaw::none;
     }
 };
 

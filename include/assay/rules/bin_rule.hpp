@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <assay/core/element.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/rules/exact_value.hpp>
 
@@ -18,7 +19,10 @@ struct bin_rule {
     bool include_high = false;
     bool abs = false;
 
-    friend bool operator==(const bin_rule&, const bin_rule&) = default;
+    friend bool operator==(const bin_rule& a, const bin_rule& b) {
+        return a.include_high == b.include_high && a.abs == b.abs &&
+               in_standard_mode([&] { return a.edges == b.edges; });
+    }
 
     [[nodiscard]] std::size_t bins() const { return std::max<std::size_t>(edges.size(), 1) - 1; }
     [[nodiscard]] std::size_t overflow_slot() const { return bins() + 1; }

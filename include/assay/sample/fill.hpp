@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/output.hpp>
 #include <assay/rules/fill_plan.hpp>
 
@@ -12,7 +13,7 @@ template <backend Backend, writable_tensor X, class Draw>
 void fill_tensor(const Backend& exec, X& out, const fill_plan<Draw>& plan) {
     check_side<Backend, X>();
     write_pieces(out, "the output", [&](const output<stored_t<X>>& piece, std::uint64_t index) {
-        fill_samples(exec, piece, index, plan);
+        in_standard_mode([&] { fill_samples(exec, piece, index, plan); });
     });
 }
 

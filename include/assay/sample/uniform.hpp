@@ -10,6 +10,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
@@ -103,18 +104,20 @@ template <class T>
 fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call,
                                                   const uniform_options& options,
                                                   const placement& place) {
-    const auto draw = checked_draw<T>(call, options);
-    const diagonal_options& diagonal = options.diagonal;
-    if (is_finite_value(diagonal.value)) {
-        check_in_type<T>(call, "diagonal.value", diagonal.value);
-    }
-    return {
-        {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
-        draw,
-        place.map(),
-        {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
-         static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
-         std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
+    return in_standard_mode([&]() -> fill_plan<typename draw_of<T>::type> {
+        const auto draw = checked_draw<T>(call, options);
+        const diagonal_options& diagonal = options.diagonal;
+        if (is_finite_value(diagonal.value)) {
+            check_in_type<T>(call, "diagonal.value", diagonal.value);
+        }
+        return {{options.seed.within(call, "seed", 0),
+                 options.subsequence.within(call, "subsequence", 0)},
+                draw,
+                place.map(),
+                {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
+                 static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
+                 std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
+    });
 }
 
 }  // namespace detail

@@ -6,19 +6,26 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/channels.hpp>
+#include <assay/core/complex.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/summary/summarize.hpp>
 
 namespace assay {
 
 /// A summary for each index along `axis`. A negative axis counts from the end.
-template <backend Backend, numeric_tensor X>
+template <backend Backend, readable_tensor X>
 [[nodiscard]] std::vector<summary> summarize_per_channel(const Backend& exec, const X& x,
                                                          integer<std::int64_t> axis) {
     detail::check_side<Backend, X>();
     const detail::channel_input<detail::stored_t<X>> input{"summarize_per_channel", x, axis};
+    constexpr std::int64_t parts = detail::parts_per_element<element_t<X>>;
+    const detail::channels<detail::part_t<detail::stored_t<X>>> reals{
+        detail::as_reals(input->first), input->count, parts * input->stride};
     std::vector<summary> summaries(input->count);
-    std::ranges::transform(take_census(exec, *input), summaries.begin(),
-                           detail::summary_of<element_t<X>>);
+    detail::in_standard_mode([&] {
+        std::ranges::transform(take_census(exec, reals), summaries.begin(),
+                               detail::summary_of<detail::part_t<element_t<X>>>);
+    });
     return summaries;
 }
 

@@ -9,6 +9,8 @@
 #include <tuple>
 
 #include <assay/core/backend.hpp>
+#include <assay/core/complex.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/core/text.hpp>
@@ -56,17 +58,19 @@ struct summary {
             std::tie(min, max, mean, stddev) =
                 std::tie(other.min, other.max, other.mean, other.stddev);
         } else if (other.finite() > 0) {
-            const auto both = static_cast<double>(finite() + other.finite());
-            const double own = static_cast<double>(finite()) / both;
-            const double theirs = static_cast<double>(other.finite()) / both;
-            const double between =
-                std::sqrt(own * theirs) * mean - std::sqrt(own * theirs) * other.mean;
-            min = std::min(min, other.min);
-            max = std::max(max, other.max);
-            stddev = std::min(
-                std::hypot(std::sqrt(own) * stddev, std::sqrt(theirs) * other.stddev, between),
-                std::max(-min, max));
-            mean = std::clamp(own * mean + theirs * other.mean, min, max);
+            detail::in_standard_mode([&] {
+                const auto both = static_cast<double>(finite() + other.finite());
+                const double own = static_cast<double>(finite()) / both;
+                const double theirs = static_cast<double>(other.finite()) / both;
+                const double between =
+                    std::sqrt(own * theirs) * mean - std::sqrt(own * theirs) * other.mean;
+                min = std::min(min, other.min);
+                max = std::max(max, other.max);
+                stddev = std::min(
+                    std::hypot(std::sqrt(own) * stddev, std::sqrt(theirs) * other.stddev, between),
+                    std::max(-min, max));
+                mean = std::clamp(own * mean + theirs * other.mean, min, max);
+            });
         }
         count += other.count;
         nan += other.nan;
@@ -121,16 +125,19 @@ summary summary_of(const census<T>& total) {
 
 }  // namespace detail
 
-/// Counts, range, mean and standard deviation, in one pass.
-template <backend Backend, numeric_tensor X>
+/// Counts, range, mean and standard deviation, in one pass. A complex element counts as two
+/// values: its real and its imaginary part.
+template <backend Backend, readable_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
     detail::check_side<Backend, X>();
-    detail::census<element_t<X>> total;
-    detail::for_each_piece(x, [&](const auto& piece, std::uint64_t) {
-        total += take_census(exec, piece.in_memory_order());
-        return true;
+    return detail::in_standard_mode([&] {
+        detail::census<detail::part_t<element_t<X>>> total;
+        detail::for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
+            total += take_census(exec, piece.in_memory_order());
+            return true;
+        });
+        return detail::summary_of(total);
     });
-    return detail::summary_of(total);
 }
 
 }  // namespace assay

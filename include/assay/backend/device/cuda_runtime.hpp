@@ -137,6 +137,12 @@ auto run_thrust(stream_handle stream, const Algorithm& algorithm) try {
     fail("device: ", std::string{cause.what()});
 }
 
+/// A GPU's threads have no floating-point mode to set, so a functor is fit for them as it is.
+template <class Work>
+Work for_device_threads(const Work& work) {
+    return work;
+}
+
 ASSAY_DEVICE inline void add_atomically(std::uint64_t* count, std::uint64_t more) {
     atomicAdd(reinterpret_cast<unsigned long long*>(count), more);
 }

@@ -19,6 +19,8 @@
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
+#include <assay/core/float_mode.hpp>
+
 namespace assay::detail::inline ASSAY_SYSTEM {
 
 using stream_handle = std::nullptr_t;
@@ -47,7 +49,16 @@ inline void clear_bytes(stream_handle /*stream*/, void* to, std::size_t bytes) {
 
 template <class Algorithm>
 auto run_thrust(stream_handle /*stream*/, const Algorithm& algorithm) {
+    const callers_mode_scope starting_threads;
     return algorithm(thrust::device);
+}
+
+/// A functor as Thrust's threads must call it. Unlike a GPU's, each has a floating-point mode.
+template <class Work>
+auto for_device_threads(const Work& work) {
+    return [work](const auto&... arguments) {
+        return in_standard_mode([&] { return work(arguments...); });
+    };
 }
 
 inline void add_atomically(std::uint64_t* count,
@@ -72,16 +83,18 @@ struct lone_block {
 };
 
 template <class Kernel>
-void launch_blocks(stream_handle /*stream*/, const Kernel& kernel, std::uint64_t least,
+void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
                    std::uint64_t most) {
     const auto blocks =
         static_cast<std::uint32_t>(std::max(least, std::min<std::uint64_t>(most, 8)));
     std::vector<std::uint32_t> shared(blocks * kernel.shared_words());
-    thrust::for_each_n(
-        thrust::device, thrust::counting_iterator<std::uint32_t>{0}, blocks,
-        [&](std::uint32_t number) {
-            kernel(lone_block{number, blocks, shared.data() + number * kernel.shared_words()});
-        });
+    const auto run_block = [&](std::uint32_t number) {
+        kernel(lone_block{number, blocks, shared.data() + number * kernel.shared_words()});
+    };
+    run_thrust(stream, [&](const auto& policy) {
+        thrust::for_each_n(policy, thrust::counting_iterator<std::uint32_t>{0}, blocks,
+                           for_device_threads(run_block));
+    });
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

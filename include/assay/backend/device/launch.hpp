@@ -24,7 +24,7 @@ void for_each_item(const device& exec, std::uint64_t count, const Work& work) {
     if (count > 0) {
         run_thrust(exec.stream, [&](const auto& policy) {
             thrust::for_each_n(policy, thrust::counting_iterator<std::uint64_t>{0},
-                               static_cast<std::int64_t>(count), work);
+                               static_cast<std::int64_t>(count), for_device_threads(work));
         });
     }
 }
@@ -86,7 +86,7 @@ Partial sum_of_shares(const device& exec, std::uint64_t size, const Share& share
     return run_thrust(exec.stream, [&](const auto& policy) {
         return thrust::reduce(policy, partials.begin(),
                               partials.begin() + static_cast<std::int64_t>(workers), Partial{},
-                              add_partials<Partial>{});
+                              for_device_threads(add_partials<Partial>{}));
     });
 }
 

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <assay/backend/scalar/gather.hpp>
 #include <assay/backend/simd/moves.hpp>
 #include <assay/backend/simd/ranges.hpp>
 #include <assay/backend/simd/threads.hpp>
@@ -116,6 +117,10 @@ void pad_examples(const padded_plan<T, Index>& plan, interval examples) {
 
 template <class T, class Index>
 void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
+    if (plan.values.extent(2) == 0) {  // there are only lengths to write, and rows have no address
+        gather_padded_rows(scalar{}, plan);
+        return;
+    }
     const std::size_t parts =
         count_gather_parts(exec, plan.ranges, plan.values.layout().size() * sizeof(T));
     for_each_part(parts, plan.ranges.extent(0), [&](std::size_t, interval part) {

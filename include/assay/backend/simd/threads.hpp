@@ -9,6 +9,7 @@
 
 #include <assay/backend/simd/tag.hpp>
 #include <assay/backend/simd/tuning.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/runs.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
@@ -36,11 +37,12 @@ void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
         work(std::size_t{0}, interval{0, size});
         return;
     }
+    const callers_mode_scope starting_threads;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(static_cast<int>(parts)) schedule(static)
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
-        work(index, part_of(index, parts, size));
+        in_standard_mode([&] { work(index, part_of(index, parts, size)); });
     }
 }
 
@@ -51,15 +53,16 @@ Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
         return work(interval{0, size});
     }
     Result total{};
+    const callers_mode_scope starting_threads;
 #ifdef _OPENMP
 #pragma omp parallel for ordered num_threads(static_cast<int>(parts)) schedule(static, 1)
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
-        const Result sum = work(part_of(index, parts, size));
+        const Result sum = in_standard_mode([&] { return work(part_of(index, parts, size)); });
 #ifdef _OPENMP
 #pragma omp ordered
 #endif
-        total += sum;
+        in_standard_mode([&] { total += sum; });
     }
     return total;
 }

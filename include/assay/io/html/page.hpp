@@ -12,6 +12,7 @@
 
 #include <assay/io/html/diagram.hpp>
 #include <assay/io/html/steps.hpp>
+#include <assay/io/html/verdict.hpp>
 
 namespace assay::detail {
 
@@ -20,6 +21,13 @@ inline std::vector<report_row> rows_of(const trace& run) {
     rows.reserve(run.size());
     for (std::size_t entry = 0; entry < run.size(); ++entry) {
         rows.push_back({&run.steps[entry], entry});
+        if (has_unread_part(run.steps[entry].output.type)) {
+            rows.back().unread =
+                is_unread(run.steps[entry].output.type)
+                    ? "not compared or checked, since assay could not read the output"
+                    : "not compared or checked in full, since assay could not read part of the "
+                      "output";
+        }
     }
     return rows;
 }
@@ -37,6 +45,9 @@ inline std::vector<report_row> rows_of(const trace& expected, const trace& got,
     };
     for (const step_difference& difference : found.tolerated) {
         mark(difference, true);
+    }
+    for (const uncompared_step& step : found.not_compared) {
+        own[step.got_entry].unread = step.text;
     }
     std::vector<report_row> rows;
     std::size_t taken = 0;
@@ -63,8 +74,8 @@ public:
     /// A longer trace shows this many steps, around its leading finding.
     static constexpr std::size_t most_rows = 5000;
 
-    report_page(std::vector<report_row> rows, bool is_pair)
-        : rows_{std::move(rows)}, is_pair_{is_pair} {
+    report_page(std::vector<report_row> rows, report_verdict verdict)
+        : rows_{std::move(rows)}, verdict_{std::move(verdict)} {
         find("The runs diverge at", &report_row::differs);
         find("The first NaN is in", &report_row::has_nan);
         find("The first infinity is in", &report_row::has_nonfinite);
@@ -77,13 +88,13 @@ public:
         }
     }
 
-    [[nodiscard]] std::string markup(std::string_view title, bool is_complete) const {
+    [[nodiscard]] std::string markup(std::string_view title) const {
         return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
                       R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
                       R"(<meta http-equiv="Content-Security-Policy" )",
                       R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
                       tag("title", "", escaped(title)), tag("style", "", report_style),
-                      "</head><body>\n", header(title, is_complete), overview(), graph(), steps(),
+                      "</head><body>\n", header(title), overview(), graph(), steps(),
                       "</body></html>\n");
     }
 
@@ -110,27 +121,32 @@ private:
                           : name);
     }
 
-    [[nodiscard]] std::string header(std::string_view title, bool is_complete) const {
-        const bool leads = !findings_.empty() && (!is_pair_ || rows_[findings_[0].row].differs());
-        std::string text =
-            tag("h1", "",
-                leads ? sentence(findings_.front())
-                      : std::string{is_pair_ ? "The runs agree" : "No NaN or infinity"});
+    [[nodiscard]] std::string header(std::string_view title) const {
+        const bool leads =
+            !findings_.empty() && (!verdict_.is_pair || rows_[findings_[0].row].differs());
+        std::string text = tag("h1", "", leads ? sentence(findings_.front()) : verdict_.heading);
         for (std::size_t i = leads ? 1 : 0; i < findings_.size(); ++i) {
             text += tag("p", "", sentence(findings_[i]));
         }
         const auto differing = std::ranges::count_if(rows_, &report_row::differs);
         const auto tolerated = std::ranges::count_if(rows_, &report_row::is_tolerated);
-        text += tag("p", "dim",
-                    joined(name_markup(title), " &middot; ", counted(rows_.size(), "step"),
-                           is_pair_ ? joined(", ", differing, " differing") : "",
-                           tolerated > 0 ? joined(", ", tolerated, " within tolerance") : "",
-                           seconds_ > 0 ? joined(" &middot; ", duration_text(seconds_)) : "",
-                           is_complete ? "" : " &middot; <b>the recording was cut short</b>"));
+        const auto unread =
+            std::ranges::count_if(rows_, [](const report_row& row) { return !row.unread.empty(); });
+        text += tag(
+            "p", "dim",
+            joined(name_markup(title), " &middot; ", counted(rows_.size(), "step"),
+                   verdict_.is_pair ? joined(", ", differing, " differing") : "",
+                   tolerated > 0 ? joined(", ", tolerated, " within tolerance") : "",
+                   unread > 0 ? joined(", ", tag("b", "", joined(unread, " not compared"))) : "",
+                   seconds_ > 0 ? joined(" &middot; ", duration_text(seconds_)) : "",
+                   verdict_.is_complete ? "" : " &middot; <b>the recording was cut short</b>"));
+        if (!verdict_.unmatched.empty()) {
+            text += tag("p", "", tag("b", "", escaped(unmatched_text(verdict_.unmatched))));
+        }
         if (leads) {
             text += row_markup(rows_[findings_.front().row], slowest_, std::nullopt);
         }
-        return tag("header", findings_.empty() ? "" : "bad", text) + '\n';
+        return tag("header", findings_.empty() && verdict_.is_conclusive ? "" : "bad", text) + '\n';
     }
 
     /// A few steps are their own overview.
@@ -172,7 +188,7 @@ private:
     }
 
     std::vector<report_row> rows_;
-    bool is_pair_;
+    report_verdict verdict_;
     /// The leading one first.
     std::vector<finding> findings_;
     std::size_t begin_ = 0;

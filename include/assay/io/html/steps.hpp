@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <assay/io/html/charts.hpp>
@@ -24,6 +25,8 @@ struct report_row {
     const recorded_step* expected = nullptr;
     const step_difference* difference = nullptr;
     bool is_tolerated = false;
+    /// Says what was not read, if anything.
+    std::string_view unread{};
 
     [[nodiscard]] bool differs() const { return difference != nullptr && !is_tolerated; }
 
@@ -71,7 +74,7 @@ inline std::string values_markup(const recorded_step& step) {
         return tag("pre", "", escaped(step.text, true));
     }
     const summary& s = step.output.summary;
-    if (step.output.type == "other") {
+    if (step.output.type == unread_type) {
         return tag("p", "dim", step.output.to_string());
     }
     std::string text = joined(escaped(step.output.type), " ", shape_text(step.output.shape));
@@ -112,6 +115,9 @@ inline std::string row_markup(const report_row& row, double slowest,
         values_markup(step);
     if (step.details && !step.details->first_bad.empty()) {
         words += tag("p", "", tag("b", "", joined("first: ", escaped(step.details->first_bad))));
+    }
+    if (!row.unread.empty()) {
+        words += tag("p", "", tag("b", "", escaped(row.unread)));
     }
     if (row.difference != nullptr) {
         words += difference_markup(row);

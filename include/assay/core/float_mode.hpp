@@ -1,0 +1,134 @@
+#pragma once
+
+// Each thread has a floating-point mode: its rounding direction, whether it flushes subnormal
+// numbers to zero, and which operations trap. Loading any library that was linked with -ffast-math
+// can change it. assay computes in the standard mode, and gives the caller's mode back afterwards.
+
+#include <cfenv>
+#include <cstdint>
+#include <utility>
+
+namespace assay::detail {
+
+#if defined(__x86_64__)
+
+/// The register MXCSR.
+struct float_mode {
+    std::uint32_t bits = 0x1f80;
+
+    static float_mode current() {
+        float_mode mode;
+        asm volatile("stmxcsr %0" : "=m"(mode.bits));
+        return mode;
+    }
+
+    /// The low six bits only record which exceptions have occurred.
+    [[nodiscard]] bool is_standard() const { return (bits & ~0x3fU) == float_mode{}.bits; }
+    void apply() const { asm volatile("ldmxcsr %0" : : "m"(bits) : "memory"); }
+    static void apply_standard() { float_mode{}.apply(); }
+};
+
+#elif defined(__aarch64__)
+
+/// The register FPCR.
+struct float_mode {
+    std::uint64_t bits = 0;
+
+    static float_mode current() {
+        float_mode mode;
+        asm volatile("mrs %0, fpcr" : "=r"(mode.bits));
+        return mode;
+    }
+
+    [[nodiscard]] bool is_standard() const { return bits == 0; }
+    void apply() const { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+    static void apply_standard() { float_mode{}.apply(); }
+};
+
+#else
+
+/// <cfenv> is slower than a register, and cannot tell whether a mode is the standard one.
+struct float_mode {
+    std::fenv_t environment{};
+
+    static float_mode current() {
+        float_mode mode;
+        std::fegetenv(&mode.environment);
+        return mode;
+    }
+
+    [[nodiscard]] static bool is_standard() { return false; }
+    void apply() const { std::fesetenv(&environment); }
+    static void apply_standard() { std::fesetenv(FE_DFL_ENV); }
+};
+
+#endif
+
+/// The mode that a `standard_mode_scope` has replaced on this thread, or null.
+inline thread_local const float_mode* replaced_mode = nullptr;
+
+/// Puts this thread in the standard mode for as long as it lives. Use `in_standard_mode` instead,
+/// since a compiler may move arithmetic across the start and the end of a scope.
+class standard_mode_scope {
+public:
+    standard_mode_scope() {
+        if (!callers_.is_standard()) [[unlikely]] {
+            outer_ = std::exchange(replaced_mode, &callers_);
+            float_mode::apply_standard();
+        }
+    }
+
+    standard_mode_scope(const standard_mode_scope&) = delete;
+    standard_mode_scope& operator=(const standard_mode_scope&) = delete;
+
+    ~standard_mode_scope() {
+        if (!callers_.is_standard()) [[unlikely]] {
+            callers_.apply();
+            replaced_mode = outer_;
+        }
+    }
+
+private:
+    float_mode callers_ = float_mode::current();
+    const float_mode* outer_ = nullptr;
+};
+
+/// Goes back to the caller's mode for as long as it lives. The caller's lazy expressions are
+/// evaluated in that mode. Threads are started in it too, since OpenMP's threads inherit a mode and
+/// go on to run the caller's own code.
+class callers_mode_scope {
+public:
+    callers_mode_scope() {
+        if (replaced_ != nullptr) [[unlikely]] {
+            replaced_->apply();
+        }
+    }
+
+    callers_mode_scope(const callers_mode_scope&) = delete;
+    callers_mode_scope& operator=(const callers_mode_scope&) = delete;
+
+    ~callers_mode_scope() {
+        if (replaced_ != nullptr) [[unlikely]] {
+            float_mode::apply_standard();
+        }
+    }
+
+private:
+    const float_mode* replaced_ = replaced_mode;
+};
+
+/// A call that the optimiser can neither merge into its caller nor move past a change of mode.
+template <class Work>
+[[gnu::noinline]] auto call_apart(const Work& work) {
+    asm volatile("" ::: "memory");
+    return work();
+}
+
+/// Returns `work()`, computed with rounding to nearest, with subnormal numbers, and without traps.
+template <class Work>
+auto in_standard_mode(const Work& work) {
+    const standard_mode_scope scope;
+    return call_apart(work);
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <assay/core/notices.hpp>
+#include <assay/monitor/trace.hpp>
+
+namespace assay::detail {
+
+/// A trace that is being recorded. It keeps `complete` and `unmatched` true to what has happened.
+class trace_builder {
+public:
+    trace recorded;
+
+    /// Takes account of a step without storing it. A step after an exception shows that the program
+    /// went on, so the trace is complete again.
+    void count_step(std::string_view name) {
+        std::erase(recorded.unmatched, name);
+        recorded.complete = true;
+    }
+
+    void add_step(recorded_step step) {
+        count_step(step.name);
+        recorded.steps.push_back(std::move(step));
+    }
+
+    void add_note(std::string_view text) {
+        recorded.steps.push_back(record_note(text, recorded.size()));
+    }
+
+    void take(const steps_wanted& wanted) {
+        for (const std::string& name : wanted.names) {
+            if (wanted_.insert(name).second) {
+                recorded.unmatched.push_back(name);
+            }
+        }
+    }
+
+    void take(run_interrupted /*notice*/) { recorded.complete = false; }
+
+private:
+    /// A filter may be made anew for each run. A name that has matched once stays matched.
+    std::set<std::string> wanted_;
+};
+
+}  // namespace assay::detail

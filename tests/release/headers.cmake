@@ -1,0 +1,36 @@
+# cmake -DINCLUDE=FOLDER -DLIST=FILE -P headers.cmake
+# Each line of the list is a released header and the public names that it gave. The header must exist,
+# and the code of it, or of the headers that it includes, must still have each name. Compiling every
+# header alone for this would take minutes.
+
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS ${LIST} rows)
+foreach(row IN LISTS rows)
+  string(REPLACE " " ";" names ${row})
+  list(POP_FRONT names header)
+  list(TRANSFORM names REPLACE ".*::" "")
+  set(waiting ${header})
+  set(seen "")
+  while(names AND waiting)
+    list(POP_FRONT waiting next)
+    if(next IN_LIST seen)
+      continue()
+    elseif(NOT EXISTS ${INCLUDE}/${next})
+      message(FATAL_ERROR "the released header ${header} needs ${next}, which does not exist")
+    endif()
+    list(APPEND seen ${next})
+    file(READ ${INCLUDE}/${next} code)
+    string(REGEX MATCHALL "assay/[a-z_0-9/]+\\.hpp" includes "${code}")
+    list(APPEND waiting ${includes})
+    string(REGEX REPLACE "(//|#include)[^\n]*" "" code "${code}")
+    foreach(name IN LISTS names)
+      if(code MATCHES " ${name}[ ({;]")
+        list(REMOVE_ITEM names ${name})
+      endif()
+    endforeach()
+  endwhile()
+  if(names)
+    message(FATAL_ERROR "the released header ${header} no longer gives: ${names}")
+  endif()
+endforeach()
