@@ -105,7 +105,7 @@ target_link_libraries(adoption_sources PRIVATE assay::io)
 target_compile_options(adoption_sources PRIVATE -O0)
 
 include(release/release.cmake)
-assay_test(file_limits SOURCES io/limits_test.cpp LIBRARIES assay::io FLAGS -O1)
+assay_test(file_limits SOURCES io/limits_test.cpp io/sync_test.cpp LIBRARIES assay::io FLAGS -O1)
 assay_mpi_test(mpi)
 assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
 assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 ${arch_flags})

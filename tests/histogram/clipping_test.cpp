@@ -144,6 +144,10 @@ TEST_CASE("magnitudes have no sign") {
     CHECK(assay::quantization_error(both, 1, unsigned_levels) ==
           doctest::Approx(1.0 / 6).epsilon(0.01));
 
+    CHECK(assay::quantization_error(folded, 1, {.is_signed = false, .no_negatives = true}) * 12 *
+              255 * 255 ==
+          doctest::Approx(1).epsilon(0.01));
+
     auto bytes = assay::histogram<std::uint8_t>{4, 0, 4, {.abs = true}};
     CHECK(assay::least_error_threshold(bytes.add(assay::scalar{}, std::vector<std::uint8_t>{3}),
                                        unsigned_levels) > 3);

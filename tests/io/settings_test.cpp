@@ -52,6 +52,30 @@ TEST_CASE("files are the same with flush-to-zero and without") {
     CHECK(flushed(saved) == saved());
 }
 
+TEST_CASE("files are the same in every rounding direction") {
+    const scratch_folder folder;
+    const assay::histogram<double> h{7, 0.1, 0.9};
+    const long double third = 1.0L / 3;
+    assay::save_histogram(folder / "h", h);
+    const assay::trace expected = keep(folder / "t", third);
+    for (const int direction : {FE_UPWARD, FE_TOWARDZERO}) {
+        std::fesetround(direction);
+        CHECK(assay::load_histogram<assay::histogram<double>>(folder / "h") == h);
+        CHECK(keep(folder / "t", third) == expected);
+        CHECK(std::fegetround() == direction);
+        std::fesetround(FE_TONEAREST);
+    }
+}
+
+TEST_CASE("a tolerance does not vouch for what was not read") {
+    const scratch_folder folder;
+    const assay::trace_diff found =
+        assay::diff(keep(folder / "a", std::pair{1.0, nullptr}),
+                    keep(folder / "b", std::pair{1.5, nullptr}), {.absolute = 1});
+    CHECK_HOLDS(found.to_string(),
+                "the runs agree where they were read: 1 within tolerance, 1 not compared");
+}
+
 TEST_CASE("a second writer of a recorder's file is refused, and the file stays whole") {
     const scratch_folder folder;
     std::filesystem::create_symlink("t", folder / "link");

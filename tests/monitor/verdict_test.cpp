@@ -1,8 +1,10 @@
 // No verdict without looking: what was not read, not run or not recorded is never called the same.
 
 #include <complex>
+#include <cstdio>
 
 #include "../support/common.hpp"
+#include "../support/scratch_folder.hpp"
 #include "../support/text.hpp"
 
 namespace verdict_test {
@@ -51,7 +53,7 @@ void check_no_verdict(const assay::trace& a, const assay::trace& b, const std::s
 
 TEST_CASE("a value that was not read is not compared, and never identical") {
     const floats numbers{1, 2};
-    check_not_compared(run_of(&numbers[0]), run_of(&numbers[1]), "the output");
+    check_not_compared(run_of(numbers.data()), run_of(numbers.data() + 1), "the output");
     check_not_compared(run_of(weights{1}), run_of(weights{2}), "the output");
     check_not_compared(run_of(weights{1}), run_of(2.0F), "the output");
     check_not_compared(run_of(std::tuple{weights{1}}), run_of(std::tuple{weights{2}}),
@@ -87,6 +89,9 @@ TEST_CASE("what the warning advises is read whole, and so are empty and complex 
     CHECK(assay::diff(run_of(with(1), with(1)), run_of(with(1), with(1))).identical == 2);
     CHECK_FALSE(assay::diff(run_of(with(1), with(1)), run_of(with(2), with(1))).agree());
     CHECK_FALSE(assay::diff(run_of(with(1), with(1)), run_of(with(1), with(2))).agree());
+
+    CHECK_FALSE(
+        assay::diff(run_of(std::tuple{1, std::complex{1.0F}}), run_of(std::tuple{2})).agree());
 
     const xt::xtensor<std::complex<float>, 1> z{{1, -2}, {3, 4}};
     CHECK(assay::digest(exec, z + z) == assay::digest(exec, floats{2, -4, 6, 8}));
@@ -132,23 +137,46 @@ TEST_CASE("a run that ends in an exception is cut short, also in memory") {
                      node<"small", "x">([](auto, double x) {
                          return x > 9 ? throw assay::error{"too large"} : x;
                      }));
-    assay::recorder recorder;
-    auto watched = assay::monitored(g, assay::every(1, recorder), assay::nan_guard{});
     for (const double bad :
          {10.0, -1.0}) {  // the first fails in a node, and the second in the guard
-        CHECK_THROWS_AS(watched.run(exec, bad), assay::error);
-        check_no_verdict(recorder.trace(), recorder.trace(), "both runs were cut short");
+        assay::recorder all;
+        assay::recorder even;
+        auto watched = assay::monitored(g, all, assay::every(2, even), assay::nan_guard{});
         watched.run(exec, 4.0);
-        CHECK(recorder.trace().complete);
+        CHECK(all.trace().complete);
+        CHECK_THROWS_AS(watched.run(exec, bad), assay::error);
+        watched.run(exec, 4.0);
+        check_no_verdict(all.trace(), all.trace(), "both runs were cut short");
+        CHECK(even.trace().complete);
     }
 
     const auto caught = [](auto& monitor) {
         assay::probe probe{exec, monitor, assay::nan_guard{}};
         CHECK_THROWS_AS(probe("y", inf<float>), assay::numeric_error);
     };
+    assay::recorder recorder;
     caught(recorder);
     CHECK_FALSE(recorder.trace().complete);
     CHECK_NOTHROW(assay::check_determinism(caught));
+}
+
+TEST_CASE("check_determinism names on the standard error what it could not vouch for") {
+    const auto warning_of = [](const auto& run) {
+        const scratch_folder folder;
+        std::FILE* const own = std::exchange(stderr, std::fopen((folder / "errors").c_str(), "w"));
+        assay::check_determinism(run);
+        static_cast<void>(std::fclose(std::exchange(stderr, own)));
+        return contents_of(folder / "errors");
+    };
+    CHECK(warning_of([](auto& monitor) { monitor.after(exec, {"x"}, 1); }).empty());
+    CHECK_HOLDS(warning_of([](auto& monitor) { monitor.note("the graph"); }), "only notes");
+    const std::string gaps = warning_of([](auto& monitor) {
+        assay::probe probe{exec, assay::only({"x", "y", "cnov1"}, monitor)};
+        probe("x", 1);
+        probe("y", weights{1});
+    });
+    CHECK_HOLDS(gaps, "step 1 (y): not compared");
+    CHECK_HOLDS(gaps, "no step had: cnov1");
 }
 
 TEST_CASE("a name that a filter lists and no step has is unmatched") {

@@ -99,6 +99,20 @@ TEST_CASE("what release 0.2 passed over replays as unread") {
     CHECK(assay::diff(recorder.trace(), recorder.trace()).identical == 5);
 }
 
+TEST_CASE("beside a complex member, what release 0.2 did read is still compared") {
+    const scratch_folder folder;
+    const std::vector<std::complex<float>> spectrum{{1, 2}, {3, 4}};
+    assay::recorder recorder;
+    recorder.after(exec, {"with complex"}, std::tuple{spectrum, 4.0F, spectrum, 500.0F});
+    recorder.after(exec, {"from tuple"}, 6.0F, std::tuple{spectrum, 400.0F});
+    assay::save_trace(folder / "t", recorder.trace());
+    CHECK(assay::load_trace(folder / "t") == recorder.trace());
+    const std::string text =
+        assay::diff(assay::load_trace(files / "unread.jsonl"), recorder.trace()).to_string();
+    CHECK_HOLDS(text, "(with complex): the output differs");
+    CHECK_HOLDS(text, "(from tuple): input 0 differs");
+}
+
 TEST_CASE("the histogram files of release 0.2 open whole") {
     check_one("linear.json", linear_histogram());
     check_one("irregular.json", irregular_histogram());

@@ -12,19 +12,28 @@ namespace assay::detail {
 
 #if defined(__x86_64__)
 
-/// The register MXCSR.
+/// The register MXCSR, and the x87 control word, by which `long double` and `strtod` round.
 struct float_mode {
     std::uint32_t bits = 0x1f80;
+    std::uint16_t x87_bits = 0x37f;
 
     static float_mode current() {
         float_mode mode;
-        asm volatile("stmxcsr %0" : "=m"(mode.bits));
+        asm volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(mode.bits), "=m"(mode.x87_bits));
         return mode;
     }
 
     /// The low six bits only record which exceptions have occurred.
-    [[nodiscard]] bool is_standard() const { return (bits & ~0x3fU) == float_mode{}.bits; }
-    void apply() const { asm volatile("ldmxcsr %0" : : "m"(bits) : "memory"); }
+    [[nodiscard]] bool is_standard() const {
+        return (bits & ~0x3fU) == float_mode{}.bits && x87_bits == float_mode{}.x87_bits;
+    }
+
+    /// An x87 exception that is still recorded would trap as soon as it is unmasked, so they are
+    /// cleared.
+    void apply() const {
+        asm volatile("ldmxcsr %0\n\tfnclex\n\tfldcw %1" : : "m"(bits), "m"(x87_bits) : "memory");
+    }
+
     static void apply_standard() { float_mode{}.apply(); }
 };
 

@@ -22,8 +22,11 @@ struct quantizer {
     /// 2 to 32.
     integer<int> bits = 8;
     /// 2^(bits - 1) - 1 levels on each side of zero. Otherwise there are 2^bits - 1 above it, and
-    /// a negative value becomes zero, so the histogram must keep signs: it cannot have `abs`.
+    /// a negative value becomes zero.
     bool is_signed = true;
+    /// A histogram with `abs` has lost the signs, so unsigned levels need this promise that none of
+    /// its values was negative, as after a ReLU.
+    bool no_negatives = false;
 };
 
 namespace detail {
@@ -42,11 +45,12 @@ public:
             fail(call, ": the error of the ", counted(values_.outside, "value"),
                  " in the underflow and overflow is not known");
         }
-        if (!is_signed_ && h.options().abs && unit() > 0 &&
+        if (!is_signed_ && !levels.no_negatives && h.options().abs && unit() > 0 &&
             !std::is_unsigned_v<typename Histogram::value_type>) {
             fail(call,
                  ": is_signed is false, so negative values would become zero, but a histogram with "
-                 "abs does not know which values were negative; count them without abs");
+                 "abs does not know which values were negative; count them without abs, or set "
+                 "no_negatives if none was");
         }
     }
 

@@ -49,16 +49,21 @@ inline std::uint64_t check_of(const std::vector<std::string>& texts) {
     return check.value();
 }
 
-/// An optional list of texts, which has a check of its own so that older releases can ignore both.
-/// Either field without the other is damage.
-inline std::vector<std::string> checked_texts(const field& object, const char* name,
-                                              const char* check_name) {
+inline std::uint64_t check_of(const std::vector<std::uint64_t>& words) {
+    return digest(scalar{}, words);
+}
+
+/// `read` of each item of an optional list. The list has a check of its own, so that older releases
+/// can ignore both. Either field without the other is damage.
+template <class Item>
+std::vector<Item> checked_list(const field& object, const char* name, const char* check_name,
+                               Item (field::*read)() const) {
     if (!object.has(name) && !object.has(check_name)) {
         return {};
     }
-    std::vector<std::string> texts = object[name].texts();
-    require_check(object, check_of(texts), check_name);
-    return texts;
+    std::vector<Item> items = object[name].each(read);
+    require_check(object, check_of(items), check_name);
+    return items;
 }
 
 }  // namespace assay::detail

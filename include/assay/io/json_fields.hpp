@@ -102,7 +102,7 @@ public:
     /// 64 bits, as hexadecimal text.
     [[nodiscard]] std::uint64_t bits() const {
         const auto* const string = boxed<std::string>();
-        const std::string_view digits = string != nullptr ? *string : std::string_view{};
+        const std::string digits = string != nullptr ? *string : "";
         const char* const end = digits.data() + digits.size();
         std::uint64_t number = 0;
         expect(digits.size() == 16 && std::from_chars(digits.data(), end, number, 16).ptr == end,

@@ -141,6 +141,13 @@ inline std::filesystem::path tensor_folder(const std::filesystem::path& trace_fi
     return trace_file.string() + ".tensors";
 }
 
+inline bool is_intact(const kept_tensor& kept) try {
+    with_kept_type(kept, [&]<class T>(T) { read_kept<T>(kept); });
+    return true;
+} catch (const error&) {
+    return false;
+}
+
 /// A trace names its tensors' folder, which is wrong once both have been renamed. So this also
 /// looks in the folder that belongs to the trace's present name. A later run may have made the old
 /// folder anew, so where both hold a file of the name, the digest decides.
@@ -148,17 +155,10 @@ inline void follow_renaming(kept_tensor& kept, const std::filesystem::path& trac
     const std::filesystem::path renamed =
         tensor_folder(trace_file) / std::filesystem::path{kept.file}.filename();
     std::error_code ignored;
-    if (renamed == kept.file || !std::filesystem::is_regular_file(renamed, ignored)) {
-        return;
-    }
-    const kept_tensor found{renamed.string(), kept.record};
-    try {
-        if (std::filesystem::exists(kept.file, ignored)) {
-            with_kept_type(found, [&]<class T>(T) { read_kept<T>(found); });
-        }
-        kept = found;
-    } catch (
-        const error&) {  // NOLINT(*-empty-catch): it is another run's, so the recorded name stands
+    if (renamed != kept.file && std::filesystem::is_regular_file(renamed, ignored) &&
+        (!std::filesystem::exists(kept.file, ignored) ||
+         is_intact({renamed.string(), kept.record}))) {
+        kept.file = renamed.string();
     }
 }
 

@@ -129,11 +129,13 @@ inline bool measure(step_difference& difference, const recorded_step& expected,
         errors.ulps == std::numeric_limits<std::uint64_t>::max() ? "inf" : text_of(errors.ulps),
         " ULP");
     if (errors.beyond_tolerance == 0) {
-        const std::string unread = unread_parts(expected, got);
         difference.text =
             joined(step_text(got.index, difference.got_entry.value_or(0),
                              joined(" (", printable(got.name), "): within tolerance")),
-                   "; ", sizes, unread.empty() ? "" : "; not compared: ", unread);
+                   "; ", sizes,
+                   expected.inputs.size() == got.inputs.size()
+                       ? ""
+                       : joined("; also ", input_count_text(expected, got)));
         return true;
     }
     difference.text +=
@@ -158,15 +160,19 @@ inline bool measure(step_difference& difference, const recorded_step& expected,
     }
     trace_diff result = diff(expected, got);
     for (step_difference& difference : std::exchange(result.steps, {})) {
-        const bool is_tolerated =
-            difference.kind >= mismatch::input && difference.expected_entry &&
-            difference.got_entry && !got.steps[*difference.got_entry].is_note() &&
-            detail::in_standard_mode([&] {
-                return detail::measure(difference,
-                                       expected.steps[difference.expected_entry.value_or(0)],
-                                       got.steps[difference.got_entry.value_or(0)], allowed);
-            });
-        (is_tolerated ? result.tolerated : result.steps).push_back(std::move(difference));
+        const bool has_pair = difference.kind >= mismatch::input;
+        const std::size_t i = difference.expected_entry.value_or(0);
+        const std::size_t j = difference.got_entry.value_or(0);
+        if (!has_pair || got.steps[j].is_note() || !detail::in_standard_mode([&] {
+                return detail::measure(difference, expected.steps[i], got.steps[j], allowed);
+            })) {
+            result.steps.push_back(std::move(difference));
+            continue;
+        }
+        result.tolerated.push_back(std::move(difference));
+        if (auto unread = detail::uncompared(expected.steps[i], i, got.steps[j], j)) {
+            result.not_compared.push_back(std::move(*unread));
+        }
     }
     return result;
 }

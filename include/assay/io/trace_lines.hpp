@@ -101,6 +101,7 @@ inline std::string step_line(recorded_step step, std::size_t entry,
         kept.file = resolved(kept.file).lexically_proximate(folder).string();
     }
     const bool has_types = !step.input_types.empty();
+    const bool has_reals = !step.real_digests.empty();
     return checked_line(json_object(
         {{"entry", json_count(entry)},
          {"index", json_count(step.index)},
@@ -111,11 +112,13 @@ inline std::string step_line(recorded_step step, std::size_t entry,
          {"summary", summary_to_json(step.output.summary)},
          {"inputs", json_list(step.inputs, json_bits)},
          {"input_types", has_types ? json_list(step.input_types, json_text) : ""},
+         {"real_digests", has_reals ? json_list(step.real_digests, json_bits) : ""},
          {"text", step.text.empty() ? "" : json_text(step.text)},
          {"kept", step.kept.empty() ? "" : json_list(step.kept, kept_to_json)},
          {"details", step.details ? details_to_json(*step.details) : ""},
          {"check", json_bits(line_check(step, entry))},
-         {"input_types_check", has_types ? json_bits(check_of(step.input_types)) : ""}}));
+         {"input_types_check", has_types ? json_bits(check_of(step.input_types)) : ""},
+         {"real_digests_check", has_reals ? json_bits(check_of(step.real_digests)) : ""}}));
 } catch (const error& cause) {
     fail("cannot write entry ", entry, " of a trace: ", cause.what());
 }
@@ -128,7 +131,8 @@ inline recorded_step step_from(const field& line, std::size_t entry,
     recorded_step step{line["name"].text(), line["index"].count(), record_from(line)};
     step.output.summary = summary_from(line["summary"]);
     step.inputs = line["inputs"].each(&field::bits);
-    step.input_types = checked_texts(line, "input_types", "input_types_check");
+    step.input_types = checked_list(line, "input_types", "input_types_check", &field::text);
+    step.real_digests = checked_list(line, "real_digests", "real_digests_check", &field::bits);
     step.text = line.has("text") ? line["text"].text() : "";
     for (const field& kept : line.has("kept") ? line["kept"].items() : std::vector<field>{}) {
         step.kept.push_back({kept["file"].text(), record_from(kept)});
@@ -181,7 +185,7 @@ inline void read_last_line(const field& line, trace& recorded) {
         fail(R"("end" is neither "complete" nor "cut short")");
     }
     recorded.complete = end == "complete";
-    recorded.unmatched = checked_texts(line, "unmatched", "unmatched_check");
+    recorded.unmatched = checked_list(line, "unmatched", "unmatched_check", &field::text);
 }
 
 }  // namespace assay::detail

@@ -14,6 +14,7 @@
 #include <tuple>
 
 #include <assay/backend/scalar.hpp>
+#include <assay/core/float_mode.hpp>
 #include <assay/core/owned.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/gather/flat.hpp>
@@ -91,10 +92,12 @@ struct anatomy<Number> {
             // Out of the optimiser's sight, which under -ffast-math could assume the number finite.
             visit(scalar{}, view(opaque(&x), {}), whole);
         } else {
-            const auto nearest = static_cast<double>(x);
-            anatomy<double>::split(scalar{}, nearest,
-                                   {whole.path, whole.is_data, !is_nan(nearest) && nearest != x},
-                                   visit);
+            const double nearest = in_standard_mode([&] { return static_cast<double>(x); });
+            anatomy<double>::split(
+                scalar{}, nearest,
+                {whole.path, whole.is_data,
+                 !is_nan(nearest) && in_standard_mode([&] { return nearest != x; })},
+                visit);
         }
     }
 };

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <random>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -49,11 +52,31 @@ inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_
     return blocks;
 }
 
+/// `check_determinism` returns nothing, so it says on the standard error what it could not vouch
+/// for.
+inline void warn_of_gaps(const trace& recorded, const std::vector<uncompared_step>& not_compared) {
+    std::string gaps;
+    if (std::ranges::all_of(recorded.steps, &recorded_step::is_note)) {
+        gaps += "\n  the run showed the monitor only notes, so no values were compared";
+    }
+    if (!not_compared.empty()) {
+        gaps += joined("\n  ", counted(not_compared.size(), "step"), " not compared; the first is ",
+                       not_compared.front().text);
+    }
+    if (!recorded.unmatched.empty()) {
+        gaps += joined("\n  ", unmatched_text(recorded.unmatched));
+    }
+    if (!gaps.empty()) {
+        static_cast<void>(std::fputs(
+            joined("check_determinism found no difference, but:", gaps, "\n").c_str(), stderr));
+    }
+}
+
 }  // namespace detail
 
 /// Records `run(monitor)` once, then replays it in each trial with the heap shifted. Throws
-/// `mismatch_error` at the first step that differs, and an `error` if no step had a value to
-/// compare.
+/// `mismatch_error` at the first step that differs, and an `error` if it could compare no step.
+/// Lesser gaps, such as a step that it could not read, are named on the standard error.
 template <monitored_run Run>
 void check_determinism(Run&& run, const determinism_options& options = {}) {
     const std::int64_t trials = options.trials.within("check_determinism", "trials", 1);
@@ -76,6 +99,9 @@ void check_determinism(Run&& run, const determinism_options& options = {}) {
         try {
             run(replay);
             replay.finish();
+            if (trial == trials) {
+                detail::warn_of_gaps(recorded, replay.not_compared());
+            }
         } catch (const mismatch_error& found) {
             throw mismatch_error{detail::joined("check_determinism, trial ", trial, " of ", trials,
                                                 ": ", found.what()),

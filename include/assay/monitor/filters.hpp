@@ -67,8 +67,11 @@ struct run_gate {
     bool passes(const step& at, bool has_ended) {
         const std::size_t moment = 2 * at.index + (has_ended ? 1 : 0);
         runs += moment <= std::exchange(latest, moment) ? 1U : 0U;
-        return (runs - 1) % period == 0;
+        return is_open();
     }
+
+    /// Whether the monitor sees the present run.
+    [[nodiscard]] bool is_open() const { return runs == 0 || (runs - 1) % period == 0; }
 };
 
 template <class Gate, class Monitor>
@@ -89,6 +92,11 @@ struct gated {
 
     template <class Notice>
     friend void assay_notify(const gated& filter, const Notice& notice) {
+        if constexpr (std::same_as<Gate, run_gate> && std::same_as<Notice, run_interrupted>) {
+            if (!filter.gate.is_open()) {
+                return;
+            }
+        }
         notify(filter.monitor, notice);
     }
 

@@ -31,27 +31,30 @@ struct uncompared_step {
 
 namespace detail {
 
-/// Empty where the step did not keep the type of an input that it read.
-inline std::string_view input_type(const recorded_step& step, std::size_t i) {
-    if (i < step.input_types.size()) {
-        return step.input_types[i];
+/// Place 0 is the step's output, and place i + 1 its input i.
+inline recorded_value value_at(const recorded_step& step, std::size_t place) {
+    const std::uint64_t real_digest =
+        place < step.real_digests.size() ? step.real_digests[place] : 0;
+    if (place == 0) {
+        return {step.output.type, step.output.digest, real_digest};
     }
-    return step.inputs[i] == 0 ? unread_type : "";
+    const std::uint64_t digest = step.inputs[place - 1];
+    if (place <= step.input_types.size()) {
+        return {step.input_types[place - 1], digest, real_digest};
+    }
+    return {digest == 0 ? unread_type : "", digest, real_digest};
 }
 
-/// Only release 0.2 kept no type for an input with a complex member, and its digest left that out.
-inline bool inputs_are_comparable(const recorded_step& a, const recorded_step& b, std::size_t i) {
-    const std::string_view x = input_type(a, i);
-    const std::string_view y = input_type(b, i);
-    return !is_unread(x) && !is_unread(y) && !(x.empty() && has_complex_member(y)) &&
-           !(y.empty() && has_complex_member(x));
+inline value_comparison compare_at(const recorded_step& expected, const recorded_step& got,
+                                   std::size_t place) {
+    return compare_values(value_at(expected, place), value_at(got, place));
 }
 
 /// Both steps have the same number of inputs.
 inline std::optional<std::size_t> first_differing_input(const recorded_step& expected,
                                                         const recorded_step& got) {
     for (std::size_t i = 0; i < got.inputs.size(); ++i) {
-        if (expected.inputs[i] != got.inputs[i] && inputs_are_comparable(expected, got, i)) {
+        if (compare_at(expected, got, i + 1).bits_differ) {
             return i;
         }
     }
@@ -60,8 +63,7 @@ inline std::optional<std::size_t> first_differing_input(const recorded_step& exp
 
 /// Whether comparing the two steps compares values of their outputs. Notes have none.
 inline bool compares_values(const recorded_step& expected, const recorded_step& got) {
-    return !expected.is_note() && !got.is_note() &&
-           are_comparable(expected.output.type, got.output.type);
+    return !expected.is_note() && !got.is_note() && compare_at(expected, got, 0).is_compared;
 }
 
 /// How the steps differ in what was read of both. See `unread_parts` for the rest.
@@ -70,19 +72,20 @@ inline std::optional<mismatch> mismatch_between(const recorded_step& expected,
     if (expected.name != got.name) {
         return mismatch::name;
     }
-    const bool has_values = compares_values(expected, got);
+    const value_comparison output = compare_at(expected, got, 0);
     if (expected.is_note() != got.is_note() ||
-        (has_values && read_part(expected.output.type) != read_part(got.output.type))) {
+        (output.has_same_members &&
+         read_part(expected.output.type) != read_part(got.output.type))) {
         return mismatch::type;
     }
-    if (has_values && expected.output.shape != got.output.shape) {
+    if (output.has_same_members && expected.output.shape != got.output.shape) {
         return mismatch::shape;
     }
     const bool has_as_many_inputs = expected.inputs.size() == got.inputs.size();
     if (has_as_many_inputs && first_differing_input(expected, got)) {
         return mismatch::input;
     }
-    if ((has_values && expected.output.digest != got.output.digest) || expected.text != got.text) {
+    if (output.bits_differ || expected.text != got.text) {
         return mismatch::output;
     }
     return has_as_many_inputs ? std::nullopt : std::optional{mismatch::input};
@@ -91,17 +94,11 @@ inline std::optional<mismatch> mismatch_between(const recorded_step& expected,
 /// What either run did not read, such as "the output, input 1". Empty if both read everything.
 inline std::string unread_parts(const recorded_step& expected, const recorded_step& got) {
     std::vector<std::string> parts;
-    if (!are_comparable(expected.output.type, got.output.type)) {
-        parts.emplace_back("the output");
-    } else if (has_unread_part(expected.output.type) || has_unread_part(got.output.type)) {
-        parts.emplace_back("part of the output");
-    }
-    for (std::size_t i = 0; i < std::min(expected.inputs.size(), got.inputs.size()); ++i) {
-        if (!inputs_are_comparable(expected, got, i)) {
-            parts.push_back(joined("input ", i));
-        } else if (has_unread_part(input_type(expected, i)) ||
-                   has_unread_part(input_type(got, i))) {
-            parts.push_back(joined("part of input ", i));
+    for (std::size_t place = 0; place <= std::min(expected.inputs.size(), got.inputs.size());
+         ++place) {
+        if (const value_comparison found = compare_at(expected, got, place); !found.is_whole) {
+            parts.push_back(joined(found.is_compared ? "part of " : "",
+                                   place == 0 ? "the output" : joined("input ", place - 1)));
         }
     }
     return comma_separated(parts);
@@ -118,13 +115,13 @@ inline std::string input_mismatch_text(const recorded_step& expected, const reco
         return input_count_text(expected, got);
     }
     const std::size_t i = first_differing_input(expected, got).value_or(0);
+    const value_comparison outputs = compare_at(expected, got, 0);
     const char* output = "but the output does not";
-    if (!compares_values(expected, got)) {
-        output = "and the output was not compared";
-    } else if (expected.output.digest != got.output.digest) {
+    if (outputs.bits_differ) {
         output = "and so does the output";
-    } else if (has_unread_part(expected.output.type) || has_unread_part(got.output.type)) {
-        output = "and part of the output was not compared";
+    } else if (!outputs.is_whole) {
+        output = outputs.is_compared ? "and part of the output was not compared"
+                                     : "and the output was not compared";
     }
     return joined("input ", i,
                   i < at.inputs.size() ? joined(" (", printable(at.inputs[i].name), ")") : "",

@@ -1,12 +1,14 @@
 #pragma once
 
-// What the name of a recorded type says about how much of the value was read. docs/formats.md fixes
-// these names.
+// What the name of a recorded type says about how much of the value was read, and so how far two
+// records can be compared. docs/formats.md fixes these names.
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <assay/core/text.hpp>
 
@@ -52,12 +54,37 @@ inline std::string without_complex_members(std::string_view type) {
     return kept.empty() ? std::string{unread_type} : joined(type.substr(0, start), kept, ")");
 }
 
-/// Whether the digests of two records cover the same parts of their values.
-inline bool are_comparable(std::string_view a, std::string_view b) {
-    const auto is_older_form = [](std::string_view older, std::string_view type) {
-        return has_complex_member(type) && older == without_complex_members(read_part(type));
-    };
-    return !is_unread(a) && !is_unread(b) && !is_older_form(a, b) && !is_older_form(b, a);
+/// A recorded output or input, as far as a comparison needs it.
+struct recorded_value {
+    /// Empty for an input that was read whole, and whose type was not kept.
+    std::string_view type;
+    std::uint64_t digest;
+    /// For a value with a complex member, the digest of its other members.
+    std::uint64_t real_digest;
+};
+
+struct value_comparison {
+    /// Whether the two records have any values to compare.
+    bool is_compared = false;
+    /// Whether they have all values.
+    bool is_whole = false;
+    /// False if one record has complex members that the other left out, so that their types and
+    /// shapes are not those of the same tensors.
+    bool has_same_members = false;
+    bool bits_differ = false;
+};
+
+inline value_comparison compare_values(const recorded_value& a, const recorded_value& b) {
+    if (is_unread(a.type) || is_unread(b.type)) {
+        return {};
+    }
+    for (const auto& [older, newer] : {std::pair{a, b}, std::pair{b, a}}) {
+        if (has_complex_member(newer.type) &&
+            (older.type.empty() || older.type == without_complex_members(read_part(newer.type)))) {
+            return {.is_compared = true, .bits_differ = older.digest != newer.real_digest};
+        }
+    }
+    return {true, !has_unread_part(a.type) && !has_unread_part(b.type), true, a.digest != b.digest};
 }
 
 }  // namespace assay::detail

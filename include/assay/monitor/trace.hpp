@@ -62,6 +62,9 @@ struct recorded_step {
     /// The type of each input. It is kept only where the digests do not show how much was read:
     /// where an input is empty, was read in part, or has a complex member.
     std::vector<std::string> input_types{};
+    /// Kept only where a value has a complex member: for the output and then each input, the digest
+    /// of its other members.
+    std::vector<std::uint64_t> real_digests{};
 
     friend bool operator==(const recorded_step&, const recorded_step&) = default;
 
@@ -80,7 +83,7 @@ inline std::string unmatched_text(std::span<const std::string> names) {
 /// The steps of any number of runs. A step's place here is its entry number.
 struct trace {
     std::vector<recorded_step> steps{};
-    /// False if the last run ended in an exception, or if a `file_recorder` was never closed.
+    /// False if a run ended in an exception, or if a `file_recorder` was never closed.
     bool complete = true;
     /// The names that `only` or `keep` listed, and that no recorded step had.
     std::vector<std::string> unmatched{};
@@ -123,29 +126,39 @@ private:
 
 namespace detail {
 
-inline void put_inputs(recorded_step& step, std::span<const value_record> inputs) {
-    const bool needs_types = std::ranges::any_of(inputs, [](const value_record& input) {
-        return input.type != unread_type &&
-               (input.digest == 0 || has_unread_part(input.type) || has_complex_member(input.type));
-    });
-    step.inputs.reserve(inputs.size());
-    for (const value_record& input : inputs) {
-        step.inputs.push_back(input.digest);
+/// `values` is the output, and then each input.
+inline recorded_step step_of(const step& at, std::span<read_value> values) {
+    const std::span<read_value> inputs = values.subspan(1);
+    const auto has_complex = [](const read_value& value) { return has_complex_member(value.type); };
+    const bool needs_types =
+        std::any_of(inputs.begin(), inputs.end(), [&](const read_value& input) {
+            return input.type != unread_type &&
+                   (input.digest == 0 || has_unread_part(input.type) || has_complex(input));
+        });
+    recorded_step recorded{std::string{at.name}, at.index};
+    recorded.inputs.reserve(inputs.size());
+    for (const read_value& input : inputs) {
+        recorded.inputs.push_back(input.digest);
         if (needs_types) {
-            step.input_types.push_back(input.type);
+            recorded.input_types.push_back(input.type);
         }
     }
+    if (std::any_of(values.begin(), values.end(), has_complex)) {
+        for (const read_value& value : values) {
+            recorded.real_digests.push_back(value.real_digest);
+        }
+    }
+    recorded.output = std::move(values.front());
+    return recorded;
 }
 
 template <class Backend, class Output, class... Inputs>
 recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
                           const Inputs&... inputs) {
-    recorded_step recorded{std::string{at.name}, at.index,
-                           record_value(exec, settled(output), wanted)};
-    if constexpr (sizeof...(Inputs) > 0) {
-        put_inputs(recorded, std::array{record_value(exec, inputs, {.summary = false})...});
-    }
-    return recorded;
+    std::array<read_value, 1 + sizeof...(Inputs)> values{
+        record_value(exec, settled(output), wanted),
+        record_value(exec, inputs, {.summary = false})...};
+    return step_of(at, values);
 }
 
 inline recorded_step record_note(std::string_view text, std::size_t entry) {

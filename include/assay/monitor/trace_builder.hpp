@@ -17,12 +17,8 @@ class trace_builder {
 public:
     trace recorded;
 
-    /// Takes account of a step without storing it. A step after an exception shows that the program
-    /// went on, so the trace is complete again.
-    void count_step(std::string_view name) {
-        std::erase(recorded.unmatched, name);
-        recorded.complete = true;
-    }
+    /// Takes account of a step without storing it.
+    void count_step(std::string_view name) { std::erase(recorded.unmatched, name); }
 
     void add_step(recorded_step step) {
         count_step(step.name);

@@ -44,7 +44,8 @@ struct trace_diff {
     std::vector<step_difference> tolerated{};
     /// The number of steps that both runs read whole, and that have the same bits.
     std::size_t identical = 0;
-    /// The steps that show no difference, but hold a value that assay could not read.
+    /// The steps that hold a value which assay could not read, and whose other values are the same
+    /// or within the tolerance.
     std::vector<uncompared_step> not_compared{};
     /// Why the runs could not be said to agree even if no step differed, such as "both runs were
     /// cut short". Empty if there is no such reason.

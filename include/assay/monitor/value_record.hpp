@@ -76,10 +76,30 @@ inline value_record combined(std::string_view kind, const std::vector<value_reco
     return whole;
 }
 
+/// A record, and for a value with a complex member the digest of its other members. That is the
+/// digest which release 0.2 gave the value, so its traces can still be compared in those members.
+struct read_value : value_record {
+    std::uint64_t real_digest = 0;
+};
+
+inline read_value record_of_parts(std::string_view kind, std::vector<value_record> parts,
+                                  bool is_whole) {
+    read_value whole{combined(kind, parts)};
+    if (!is_whole) {
+        whole.type += unread_suffix;
+    }
+    if (has_complex_member(whole.type)) {
+        std::erase_if(parts,
+                      [](const value_record& part) { return part.type.starts_with("complex"); });
+        whole.real_digest = combined(kind, parts).digest;
+    }
+    return whole;
+}
+
 template <class Backend, class Value>
-value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
-                          [[maybe_unused]] passes wanted = {}) {
-    value_record whole{.type = std::string{unread_type}};
+read_value record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
+                        [[maybe_unused]] passes wanted = {}) {
+    read_value whole{{.type = std::string{unread_type}}};
     if constexpr (understood<Value>) {
         std::vector<value_record> parts;
         bool is_whole = wholly_readable<Value>;
@@ -90,10 +110,7 @@ value_record record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]]
                     record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
             });
         if (is_whole || !parts.empty()) {
-            whole = combined(anatomy<Value>::kind, parts);
-            if (!is_whole) {
-                whole.type += unread_suffix;
-            }
+            whole = record_of_parts(anatomy<Value>::kind, std::move(parts), is_whole);
         }
     }
     if constexpr (std::same_as<Value, summary>) {
