@@ -36,6 +36,8 @@ texts results(const tested& exec, const std::vector<T>& values, double top, doub
     }
     const auto stream = assay::streaming_histogram<T>{50}.add(exec, x).add(exec, x);
     const assay::uniform_options range{.low = half, .high = top, .seed = 3};
+    auto filled = sent(exec, values);
+    assay::fill_uniform(exec, filled, range);
     return {
         whole.to_string(),
         halves.to_string(),
@@ -47,6 +49,7 @@ texts results(const tested& exec, const std::vector<T>& values, double top, doub
         histogram_text(stream),
         bits_text(doubles{assay::least_error_threshold(stream)}),
         bits_text(fetched(exec, assay::uniform<T>(exec, {values.size()}, range))),
+        bits_text(fetched(exec, filled)),
         refusal([&] { assay::probe{exec, assay::nan_guard{{.above = half}}}("x", x); }),
         refusal([&] { return assay::histogram<T>{1, 0, top} += assay::histogram<T>{1, 0, half}; })};
 }

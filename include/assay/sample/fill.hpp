@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include <assay/core/backend.hpp>
-#include <assay/core/float_mode.hpp>
 #include <assay/core/output.hpp>
 #include <assay/rules/fill_plan.hpp>
 
@@ -13,7 +12,7 @@ template <backend Backend, writable_tensor X, class Draw>
 void fill_tensor(const Backend& exec, X& out, const fill_plan<Draw>& plan) {
     check_side<Backend, X>();
     write_pieces(out, "the output", [&](const output<stored_t<X>>& piece, std::uint64_t index) {
-        in_standard_mode([&] { fill_samples(exec, piece, index, plan); });
+        fill_samples(exec, piece, index, plan);
     });
 }
 

@@ -104,20 +104,18 @@ template <class T>
 fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call,
                                                   const uniform_options& options,
                                                   const placement& place) {
-    return in_standard_mode([&]() -> fill_plan<typename draw_of<T>::type> {
-        const auto draw = checked_draw<T>(call, options);
-        const diagonal_options& diagonal = options.diagonal;
-        if (is_finite_value(diagonal.value)) {
-            check_in_type<T>(call, "diagonal.value", diagonal.value);
-        }
-        return {{options.seed.within(call, "seed", 0),
-                 options.subsequence.within(call, "subsequence", 0)},
-                draw,
-                place.map(),
-                {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
-                 static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
-                 std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
-    });
+    const auto draw = checked_draw<T>(call, options);
+    const diagonal_options& diagonal = options.diagonal;
+    if (is_finite_value(diagonal.value)) {
+        check_in_type<T>(call, "diagonal.value", diagonal.value);
+    }
+    return {
+        {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
+        draw,
+        place.map(),
+        {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
+         static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
+         std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
 }
 
 }  // namespace detail
@@ -128,7 +126,10 @@ void fill_uniform(const Backend& exec, X&& out, const uniform_options& options =
     if constexpr (detail::can_sample<element_t<X>>()) {
         constexpr std::string_view call = "fill_uniform";
         const detail::placement place{call, options.offset, detail::shape_of(out), options.shard};
-        detail::fill_tensor(exec, out, detail::plan_uniform<element_t<X>>(call, options, place));
+        detail::in_standard_mode([&] {
+            detail::fill_tensor(exec, out,
+                                detail::plan_uniform<element_t<X>>(call, options, place));
+        });
     }
 }
 
@@ -139,7 +140,9 @@ void fill_uniform(const Backend& exec, selected_rows<T, Values>& table,
     if constexpr (detail::can_sample<T>()) {
         constexpr std::string_view call = "fill_uniform";
         const auto place = detail::place_rows(call, table, options.offset, options.shard);
-        detail::fill_tensor(exec, table.values, detail::plan_uniform<T>(call, options, place));
+        detail::in_standard_mode([&] {
+            detail::fill_tensor(exec, table.values, detail::plan_uniform<T>(call, options, place));
+        });
     }
 }
 
@@ -150,10 +153,12 @@ template <element T, backend Backend>
     if constexpr (detail::can_sample<T>()) {
         constexpr std::string_view call = "uniform";
         const detail::placement place{call, options.offset, shape, options.shard};
-        const auto plan = detail::plan_uniform<T>(call, options, place);
-        auto result = detail::make_result<T>(exec, shape);
-        detail::fill_tensor(exec, result, plan);
-        return result;
+        return detail::in_standard_mode([&] {
+            const auto plan = detail::plan_uniform<T>(call, options, place);
+            auto result = detail::make_result<T>(exec, shape);
+            detail::fill_tensor(exec, result, plan);
+            return result;
+        });
     } else {
         return {};
     }
