@@ -25,8 +25,13 @@ add_test(NAME conformance_cuda COMMAND conformance_cuda)
 add_test(NAME cuda_without_gpu COMMAND conformance_cuda --no-gpu)
 set_tests_properties(conformance_cuda cuda_without_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
-add_executable(bench_device ${PROJECT_SOURCE_DIR}/bench/device/main.cu)
-target_link_libraries(bench_device PRIVATE assay::cuda CUDA::curand)
+# A toolkit without cuRAND can still run the tests.
+if(TARGET CUDA::curand)
+  add_executable(bench_device ${PROJECT_SOURCE_DIR}/bench/device/main.cu)
+  target_link_libraries(bench_device PRIVATE assay::cuda CUDA::curand)
+else()
+  assay_skip(bench_device "no cuRAND")
+endif()
 
 # CMake picks a compiler by the file's name, so the same source gets a second one.
 configure_file(${any_backend} any_backend.cu COPYONLY)

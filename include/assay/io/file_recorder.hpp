@@ -12,6 +12,7 @@
 #include <assay/core/hooks.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/kept_tensors.hpp>
+#include <assay/io/output_file.hpp>
 #include <assay/io/trace_lines.hpp>
 #include <assay/monitor/filters.hpp>
 #include <assay/monitor/trace_builder.hpp>

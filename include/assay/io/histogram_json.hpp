@@ -18,6 +18,7 @@
 #include <assay/io/json_fields.hpp>
 #include <assay/io/json_writer.hpp>
 #include <assay/io/limits.hpp>
+#include <assay/io/output_file.hpp>
 #include <assay/io/saved_histogram.hpp>
 
 namespace assay::detail {

@@ -17,6 +17,7 @@
 #include <assay/core/buffer.hpp>
 #include <assay/core/complex.hpp>
 #include <assay/io/files.hpp>
+#include <assay/io/output_file.hpp>
 #include <assay/monitor/trace.hpp>
 
 namespace assay::detail {

@@ -12,6 +12,7 @@
 #include <assay/io/json_parser.hpp>
 #include <assay/io/kept_tensors.hpp>
 #include <assay/io/limits.hpp>
+#include <assay/io/output_file.hpp>
 #include <assay/io/trace_lines.hpp>
 #include <assay/monitor/trace.hpp>
 
