@@ -64,7 +64,7 @@ concept numeric_tensor = tensor<X> && element<element_t<X>>;
 
 /// A tensor of real or complex numbers.
 template <class X>
-concept readable_tensor = tensor<X> && readable_element<element_t<X>>;
+concept readable_tensor = numeric_tensor<X> || (tensor<X> && complex_element<element_t<X>>);
 
 namespace detail {
 
