@@ -58,7 +58,8 @@ TEST_CASE_TEMPLATE("64-bit operations equal their portable forms", V, double, st
         CHECK(bytes_of(fast::less(a, b)) == bytes_of(portable::less(a, b)));
         CHECK(bytes_of(fast::multiply_low_halves(x, y)) ==
               bytes_of(portable::multiply_low_halves(x, y)));
-        const fast::twin<std::int32_t> both{fast::as<std::int32_t>(x), fast::as<std::int32_t>(y)};
+        const fast::batch_pair<std::int32_t> both{fast::as<std::int32_t>(x),
+                                                  fast::as<std::int32_t>(y)};
         CHECK(bytes_of(fast::top_halves(both)) == bytes_of(portable::top_halves(both)));
         CHECK(bytes_of(fast::swap_halves(x)) == bytes_of(portable::swap_halves(x)));
         CHECK(bytes_of(fast::for_interleaving(x)) == bytes_of(portable::for_interleaving(x)));

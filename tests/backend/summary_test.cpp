@@ -79,8 +79,8 @@ void check_all(assay::simd exec, std::span<const T> values) {
     REQUIRE(assay::digest(exec, values, shard) == assay::digest(assay::scalar{}, values, shard));
     for (const bool abs : {false, true}) {
         const auto memory = assay::detail::memory_of(values);
-        const auto a = find_range(exec, memory, {.abs = abs});
-        const auto b = find_range(assay::scalar{}, memory, {.abs = abs});
+        const auto a = find_value_range(exec, memory, {.abs = abs});
+        const auto b = find_value_range(assay::scalar{}, memory, {.abs = abs});
         REQUIRE(counts{a.finite, a.nan, a.pos_inf, a.neg_inf} ==
                 counts{b.finite, b.nan, b.pos_inf, b.neg_inf});
         REQUIRE((a.min == b.min && a.max == b.max));

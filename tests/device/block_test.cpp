@@ -12,7 +12,7 @@ using namespace support;
 namespace {
 
 using plan_type = assay::detail::bin_plan<float, assay::linear>;
-using tally = assay::detail::tally<plan_type>;
+using channel_counts = assay::detail::channel_counts<plan_type>;
 
 struct block_state {
     block_state(std::uint32_t threads, std::size_t words)
@@ -77,7 +77,7 @@ TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
                 run_grid(kernel, grid.first, grid.second);
             };
             counts slots(plan.rule.slot_count());
-            count_with(assay::device{}, x, tally{&plan, slots}, launch);
+            count_with(assay::device{}, x, channel_counts{&plan, slots}, launch);
             CHECK(slots == slots_of(expected));
         }
     }
@@ -97,10 +97,10 @@ TEST_CASE("so does the kernel for channels, in groups or one to a block") {
                 assay::scalar{}, like, assay::view(values.data(), shape.first), shape.second);
             for (const std::uint32_t lanes : {2U, 32U}) {
                 std::vector<counts> slots(x->count, counts(plan.rule.slot_count()));
-                std::vector<tally> tallies(x->count);
-                std::ranges::transform(slots, tallies.begin(),
-                                       [&](counts& own) { return tally{&plan, own}; });
-                count_with(assay::device{}, *x, std::span<const tally>{tallies},
+                std::vector<channel_counts> channel_targets(x->count);
+                std::ranges::transform(slots, channel_targets.begin(),
+                                       [&](counts& own) { return channel_counts{&plan, own}; });
+                count_with(assay::device{}, *x, std::span<const channel_counts>{channel_targets},
                            [&](const auto& kernel, std::uint64_t blocks, auto) {
                                run_grid(kernel, static_cast<std::uint32_t>(blocks), lanes);
                            });

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <assay/backend/device/channels.hpp>
-#include <assay/backend/device/gather_dense.hpp>
-#include <assay/backend/device/gather_flat.hpp>
+#include <assay/backend/device/gather.hpp>
 #include <assay/backend/device/histogram.hpp>
-#include <assay/backend/device/ranges.hpp>
 #include <assay/backend/device/sample.hpp>
 #include <assay/backend/device/summary.hpp>
 #include <assay/backend/device/tag.hpp>

@@ -7,17 +7,10 @@
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
 
-#include <assay/backend/simd/census.hpp>
-#include <assay/backend/simd/channels.hpp>
-#include <assay/backend/simd/digest.hpp>
-#include <assay/backend/simd/gather_dense.hpp>
-#include <assay/backend/simd/gather_flat.hpp>
-#include <assay/backend/simd/gather_padded.hpp>
+#include <assay/backend/simd/gather.hpp>
 #include <assay/backend/simd/histogram.hpp>
-#include <assay/backend/simd/nonfinite.hpp>
-#include <assay/backend/simd/range.hpp>
-#include <assay/backend/simd/ranges.hpp>
 #include <assay/backend/simd/sample.hpp>
+#include <assay/backend/simd/summary.hpp>
 #include <assay/backend/simd/tag.hpp>
 
 #pragma GCC diagnostic pop

@@ -84,7 +84,7 @@ private:
     }
 
     std::size_t axis_;
-    rereadable<T> source_;
+    stored_input<T> source_;
     channels<T> channels_;
 };
 

@@ -103,7 +103,7 @@ using owned_t = decltype(owned(std::declval<Value>()));
 
 /// `x` itself, unless it is a lazy expression: that may be random, so it is evaluated once.
 template <class X>
-decltype(auto) settled(const X& x) {
+decltype(auto) evaluated_if_lazy(const X& x) {
     if constexpr (xtensor_expression<X> && !stored_tensor<X>) {
         return evaluated(x);
     } else {

@@ -141,12 +141,12 @@ void for_each_piece(const X& x, Visit visit) {
 
 /// A tensor that can be read more than once: the caller's memory, or a copy of a lazy tensor.
 template <class T>
-struct rereadable {
+struct stored_input {
     buffer<T> copy;
     strided<T> memory{nullptr, 0};
 
     template <tensor X>
-    explicit rereadable(const X& x) {
+    explicit stored_input(const X& x) {
         if constexpr (stored_tensor<X>) {
             memory = memory_of(x);
         } else if (x.size() > 0) {

@@ -8,11 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
-#include <assay/core/grid.hpp>
 #include <assay/core/integer.hpp>
-#include <assay/rules/ranges.hpp>
+#include <assay/rules/gather/ranges.hpp>
 
 namespace assay {
 
@@ -38,7 +38,7 @@ concept integer_output = detail::writable_memory<X> && integer_tensor<X>;
 namespace detail {
 
 template <backend Backend, index_tensor Ranges>
-grid_input<stored_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges& ranges) {
+array_input<stored_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges& ranges) {
     check_side<Backend, Ranges>();
     constexpr std::string_view form = "(examples, features, 2)";
     if (const extents shape = shape_of(ranges); shape.size() == 3 && shape[2] != 2) {
@@ -56,8 +56,8 @@ inline std::string place_text(std::uint64_t number, std::uint64_t features) {
 template <backend Backend, class Index>
 uint128 check_ranges(const Backend& exec, std::string_view call, const range_table<Index>& ranges,
                      std::int64_t data_size) {
-    const range_survey survey = survey_ranges(exec, ranges, data_size);
-    if (const range_fault& fault = survey.first_fault; fault.number != range_fault::none) {
+    const range_validation validation = validate_ranges(exec, ranges, data_size);
+    if (const bad_range& fault = validation.first_bad; fault.number != bad_range::none) {
         const bool sized = data_size != range::any_size;
         fail(call, ": ", place_text(fault.number, ranges.extent(1)), " has the range (start ",
              fault.given.start, ", length ", fault.given.length, "), ",
@@ -65,7 +65,7 @@ uint128 check_ranges(const Backend& exec, std::string_view call, const range_tab
              sized ? joined("; data has ", counted(static_cast<std::uint64_t>(data_size), "value"))
                    : "");
     }
-    return survey.total;
+    return validation.total;
 }
 
 inline std::uint64_t checked_size(std::string_view call, uint128 total) {
@@ -79,8 +79,8 @@ inline std::uint64_t checked_size(std::string_view call, uint128 total) {
 template <class T, class Index>
 struct ragged {
     std::string_view call;
-    grid_input<T, 1> data;
-    grid_input<Index, 3> ranges;
+    array_input<T, 1> data;
+    array_input<Index, 3> ranges;
     uint128 total;
 
     template <backend Backend, data_tensor Data, index_tensor Ranges>
@@ -97,14 +97,14 @@ struct ragged {
     [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
 
     /// The name of the input that `output` overlaps; empty if there is none.
-    [[nodiscard]] std::string_view input_under(const footprint& output) const {
+    [[nodiscard]] std::string_view input_under(const address_range& output) const {
         if (output.overlaps(*data)) {
             return "data";
         }
         return output.overlaps(*ranges) ? "ranges" : "";
     }
 
-    void check_apart(const footprint& values, const footprint& lengths) const {
+    void check_apart(const address_range& values, const address_range& lengths) const {
         if (!input_under(values).empty()) {
             fail(call, ": values overlaps ", input_under(values), " in memory");
         }

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
-#include <assay/core/grid.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/output.hpp>
 #include <assay/gather/checks.hpp>
@@ -77,10 +77,10 @@ public:
     }
 
     [[nodiscard]] auto plan() const { return *keys_; }
-    [[nodiscard]] footprint memory() const { return *keys_; }
+    [[nodiscard]] address_range memory() const { return *keys_; }
 
 private:
-    grid_input<stored_t<Keys>, 1> keys_;
+    array_input<stored_t<Keys>, 1> keys_;
 };
 
 template <>
@@ -89,7 +89,7 @@ public:
     key_input(no_keys, std::string_view, std::int64_t) {}
 
     static no_keys plan() { return {}; }
-    static footprint memory() { return {}; }
+    static address_range memory() { return {}; }
 };
 
 /// Keeps its working memory from one batch to the next.
@@ -122,7 +122,8 @@ public:
         check_features(input.call, input.features());
         const key_input<Keys> keys{given_keys, input.call, input.data->shape[0]};
         for (std::size_t f = 0; f < std::ranges::size(rows); ++f) {
-            const footprint memory = grid_output<2>(at(rows, f), input.call, "a row tensor", "2-D");
+            const address_range memory =
+                array_output<2>(at(rows, f), input.call, "a row tensor", "2-D");
             const auto under = memory.overlaps(keys.memory()) ? "keys" : input.input_under(memory);
             if (!under.empty()) {
                 fail(input.call, ": rows[", f, "] overlaps ", under, " in memory");
@@ -163,7 +164,7 @@ private:
         }
         for (std::size_t f = 0; f < features_.size(); ++f) {
             const std::int64_t length = features_[f].length;
-            const auto target = grid_at<2>(data_of(at(rows, f)), at(rows, f));
+            const auto target = array_view_at<2>(data_of(at(rows, f)), at(rows, f));
             if (target.extent(0) != examples || target.shape[1] != length) {
                 check_shape(at(rows, f), call, joined("rows[", f, "]"), {examples, length});
             }

@@ -4,8 +4,8 @@
 #include <limits>
 #include <string_view>
 
+#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
-#include <assay/core/grid.hpp>
 #include <assay/core/output.hpp>
 #include <assay/gather/checks.hpp>
 
@@ -28,7 +28,7 @@ std::uint64_t check_totals(const Backend& exec, const ragged<T, Index>& input) {
     const std::uint64_t total = checked_size(input.call, input.total);
     if (total > most) {
         const long_example found = find_long_example(exec, *input.ranges, most);
-        if (found.example != range_fault::none) {
+        if (found.example != bad_range::none) {
             fail(input.call, ": example ", found.example, " has ", found.total,
                  " values in all, which does not fit the type of lengths (at most ", most, ")");
         }
@@ -41,8 +41,8 @@ void write_flat(const Backend& exec, const ragged<T, Index>& input, std::uint64_
                 Values& values, Lengths& lengths) {
     check_side<Backend, Values, Lengths>();
     const flat_plan<T, Index, stored_t<Lengths>> plan{
-        *input.data, *input.ranges, grid_output<1>(values, input.call, "values", "1-D"),
-        grid_output<1>(lengths, input.call, "lengths", "1-D"), total};
+        *input.data, *input.ranges, array_output<1>(values, input.call, "values", "1-D"),
+        array_output<1>(lengths, input.call, "lengths", "1-D"), total};
     if (plan.values.extent(0) < total) {
         fail(input.call, ": values is too small: it has room for ", plan.values.extent(0),
              ", but the ranges hold ", total);

@@ -6,8 +6,8 @@
 #include <limits>
 #include <string_view>
 
+#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
-#include <assay/core/grid.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/output.hpp>
 #include <assay/gather/checks.hpp>
@@ -25,7 +25,7 @@ template <backend Backend, index_tensor Offsets>
     const Backend& exec, const Offsets& offsets, const offsets_options& options = {}) {
     constexpr std::string_view call = "ranges_from_offsets";
     detail::check_side<Backend, Offsets>();
-    const detail::grid_input<detail::stored_t<Offsets>, 1> given{offsets, call, "offsets", "1-D"};
+    const detail::array_input<detail::stored_t<Offsets>, 1> given{offsets, call, "offsets", "1-D"};
     const std::int64_t features = options.features.within(call, "features", 1);
     const std::int64_t count = given->shape[0] - 1;
     if (count < 0 || count % features != 0) {
@@ -33,8 +33,8 @@ template <backend Backend, index_tensor Offsets>
                      " for each example, and one more");
     }
     auto ranges = detail::make_result<element_t<Offsets>, 3>(exec, {count / features, features, 2});
-    const detail::range_fault fault = ranges_between(exec, *given, detail::data_of(ranges));
-    if (fault.number != detail::range_fault::none) {
+    const detail::bad_range fault = ranges_between(exec, *given, detail::data_of(ranges));
+    if (fault.number != detail::bad_range::none) {
         detail::fail(call, ": offsets[", fault.number, "] is ", fault.given.start,
                      " and the next is ", fault.given.length,
                      ", but offsets can neither be negative nor decrease");
@@ -49,11 +49,11 @@ template <backend Backend, index_tensor Lengths>
     detail::check_side<Backend, Lengths>();
     using index = detail::stored_t<Lengths>;
     constexpr std::string_view call = "ranges_from_lengths";
-    const auto lay_out = [&](const detail::grid<const index, 2>& given) {
+    const auto lay_out = [&](const detail::array_view<const index, 2>& given) {
         auto ranges =
             detail::make_result<element_t<Lengths>, 3>(exec, {given.shape[0], given.shape[1], 2});
-        const detail::range_fault fault = ranges_end_to_end(exec, given, detail::data_of(ranges));
-        if (fault.number != detail::range_fault::none) {
+        const detail::bad_range fault = ranges_end_to_end(exec, given, detail::data_of(ranges));
+        if (fault.number != detail::bad_range::none) {
             detail::fail(call, ": ", detail::place_text(fault.number, given.extent(1)),
                          " has the length ", fault.given.length,
                          fault.given.length < 0 ? ", which is negative"
@@ -62,11 +62,11 @@ template <backend Backend, index_tensor Lengths>
         return ranges;
     };
     if (detail::shape_of(lengths).size() == 1) {
-        const detail::grid_input<index, 1> given{lengths, call, "lengths", "1-D"};
+        const detail::array_input<index, 1> given{lengths, call, "lengths", "1-D"};
         return lay_out({given->data, {given->shape[0], 1}, {given->strides[0], 1}});
     }
     return lay_out(
-        *detail::grid_input<index, 2>{lengths, call, "lengths", "(examples, features) or 1-D"});
+        *detail::array_input<index, 2>{lengths, call, "lengths", "(examples, features) or 1-D"});
 }
 
 }  // namespace assay

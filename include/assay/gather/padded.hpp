@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
-#include <assay/core/grid.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/output.hpp>
 #include <assay/gather/checks.hpp>
@@ -40,8 +40,8 @@ void write_padded(const Backend& exec, const ragged<T, Index>& input,
     check_shape(lengths, input.call, "lengths", {input.examples(), input.features()});
     const padded_plan<T, Index> plan{*input.data,
                                      *input.ranges,
-                                     grid_output<3>(values, input.call, "values", "3-D"),
-                                     grid_output<2>(lengths, input.call, "lengths", "2-D"),
+                                     array_output<3>(values, input.call, "values", "3-D"),
+                                     array_output<2>(lengths, input.call, "lengths", "2-D"),
                                      options.fill,
                                      options.keep_last};
     input.check_apart(plan.values, plan.lengths);

@@ -15,7 +15,7 @@
 
 #include <assay/core/integer.hpp>
 #include <assay/graph/call_node.hpp>
-#include <assay/graph/shelf.hpp>
+#include <assay/graph/flat_tuple.hpp>
 #include <assay/graph/wiring.hpp>
 
 namespace assay::detail {
@@ -128,7 +128,7 @@ private:
     template <std::size_t... k>
     static auto make_slots(Parts& parts, const given& inputs,
                            std::index_sequence<k...> /*values*/) {
-        return shelf<numbered<wires.order[k], slot<wires.order[k]>>...>{
+        return flat_tuple<numbered<wires.order[k], slot<wires.order[k]>>...>{
             {make_slot<wires.order[k]>(parts, inputs, each_read<wires.order[k]>{})}...};
     }
 
@@ -189,8 +189,9 @@ private:
     static auto take_all([[maybe_unused]] Slots& slots, [[maybe_unused]] Parts& parts,
                          [[maybe_unused]] const Backend& exec,
                          std::index_sequence<k...> /*takers*/) {
-        return shelf<numbered<wires.order[value_count + k],
-                              decltype(take<wires.order[value_count + k]>(slots, parts, exec))>...>{
+        return flat_tuple<
+            numbered<wires.order[value_count + k],
+                     decltype(take<wires.order[value_count + k]>(slots, parts, exec))>...>{
             {take<wires.order[value_count + k]>(slots, parts, exec)}...};
     }
 

@@ -9,8 +9,8 @@
 #include <assay/core/owned.hpp>
 #include <assay/graph/describe.hpp>
 #include <assay/graph/execution.hpp>
+#include <assay/graph/flat_tuple.hpp>
 #include <assay/graph/parts.hpp>
-#include <assay/graph/shelf.hpp>
 #include <assay/graph/wiring.hpp>
 
 namespace assay {
@@ -86,14 +86,14 @@ private:
         constexpr bool has_all = sizeof...(Inputs) == plan::wires.count(detail::role::input);
         static_assert(has_all, "assay: run takes the backend, then one argument for each input");
         if constexpr (is_sound && has_all) {
-            using run =
-                detail::execution<plan, std::remove_reference_t<decltype((self.parts_))>, Backend,
-                                  std::remove_cvref_t<decltype(detail::settled(inputs))>...>;
-            return run::run(self.parts_, hooks, exec, detail::settled(inputs)...);
+            using run = detail::execution<
+                plan, std::remove_reference_t<decltype((self.parts_))>, Backend,
+                std::remove_cvref_t<decltype(detail::evaluated_if_lazy(inputs))>...>;
+            return run::run(self.parts_, hooks, exec, detail::evaluated_if_lazy(inputs)...);
         }
     }
 
-    detail::shelf_of<Parts...> parts_;
+    detail::flat_tuple_of<Parts...> parts_;
 };
 
 template <class... Parts>

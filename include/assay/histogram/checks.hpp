@@ -11,10 +11,10 @@
 #include <vector>
 
 #include <assay/core/error.hpp>
+#include <assay/core/exact_value.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/rules/bin_rule.hpp>
-#include <assay/rules/exact_value.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
 
 namespace assay {
 

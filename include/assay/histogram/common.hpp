@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <assay/rules/bin_rule.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
 
 namespace assay {
 

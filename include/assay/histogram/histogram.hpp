@@ -19,9 +19,9 @@
 #include <assay/histogram/common.hpp>
 #include <assay/histogram/print.hpp>
 #include <assay/histogram/quantile.hpp>
-#include <assay/rules/bin_plan.hpp>
-#include <assay/rules/edges.hpp>
-#include <assay/rules/spacing.hpp>
+#include <assay/rules/histogram/bin_plan.hpp>
+#include <assay/rules/histogram/edges.hpp>
+#include <assay/rules/histogram/spacing.hpp>
 
 namespace assay {
 

@@ -18,7 +18,7 @@
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/histogram/streaming.hpp>
-#include <assay/rules/tally.hpp>
+#include <assay/rules/histogram/channel_counts.hpp>
 
 namespace assay {
 
@@ -44,12 +44,12 @@ inline void check_channel_bins(std::string_view call, std::size_t count, std::si
 template <class Backend, class Stored, class Find>
 void count_channels(const Backend& exec, const channels<Stored>& x, const Find& histogram_at) {
     using plan = std::remove_cvref_t<decltype(inner::plan(histogram_at(0)))>;
-    std::vector<tally<plan>> tallies(x.count);
+    std::vector<channel_counts<plan>> channel_targets(x.count);
     for (std::size_t channel = 0; channel < x.count; ++channel) {
         auto& h = histogram_at(channel);
-        tallies[channel] = {&inner::plan(h), inner::slots(h)};
+        channel_targets[channel] = {&inner::plan(h), inner::slots(h)};
     }
-    count_slots(exec, x, tallies);
+    count_slots_per_channel(exec, x, channel_targets);
 }
 
 template <class Backend, class Stored, class Fixed>
@@ -62,7 +62,7 @@ void add_channels(const Backend& exec, std::span<Fixed> all, const channels<Stor
 
 template <class Backend, class Stored, streaming Stream>
 void add_channels(const Backend& exec, std::span<Stream> all, const channels<Stored>& x) {
-    const auto ranges = find_range(exec, x, inner::plan(all.front()).filter());
+    const auto ranges = find_value_range_per_channel(exec, x, inner::plan(all.front()).filter());
     std::vector<std::optional<Stream>> wider(x.count);
     for (std::size_t channel = 0; channel < x.count; ++channel) {
         const Stream& s = all[channel];
@@ -138,7 +138,7 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
     detail::check_channel_bins(call, input->count, detail::checked_bins(call, options.bins));
 
     return detail::in_standard_mode([&] {
-        const auto ranges = find_range(exec, *input, binner.filter());
+        const auto ranges = find_value_range_per_channel(exec, *input, binner.filter());
         std::vector<result> all;
         all.reserve(ranges.size());
         for (const auto& range : ranges) {

@@ -10,7 +10,7 @@
 
 #include <assay/core/integer.hpp>
 #include <assay/core/text.hpp>
-#include <assay/rules/bin_rule.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
 
 namespace assay {
 

@@ -9,7 +9,7 @@
 
 #include <assay/core/error.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/rules/bin_rule.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
 
 namespace assay::detail {
 

@@ -17,8 +17,8 @@
 #include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
 #include <assay/histogram/histogram.hpp>
-#include <assay/rules/edges.hpp>
-#include <assay/rules/value_range.hpp>
+#include <assay/rules/histogram/edges.hpp>
+#include <assay/rules/summary/value_range.hpp>
 
 namespace assay {
 
@@ -89,14 +89,14 @@ public:
         inner::total(h) = range.total();
     }
 
-    /// `inputs` is a range of `rereadable`s, here and in `count`.
+    /// `inputs` is a range of `stored_input`s, here and in `count`.
     template <class Backend, class Inputs>
     [[nodiscard]] value_range<T> range_of(const Backend& exec, const Inputs& inputs) const {
         value_range<T> range;
         std::uint64_t total = 0;
         for (const auto& input : inputs) {
             total = checked_total(total, input.memory.size());
-            range += find_range(exec, input.memory.in_memory_order(), filter());
+            range += find_value_range(exec, input.memory.in_memory_order(), filter());
         }
         return range;
     }
@@ -153,7 +153,7 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
                   "others with xt::cast");
     const detail::self_binner<T, Spacing> binner{options};
     detail::check_side<Backend, X, More...>();
-    using input = detail::rereadable<detail::stored_t<X>>;
+    using input = detail::stored_input<detail::stored_t<X>>;
     const std::array inputs{input{x}, input{more}...};
     return binner.bin(exec, inputs);
 }
@@ -163,8 +163,8 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
     const Backend& exec, const self_binning_options& options, const std::vector<X>& tensors) {
     const detail::self_binner<element_t<X>, Spacing> binner{options};
     detail::check_side<Backend, X>();
-    const std::vector<detail::rereadable<detail::stored_t<X>>> inputs(tensors.begin(),
-                                                                      tensors.end());
+    const std::vector<detail::stored_input<detail::stored_t<X>>> inputs(tensors.begin(),
+                                                                        tensors.end());
     return binner.bin(exec, inputs);
 }
 

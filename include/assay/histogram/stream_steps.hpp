@@ -7,8 +7,8 @@
 
 #include <assay/core/float_mode.hpp>
 #include <assay/core/tensor.hpp>
-#include <assay/rules/bin_rule.hpp>
-#include <assay/rules/cells.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
+#include <assay/rules/histogram/cells.hpp>
 
 namespace assay::detail {
 

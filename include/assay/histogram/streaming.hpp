@@ -20,7 +20,7 @@
 #include <assay/histogram/common.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/stream_steps.hpp>
-#include <assay/rules/cells.hpp>
+#include <assay/rules/histogram/cells.hpp>
 
 namespace assay {
 
@@ -139,7 +139,8 @@ private:
         if (is_settled_ && is_long && count_if_covered(exec, x)) {
             return;
         }
-        const detail::cell_span span = steps::span_with(*this, find_range(exec, x, plan_.filter()));
+        const detail::cell_span span =
+            steps::span_with(*this, find_value_range(exec, x, plan_.filter()));
         if (span == plan_.span) {
             count_slots(exec, x, plan_, slots_);
             is_settled_ = true;

@@ -52,7 +52,7 @@ public:
 
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        const auto& value = detail::settled(output);
+        const auto& value = detail::evaluated_if_lazy(output);
         recorded_step step = detail::record_step(exec, {}, at, value, inputs...);
         if (options_.keep.contains(at.name)) {
             step.kept = detail::keep_tensors(

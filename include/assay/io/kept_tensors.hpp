@@ -77,7 +77,7 @@ std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem
     std::vector<kept_tensor> kept;
     for_each_component(
         exec, value, [&](const auto& side, const auto& given, const component& part) {
-            const auto& x = settled(given);
+            const auto& x = evaluated_if_lazy(given);
             const std::filesystem::path file =
                 folder / joined(stem, file_name_part(part.path), ".npy");
             make_folder(folder);

@@ -55,26 +55,26 @@ auto backend_for([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X&
 /// the value. `kind` is empty for a lone tensor or number. `is_whole` is false if the value holds
 /// something that `split` passes over.
 template <class Value>
-struct anatomy {
+struct component_traits {
     static constexpr std::string_view kind = "other";
     static constexpr bool is_whole = false;
     static void split(const auto&, const Value&, const component&, auto&) {}
 };
 
 template <class Value>
-concept understood = anatomy<Value>::kind != "other";
+concept has_components = component_traits<Value>::kind != "other";
 
 template <class Value>
-concept wholly_readable = anatomy<std::remove_cvref_t<Value>>::is_whole;
+concept wholly_readable = component_traits<std::remove_cvref_t<Value>>::is_whole;
 
 template <class Backend, class Value, class Visit>
 void for_each_component(const Backend& exec, const Value& value, Visit&& visit,
                         const component& whole = {}) {
-    anatomy<Value>::split(exec, value, whole, visit);
+    component_traits<Value>::split(exec, value, whole, visit);
 }
 
 template <readable_tensor X>
-struct anatomy<X> {
+struct component_traits<X> {
     static constexpr std::string_view kind{};
     static constexpr bool is_whole = true;
     static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
@@ -84,7 +84,7 @@ struct anatomy<X> {
 
 template <class Number>
     requires(!tensor<Number> && (readable_element<Number> || std::floating_point<Number>))
-struct anatomy<Number> {
+struct component_traits<Number> {
     static constexpr std::string_view kind{};
     static constexpr bool is_whole = true;
     static void split(const auto& /*exec*/, const Number& x, const component& whole, auto& visit) {
@@ -93,7 +93,7 @@ struct anatomy<Number> {
             visit(scalar{}, view(opaque(&x), {}), whole);
         } else {
             const double nearest = in_standard_mode([&] { return static_cast<double>(x); });
-            anatomy<double>::split(
+            component_traits<double>::split(
                 scalar{}, nearest,
                 {whole.path, whole.is_data,
                  !is_nan(nearest) && in_standard_mode([&] { return nearest != x; })},
@@ -103,8 +103,8 @@ struct anatomy<Number> {
 };
 
 template <flat_memory List>
-    requires(!readable_tensor<List> && understood<std::ranges::range_value_t<List>>)
-struct anatomy<List> {
+    requires(!readable_tensor<List> && has_components<std::ranges::range_value_t<List>>)
+struct component_traits<List> {
     static constexpr std::string_view kind = "list";
     static constexpr bool is_whole = wholly_readable<std::ranges::range_value_t<List>>;
     static void split(const auto& exec, const List& list, const component& whole, auto& visit) {
@@ -121,7 +121,7 @@ inline constexpr bool all_wholly_readable<Tuple<Members...>> = (wholly_readable<
 
 template <class Tuple>
     requires is_tuple<Tuple>
-struct anatomy<Tuple> {
+struct component_traits<Tuple> {
     static constexpr std::string_view kind = "tuple";
     static constexpr bool is_whole = all_wholly_readable<Tuple>;
     static void split(const auto& exec, const Tuple& tuple, const component& whole, auto& visit) {
@@ -134,8 +134,8 @@ struct anatomy<Tuple> {
     }
 };
 
-template <understood Value>
-struct anatomy<std::optional<Value>> {
+template <has_components Value>
+struct component_traits<std::optional<Value>> {
     static constexpr std::string_view kind = "optional";
     static constexpr bool is_whole = wholly_readable<Value>;
     static void split(const auto& exec, const std::optional<Value>& value, const component& whole,
@@ -156,17 +156,17 @@ struct values_and_lengths {
 };
 
 template <class T, class Length, class Backend>
-struct anatomy<gathered<T, Length, Backend>> : values_and_lengths<T> {
+struct component_traits<gathered<T, Length, Backend>> : values_and_lengths<T> {
     static constexpr std::string_view kind = "gathered";
 };
 
 template <class T, class Length, class Backend>
-struct anatomy<padded_ranges<T, Length, Backend>> : values_and_lengths<T> {
+struct component_traits<padded_ranges<T, Length, Backend>> : values_and_lengths<T> {
     static constexpr std::string_view kind = "padded_ranges";
 };
 
 template <class T, class Values>
-struct anatomy<selected_rows<T, Values>> {
+struct component_traits<selected_rows<T, Values>> {
     static constexpr std::string_view kind = "selected_rows";
     static constexpr bool is_whole = wholly_readable<Values>;
     static void split(const auto& exec, const selected_rows<T, Values>& table,
@@ -178,7 +178,7 @@ struct anatomy<selected_rows<T, Values>> {
 };
 
 template <any_histogram Histogram>
-struct anatomy<Histogram> {
+struct component_traits<Histogram> {
     static constexpr std::string_view kind = "histogram";
     static constexpr bool is_whole = true;
     static void split(const auto& exec, const Histogram& h, const component& whole, auto& visit) {
@@ -192,7 +192,7 @@ struct anatomy<Histogram> {
 
 /// Without the mean and the deviation, on which backends need not agree.
 template <>
-struct anatomy<summary> {
+struct component_traits<summary> {
     static constexpr std::string_view kind = "summary";
     static constexpr bool is_whole = true;
     static void split(const auto& /*exec*/, const summary& s, const component& whole, auto& visit) {

@@ -6,7 +6,7 @@
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
 #include <assay/core/step.hpp>
-#include <assay/monitor/findings.hpp>
+#include <assay/monitor/bad_values.hpp>
 
 namespace assay {
 
@@ -17,10 +17,11 @@ public:
 
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        constexpr detail::flaw_rule rule{.pos_inf = false, .neg_inf = false};
-        if (const auto found = detail::first_flaw(exec, output, rule)) [[unlikely]] {
+        constexpr detail::bad_value_rule rule{.pos_inf = false, .neg_inf = false};
+        if (const auto found = detail::first_bad_value(exec, output, rule)) [[unlikely]] {
             ++reports_;
-            *out_ << detail::report_flaw("detect_nan", exec, rule, at, *found, output, inputs...)
+            *out_ << detail::report_bad_value("detect_nan", exec, rule, at, *found, output,
+                                              inputs...)
                   << '\n'
                   << std::flush;
         }

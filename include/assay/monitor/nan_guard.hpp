@@ -8,7 +8,7 @@
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
 #include <assay/core/step.hpp>
-#include <assay/monitor/findings.hpp>
+#include <assay/monitor/bad_values.hpp>
 
 namespace assay {
 
@@ -49,16 +49,16 @@ public:
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output,
                const Inputs&... inputs) const {
-        if (const auto found = detail::first_flaw(exec, output, rule_)) [[unlikely]] {
+        if (const auto found = detail::first_bad_value(exec, output, rule_)) [[unlikely]] {
             throw numeric_error{
-                detail::report_flaw("nan_guard", exec, rule_, at, *found, output, inputs...),
+                detail::report_bad_value("nan_guard", exec, rule_, at, *found, output, inputs...),
                 {std::string{at.name}, at.index},
                 found->position};
         }
     }
 
 private:
-    detail::flaw_rule rule_;
+    detail::bad_value_rule rule_;
 };
 
 template <>

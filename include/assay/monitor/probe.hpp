@@ -74,8 +74,8 @@ private:
                    [[maybe_unused]] const Inputs&... inputs) {
         if constexpr (probes_are_on) {
             detail::interruption_watch interruption{hooks_};
-            show({name, index_++, {}, watch_.seconds(exec_)}, detail::settled(output),
-                 detail::settled(inputs)...);
+            show({name, index_++, {}, watch_.seconds(exec_)}, detail::evaluated_if_lazy(output),
+                 detail::evaluated_if_lazy(inputs)...);
             interruption.finish();
             watch_ = stopwatch{exec_};
         }

@@ -78,7 +78,7 @@ private:
     template <class Backend, class Value>
     static std::uint64_t bytes_of(const Backend& exec, const Value& value) {
         std::uint64_t bytes = 0;
-        if constexpr (tensor<Value> && !detail::understood<Value>) {
+        if constexpr (tensor<Value> && !detail::has_components<Value>) {
             bytes = detail::size_of_shape(detail::shape_of(value)) * sizeof(element_t<Value>);
         }
         detail::for_each_component(exec, value, [&]<class X>(const auto&, const X& x, const auto&) {

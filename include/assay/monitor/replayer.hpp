@@ -38,7 +38,7 @@ public:
 
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        const auto& value = detail::settled(output);
+        const auto& value = detail::evaluated_if_lazy(output);
         recorded_step got = detail::record_step(exec, {.summary = false}, at, value, inputs...);
         if (const auto kind = compare_next(got)) [[unlikely]] {
             got.output.summary = detail::record_value(exec, value, {.digest = false}).summary;

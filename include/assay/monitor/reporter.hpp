@@ -6,7 +6,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
-#include <assay/monitor/findings.hpp>
+#include <assay/monitor/bad_values.hpp>
 #include <assay/monitor/sketch.hpp>
 #include <assay/monitor/trace_builder.hpp>
 
@@ -20,7 +20,7 @@ public:
 
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
-        const auto& value = detail::settled(output);
+        const auto& value = detail::evaluated_if_lazy(output);
         recorded_step recorded = detail::record_step(exec, {}, at, value, inputs...);
         const summary& s = recorded.output.summary;
         step_details& details = recorded.details.emplace();
@@ -31,7 +31,7 @@ public:
             details.reads.emplace_back(input.name);
         }
         if (s.finite() < s.count) {
-            if (const auto found = detail::first_flaw(
+            if (const auto found = detail::first_bad_value(
                     exec, value, {.pos_inf = s.nan == 0, .neg_inf = s.nan == 0})) {
                 details.first_bad = found->text;
             }

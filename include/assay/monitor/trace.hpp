@@ -156,7 +156,7 @@ template <class Backend, class Output, class... Inputs>
 recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
                           const Inputs&... inputs) {
     std::array<read_value, 1 + sizeof...(Inputs)> values{
-        record_value(exec, settled(output), wanted),
+        record_value(exec, evaluated_if_lazy(output), wanted),
         record_value(exec, inputs, {.summary = false})...};
     return step_of(at, values);
 }

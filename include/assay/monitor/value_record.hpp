@@ -100,7 +100,7 @@ template <class Backend, class Value>
 read_value record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
                         [[maybe_unused]] passes wanted = {}) {
     read_value whole{{.type = std::string{unread_type}}};
-    if constexpr (understood<Value>) {
+    if constexpr (has_components<Value>) {
         std::vector<value_record> parts;
         bool is_whole = wholly_readable<Value>;
         for_each_component(
@@ -110,7 +110,7 @@ read_value record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] c
                     record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
             });
         if (is_whole || !parts.empty()) {
-            whole = record_of_parts(anatomy<Value>::kind, std::move(parts), is_whole);
+            whole = record_of_parts(component_traits<Value>::kind, std::move(parts), is_whole);
         }
     }
     if constexpr (std::same_as<Value, summary>) {

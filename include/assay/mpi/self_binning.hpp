@@ -55,7 +55,7 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
     const Backend& exec, MPI_Comm comm, const self_binning_options& options, const X& x,
     const More&... more) {
     detail::check_side<Backend, X, More...>();
-    using input = detail::rereadable<detail::stored_t<X>>;
+    using input = detail::stored_input<detail::stored_t<X>>;
     const auto read = [&] { return std::array{input{x}, input{more}...}; };
     return detail::in_standard_mode([&] {
         return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, read);
@@ -67,7 +67,7 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
     const Backend& exec, MPI_Comm comm, const self_binning_options& options,
     const std::vector<X>& tensors) {
     detail::check_side<Backend, X>();
-    using input = detail::rereadable<detail::stored_t<X>>;
+    using input = detail::stored_input<detail::stored_t<X>>;
     const auto read = [&] { return std::vector<input>(tensors.begin(), tensors.end()); };
     return detail::in_standard_mode([&] {
         return detail::bin_across<element_t<X>, Spacing>(exec, detail::ranks{comm}, options, read);

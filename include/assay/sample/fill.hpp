@@ -4,7 +4,7 @@
 
 #include <assay/core/backend.hpp>
 #include <assay/core/output.hpp>
-#include <assay/rules/fill_plan.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail {
 

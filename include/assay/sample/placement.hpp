@@ -11,7 +11,7 @@
 #include <assay/core/extents.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/shape.hpp>
-#include <assay/rules/fill_plan.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay {
 

@@ -10,8 +10,8 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
-#include <assay/rules/draws.hpp>
-#include <assay/rules/fill_plan.hpp>
+#include <assay/rules/sample/draws.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
 #include <assay/sample/fill.hpp>
 #include <assay/sample/placement.hpp>
 

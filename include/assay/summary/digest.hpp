@@ -25,7 +25,7 @@ template <backend Backend, readable_tensor X>
         options.offset.within("digest", "offset", 0) * detail::parts_per_element<element_t<X>>;
     std::uint64_t sum = 0;
     detail::for_each_real_piece(x, [&](const auto& piece, std::uint64_t position) {
-        sum += digest_of(exec, piece, offset + position);
+        sum += compute_digest(exec, piece, offset + position);
         return true;
     });
     return sum;

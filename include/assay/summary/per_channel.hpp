@@ -23,7 +23,7 @@ template <backend Backend, readable_tensor X>
         detail::as_reals(input->first), input->count, parts * input->stride};
     std::vector<summary> summaries(input->count);
     detail::in_standard_mode([&] {
-        std::ranges::transform(take_census(exec, reals), summaries.begin(),
+        std::ranges::transform(compute_statistics_per_channel(exec, reals), summaries.begin(),
                                detail::summary_of<detail::part_t<element_t<X>>>);
     });
     return summaries;

@@ -14,8 +14,8 @@
 #include <assay/core/numbers.hpp>
 #include <assay/core/tensor.hpp>
 #include <assay/core/text.hpp>
-#include <assay/rules/census.hpp>
-#include <assay/rules/digest_mix.hpp>
+#include <assay/rules/summary/digest.hpp>
+#include <assay/rules/summary/statistics.hpp>
 
 namespace assay {
 
@@ -105,7 +105,7 @@ struct summary {
 namespace detail {
 
 template <element T>
-summary summary_of(const census<T>& total) {
+summary summary_of(const statistics<T>& total) {
     const value_range<T>& range = total.range;
     summary result{.count = range.total(),
                    .nan = range.nan,
@@ -131,9 +131,9 @@ template <backend Backend, readable_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
     detail::check_side<Backend, X>();
     return detail::in_standard_mode([&] {
-        detail::census<detail::part_t<element_t<X>>> total;
+        detail::statistics<detail::part_t<element_t<X>>> total;
         detail::for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
-            total += take_census(exec, piece.in_memory_order());
+            total += compute_statistics(exec, piece.in_memory_order());
             return true;
         });
         return detail::summary_of(total);

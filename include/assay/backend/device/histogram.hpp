@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include <assay/backend/device/histogram_kernel.hpp>
-#include <assay/backend/device/plans.hpp>
+#include <assay/backend/device/histogram/kernel.hpp>
+#include <assay/backend/device/histogram/plans.hpp>
 #include <assay/core/channels.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
@@ -24,10 +24,10 @@ public:
     [[nodiscard]] on_device<std::uint64_t>* data() const { return memory_.data(); }
 
     template <class Plan>
-    void add_to(const device& on, std::span<const tally<Plan>> tallies) {
+    void add_to(const device& on, std::span<const channel_counts<Plan>> channel_targets) {
         memory_.read(on, counts_);
-        for (std::size_t channel = 0; channel < tallies.size(); ++channel) {
-            const std::span<std::uint64_t> to = tallies[channel].slots;
+        for (std::size_t channel = 0; channel < channel_targets.size(); ++channel) {
+            const std::span<std::uint64_t> to = channel_targets[channel].slots;
             std::transform(to.begin(), to.end(), &counts_[channel * slots_], to.begin(),
                            std::plus{});
         }
@@ -41,12 +41,12 @@ private:
 
 /// `launch(kernel, least, most)` runs the kernel on that many blocks. `x` is not empty.
 template <class T, class Plan, class Launch>
-void count_with(const device& exec, const strided<on_device<T>>& x, const tally<Plan>& into,
-                const Launch& launch) {
-    const std::span<const tally<Plan>> tallies{&into, 1};
+void count_with(const device& exec, const strided<on_device<T>>& x,
+                const channel_counts<Plan>& into, const Launch& launch) {
+    const std::span<const channel_counts<Plan>> channel_targets{&into, 1};
     const auto slots = static_cast<std::uint32_t>(into.slots.size());
     const uploaded_axes axes{exec, x};
-    const uploaded_plans<Plan> plans{exec, tallies};
+    const uploaded_plans<Plan> plans{exec, channel_targets};
     device_totals totals{exec, 1, slots};
     using locator = typename decltype(plans.locators)::value_type;
     launch(histogram_kernel<T, locator>{{x.data(), axes.get()},
@@ -56,15 +56,15 @@ void count_with(const device& exec, const strided<on_device<T>>& x, const tally<
                                         count_copies(slots, 1)},
            x.size() / most_per_block + 1,
            x.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
-    totals.add_to(exec, tallies);
+    totals.add_to(exec, channel_targets);
 }
 
 /// The same for each channel, in one launch. `launch` must use exactly `least` blocks.
 template <class T, class Plan, class Launch>
 void count_with(const device& exec, const channels<on_device<T>>& x,
-                std::span<const tally<Plan>> tallies, const Launch& launch) {
+                std::span<const channel_counts<Plan>> channel_targets, const Launch& launch) {
     std::uint32_t slots = 0;
-    for (const tally<Plan>& one : tallies) {
+    for (const channel_counts<Plan>& one : channel_targets) {
         slots = std::max(slots, static_cast<std::uint32_t>(one.slots.size()));
     }
     std::uint32_t group = 1;
@@ -80,7 +80,7 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
                      tuning::channel_blocks / groups)) +
         1;
     const uploaded_axes axes{exec, x.first};
-    const uploaded_plans<Plan> plans{exec, tallies};
+    const uploaded_plans<Plan> plans{exec, channel_targets};
     using locator = typename decltype(plans.locators)::value_type;
     const device_buffer<locator> locators{exec, plans.locators};
     device_totals totals{exec, x.count, slots};
@@ -93,7 +93,7 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
                                       slots,
                                       count_copies(slots, group)},
            groups * shares, groups * shares);
-    totals.add_to(exec, tallies);
+    totals.add_to(exec, channel_targets);
 }
 
 struct launch_on {
@@ -109,15 +109,15 @@ template <class T, class Plan>
 void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {
     if (x.size() > 0) {
-        count_with(exec, x, tally<Plan>{&plan, slots}, launch_on{exec});
+        count_with(exec, x, channel_counts<Plan>{&plan, slots}, launch_on{exec});
     }
 }
 
 template <class T, class Plan>
-void count_slots(const device& exec, const channels<on_device<T>>& x,
-                 const std::vector<tally<Plan>>& tallies) {
+void count_slots_per_channel(const device& exec, const channels<on_device<T>>& x,
+                             const std::vector<channel_counts<Plan>>& channel_targets) {
     if (x.total() > 0) {
-        count_with(exec, x, std::span{tallies}, launch_on{exec});
+        count_with(exec, x, std::span{channel_targets}, launch_on{exec});
     }
 }
 

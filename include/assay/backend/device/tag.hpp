@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include <assay/backend/device/cuda_runtime.hpp>
-#include <assay/backend/device/host_runtime.hpp>
+#include <assay/backend/device/runtime/cuda.hpp>
+#include <assay/backend/device/runtime/host.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/side.hpp>
 #include <assay/core/strided.hpp>

@@ -7,7 +7,7 @@
 
 #include <thrust/device_vector.h>
 
-#include <assay/backend/device/walk.hpp>
+#include <assay/backend/device/runtime/elements.hpp>
 #include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/core/view.hpp>

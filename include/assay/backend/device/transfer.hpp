@@ -27,7 +27,7 @@ void copy_into(const device& exec, device_tensor<T>& to, const X& x) {
     if (to.size() == 0) {
         return;
     }
-    const rereadable<stored_t<X>> from{x};
+    const stored_input<stored_t<X>> from{x};
     if (from.memory.is_contiguous()) {
         copy_bytes(exec.stream, data_of(to), from.memory.data(), to.size() * sizeof(T));
         if constexpr (!device_memory<X>) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels that give a result for each channel. Threads share out the channels.
+// Splitting the channels of a tensor among threads.
 
 #include <algorithm>
 #include <cstddef>
@@ -8,14 +8,10 @@
 #include <span>
 #include <vector>
 
-#include <assay/backend/simd/census.hpp>
-#include <assay/backend/simd/channel_tiles.hpp>
-#include <assay/backend/simd/histogram.hpp>
-#include <assay/backend/simd/range.hpp>
 #include <assay/backend/simd/threads.hpp>
+#include <assay/backend/simd/vector/channel_tiles.hpp>
 #include <assay/core/buffer.hpp>
 #include <assay/core/channels.hpp>
-#include <assay/rules/tally.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
@@ -65,32 +61,6 @@ std::vector<Result> sum_per_channel(simd exec, const channels<T>& x, const Work&
         sums[channel] += work(piece);
     });
     return sums;
-}
-
-template <class T>
-std::vector<value_range<T>> find_range(simd exec, const channels<T>& x, range_filter filter) {
-    return sum_per_channel<value_range<T>>(
-        exec, x, [filter](const strided<T>& piece) { return find_range(simd{}, piece, filter); });
-}
-
-template <class T>
-std::vector<census<T>> take_census(simd exec, const channels<T>& x) {
-    return sum_per_channel<census<T>>(
-        exec, x, [](const strided<T>& piece) { return take_census(simd{}, piece); });
-}
-
-template <class T, class Plan>
-void count_slots(simd exec, const channels<T>& x, const std::vector<tally<Plan>>& tallies) {
-    std::size_t most_slots = 0;
-    for (const tally<Plan>& one : tallies) {
-        most_slots = std::max(most_slots, one.slots.size());
-    }
-    const channel_walk<T> walk{exec, x};
-    const thread_counters<T> counters{walk.parts(), walk.longest_piece(), most_slots};
-    walk([&](std::size_t thread, std::size_t channel, const strided<T>& piece) {
-        counters.count(thread, piece, {0, piece.size()}, *tallies[channel].plan,
-                       tallies[channel].slots);
-    });
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

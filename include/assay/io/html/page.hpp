@@ -99,7 +99,7 @@ public:
     }
 
 private:
-    struct finding {
+    struct bad_value_place {
         std::string_view words;
         std::size_t row;
     };
@@ -112,7 +112,7 @@ private:
         }
     }
 
-    [[nodiscard]] std::string sentence(const finding& found) const {
+    [[nodiscard]] std::string sentence(const bad_value_place& found) const {
         const report_row& row = rows_[found.row];
         const std::string name = name_markup(row.step->name);
         return joined(found.words, " step ", row.entry, ", ",
@@ -190,7 +190,7 @@ private:
     std::vector<report_row> rows_;
     report_verdict verdict_;
     /// The leading one first.
-    std::vector<finding> findings_;
+    std::vector<bad_value_place> findings_;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
     double slowest_ = 0;

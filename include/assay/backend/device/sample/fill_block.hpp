@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include <assay/backend/device/runtime/elements.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
+
+namespace assay::detail::inline ASSAY_SYSTEM {
+
+/// An item is one Philox block of one stretch, written in one store where it can be.
+template <class Draw>
+struct fill_block {
+    using value_type = typename Draw::value_type;
+    static constexpr std::uint64_t width = samples_per_block<typename Draw::bits_type>;
+
+    struct alignas(std::min<std::size_t>(width * sizeof(value_type), 16)) samples {
+        std::array<value_type, width> values;
+    };
+
+    /// Its spans are empty; the device's copies of them follow.
+    fill_plan<Draw> plan;
+    const on_device<axis>* outer_axes;
+    std::size_t outer_count;
+    const on_device<std::int64_t>* rows;
+    std::size_t row_count;
+    on_device<value_type>* out;
+    device_axes axes;
+    std::uint64_t stretch_length;
+    std::uint64_t blocks_per_stretch;
+
+    ASSAY_DEVICE void operator()(std::uint64_t item) const {
+        const std::uint64_t stretch = item < blocks_per_stretch ? 0 : item / blocks_per_stretch;
+        const position_map positions{plan.positions.offset,
+                                     plan.positions.stretch_length,
+                                     {raw(outer_axes), outer_count},
+                                     {raw(rows), row_count}};
+        const std::uint64_t start = positions.start_of(stretch);
+        const std::uint64_t skipped = (item - stretch * blocks_per_stretch) * width;
+        const samples drawn = draw(start / width * width + skipped);
+        // Before the start of the stretch this wraps, and so lies outside it too.
+        const std::uint64_t first = skipped - start % width;
+        const std::uint64_t index = stretch * stretch_length + first;
+        const bool is_whole = first < stretch_length && first + width <= stretch_length;
+        if (is_whole && axes.is_contiguous() &&
+            std::bit_cast<std::uintptr_t>(raw(out) + index) % alignof(samples) == 0) {
+            store_whole(raw(out) + index, drawn);
+            return;
+        }
+        for (std::size_t i = 0; i < width; ++i) {
+            if (first + i < stretch_length) {
+                raw(out)[axes.offset_of(index + i)] = drawn.values[i];
+            }
+        }
+    }
+
+    [[nodiscard]] ASSAY_DEVICE samples draw(std::uint64_t position) const {
+        const philox_block block = plan.stream.block(position / width);
+        samples drawn;  // NOLINT(*-member-init): filled next
+        for (std::size_t i = 0; i < width; ++i) {
+            drawn.values[i] = plan.diagonal.holds(position + i) ? plan.diagonal.value
+                                                                : plan.draw(plan.stream, block, i);
+        }
+        return drawn;
+    }
+};
+
+}  // namespace assay::detail::inline ASSAY_SYSTEM

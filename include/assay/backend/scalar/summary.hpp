@@ -1,0 +1,109 @@
+#pragma once
+
+// The summary kernels as plain loops. backend/kernels.hpp has their contracts.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <assay/backend/scalar/tag.hpp>
+#include <assay/core/channels.hpp>
+#include <assay/core/runs.hpp>
+#include <assay/rules/summary/bad_values.hpp>
+#include <assay/rules/summary/digest.hpp>
+#include <assay/rules/summary/statistics.hpp>
+#include <assay/rules/summary/value_range.hpp>
+
+namespace assay::detail {
+
+template <class T>
+value_range<T> find_value_range(scalar /*exec*/, const strided<T>& x, range_filter filter) {
+    value_range<T> range;
+    for_each_element(x, [&](const T& value) { range.add(value, filter); });
+    return range;
+}
+
+template <class T>
+statistics<T> statistics_of_block(scalar exec, std::span<const T> block) {
+    statistics<T> result;
+    result.range = find_value_range(exec, strided<T>{block.data(), block.size()}, {});
+    if (result.range.finite == 0) {
+        return result;
+    }
+    const exact_t<T> origin = exact_value(*std::find_if(block.begin(), block.end(), is_finite<T>));
+    const double scale = moment_scale(result.range);
+    deviation_sums sums;
+    for (const T& value : block) {
+        if (is_finite(value)) {
+            sums.add(value, origin, scale);
+            result.zeros += exact_value(value) == 0 ? 1U : 0U;
+        }
+    }
+    result.spread = moments::of_block(result.range.finite, origin, scale, sums);
+    return result;
+}
+
+template <class T>
+statistics<T> compute_statistics(scalar exec, const strided<T>& x) {
+    statistics<T> total;
+    for_each_run(x, {0, x.size()}, statistics_block, [&](std::span<const T> block, std::uint64_t) {
+        total += statistics_of_block(exec, block);
+    });
+    return total;
+}
+
+template <class T>
+std::uint64_t compute_digest(scalar /*exec*/, const strided<T>& x, std::uint64_t position) {
+    digest_sum sum;
+    for_each_element(x, [&](const T& value) { sum.add(value, position++); });
+    return sum.total();
+}
+
+template <real_element T>
+std::optional<std::uint64_t> find_nonfinite(scalar /*exec*/, const strided<T>& x) {
+    run_reader<T> reader{x, {0, x.size()}, x.size()};
+    for (auto run = reader.next(); !run.empty(); run = reader.next()) {
+        const auto found = std::find_if_not(run.begin(), run.end(), is_finite<T>);
+        if (found != run.end()) {
+            return reader.position() + static_cast<std::uint64_t>(found - run.begin());
+        }
+    }
+    return std::nullopt;
+}
+
+template <real_element T>
+bad_value find_bad_value(scalar /*exec*/, const strided<T>& x, const bad_value_rule& rule) {
+    run_reader<T> reader{x, {0, x.size()}, x.size()};
+    for (auto run = reader.next(); !run.empty(); run = reader.next()) {
+        for (std::size_t i = 0; i < run.size(); ++i) {
+            if (const bad_kind kind = rule.kind_of(run[i]); kind != bad_kind::none) {
+                return {kind, reader.position() + i};
+            }
+        }
+    }
+    return {};
+}
+
+template <class T>
+std::vector<value_range<T>> find_value_range_per_channel(scalar exec, const channels<T>& x,
+                                                         range_filter filter) {
+    std::vector<value_range<T>> ranges(x.count);
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        ranges[channel] = find_value_range(exec, x[channel], filter);
+    }
+    return ranges;
+}
+
+template <class T>
+std::vector<statistics<T>> compute_statistics_per_channel(scalar exec, const channels<T>& x) {
+    std::vector<statistics<T>> totals(x.count);
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        totals[channel] = compute_statistics(exec, x[channel]);
+    }
+    return totals;
+}
+
+}  // namespace assay::detail

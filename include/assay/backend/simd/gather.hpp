@@ -1,0 +1,129 @@
+#pragma once
+
+// How the simd backend splits gathers among threads. backend/kernels.hpp has the contracts, and the
+// folder gather/ has the vector loops.
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+
+#include <assay/backend/scalar/gather.hpp>
+#include <assay/backend/simd/gather/dense.hpp>
+#include <assay/backend/simd/gather/flat.hpp>
+#include <assay/backend/simd/gather/padded.hpp>
+#include <assay/backend/simd/gather/ranges.hpp>
+#include <assay/backend/simd/threads.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// One part per thread, as long as each gets an example and enough to do.
+template <class Index>
+std::size_t count_gather_parts(simd exec, const range_table<Index>& ranges, std::uint64_t bytes) {
+    const std::uint64_t work = bytes + 64 * ranges.extent(0) * ranges.extent(1);
+    return std::min(count_parts(exec, work, tuning::least_gathered_per_thread),
+                    std::max<std::uint64_t>(ranges.extent(0), 1));
+}
+
+template <class Index>
+range_validation validate_ranges(simd exec, const range_table<Index>& ranges,
+                                 std::int64_t data_size) {
+    const strided<Index> table = ranges.layout();
+    const std::uint64_t count = table.size() / 2;
+    return sum_over_parts<range_validation>(count_parts(exec, count), count, [&](interval part) {
+        return validate_part(table, part, data_size);
+    });
+}
+
+// These two run only on the way to an error or with billions of values, and so stay plain.
+
+template <class Index>
+long_example find_long_example(simd /*exec*/, const range_table<Index>& ranges,
+                               std::uint64_t limit) {
+    return find_long_example(scalar{}, ranges, limit);
+}
+
+template <class Index>
+bad_range find_mismatch(simd /*exec*/, const range_table<Index>& ranges, std::uint64_t feature,
+                        std::int64_t length) {
+    return find_mismatch(scalar{}, ranges, feature, length);
+}
+
+// These two do little beyond storing each range.
+
+template <class Index>
+bad_range ranges_between(simd /*exec*/, const array_view<const Index, 1>& offsets, Index* ranges) {
+    return ranges_between(scalar{}, offsets, ranges);
+}
+
+template <class Index>
+bad_range ranges_end_to_end(simd /*exec*/, const array_view<const Index, 2>& lengths,
+                            Index* ranges) {
+    return ranges_end_to_end(scalar{}, lengths, ranges);
+}
+
+template <class T, class Index, class Length>
+void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
+    const std::uint64_t examples = plan.ranges.extent(0);
+    const std::uint64_t features = plan.ranges.extent(1);
+    const std::size_t parts = count_gather_parts(exec, plan.ranges, plan.total * sizeof(T));
+
+    std::array<std::uint64_t, most_threads + 1> starts;  // NOLINT(*-member-init): only `parts` + 1
+    starts[0] = 0;
+    starts[1] = plan.total;
+    if (parts > 1) {
+        const strided<Index> table = plan.ranges.layout();
+        for_each_part(parts, examples, [&](std::size_t index, interval part) {
+            const interval numbers{part.begin * features, part.end * features};
+            starts[index + 1] =
+                static_cast<std::uint64_t>(validate_part(table, numbers, range::any_size).total);
+        });
+        std::partial_sum(starts.begin(), starts.begin() + parts + 1, starts.begin());
+    }
+
+    // A chunk of twice the mean length holds most ranges.
+    const std::uint64_t mean =
+        plan.total * sizeof(T) / std::max<std::uint64_t>(examples * features, 1);
+    for_each_part(parts, examples, [&](std::size_t index, interval part) {
+        const interval region{starts[index], starts[index + 1]};
+        with_chunk_for(2 * mean - mean / 8,
+                       [&]<std::size_t chunk>() { append_examples<chunk>(plan, part, region); });
+    });
+}
+
+template <class T, class Index>
+void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
+    if (plan.values.extent(2) == 0) {  // there are only lengths to write, and rows have no address
+        gather_padded_rows(scalar{}, plan);
+        return;
+    }
+    const std::size_t parts =
+        count_gather_parts(exec, plan.ranges, plan.values.layout().size() * sizeof(T));
+    for_each_part(parts, plan.ranges.extent(0), [&](std::size_t, interval part) {
+        with_chunk_for(plan.values.extent(2) * sizeof(T),
+                       [&]<std::size_t chunk>() { pad_examples<chunk>(plan, part); });
+    });
+}
+
+template <class T, class Index, class Keys>
+void gather_dense(simd exec, const dense_plan<T, Index, Keys>& plan) {
+    std::uint64_t row_bytes = 0;
+    std::size_t longest_sort = 0;
+    for (const dense_feature& feature : plan.features) {
+        const auto length = static_cast<std::uint64_t>(feature.length);
+        row_bytes += length * sizeof(T);
+        if (!std::same_as<Keys, no_keys> && length <= plan.data.extent(0)) {
+            longest_sort = std::max(longest_sort, length);
+        }
+    }
+    const std::uint64_t examples = plan.ranges.extent(0);
+    const std::size_t parts = count_gather_parts(exec, plan.ranges, row_bytes * examples);
+    plan.scratch->resize(std::max(plan.scratch->size(), parts * 2 * longest_sort));
+    for_each_part(parts, examples, [&](std::size_t index, interval part) {
+        gather_dense_part(plan, part, plan.scratch->data() + index * 2 * longest_sort);
+    });
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

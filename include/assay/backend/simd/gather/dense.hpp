@@ -1,0 +1,134 @@
+#pragma once
+
+// A dense gather goes down one feature at a time. Its rows have one length, so the way to copy them
+// is chosen once, and no branch has to guess a length.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <assay/backend/simd/gather/dense_column.hpp>
+#include <assay/backend/simd/gather/key_order.hpp>
+#include <assay/backend/simd/gather/moves.hpp>
+#include <assay/rules/gather/ranges.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+inline constexpr std::size_t most_moved_bytes = 256;
+
+/// Rows of `half` to twice as many bytes. A row of zeros is copied like any other.
+template <std::size_t half, class T, class Index>
+row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t bytes) {
+    if constexpr (2 * half < most_moved_bytes) {
+        if (bytes > 2 * half) {
+            return move_rows<2 * half>(column, bytes);
+        }
+    }
+    alignas(64) static constexpr std::array<std::byte, 2 * half> zeros{};
+    const auto data = std::bit_cast<std::uintptr_t>(column.plan.data.data);
+    return column.for_each_packed_row([data, bytes](T* row, std::int64_t start, bool matches) {
+        const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
+        const std::uintptr_t own = data + static_cast<std::uintptr_t>(start) * sizeof(T);
+        const std::uintptr_t from = blank + ((own - blank) & -std::uintptr_t{matches});
+        move_both_ends<half>(row, std::bit_cast<const void*>(from), bytes);
+    });
+}
+
+template <class T, class Index>
+row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_place* /*scratch*/) {
+    const std::size_t bytes = static_cast<std::size_t>(column.target().length) * sizeof(T);
+    if constexpr (sizeof(T) < most_moved_bytes) {
+        if (bytes <= most_moved_bytes && column.is_packed()) {
+            return move_rows<std::bit_floor(sizeof(T))>(column, bytes);
+        }
+    }
+    return column.copy_or_clear([&](const array_view<T, 1>& row, range from) {
+        copy_range(row.data, row.strides[0], column.plan.data, from);
+    });
+}
+
+template <class T, class Index, class Key>
+[[gnu::noinline]] void sort_row(const dense_plan<T, Index, array_view<const Key, 1>>& plan,
+                                const array_view<T, 1> row, std::int64_t start,
+                                keyed_place* scratch) {
+    const array_view<const T, 1> data = plan.data;
+    for (std::int64_t i = 0;
+         const keyed_place& next : sorted_places(plan.keys, {start, row.shape[0]}, scratch)) {
+        copy_bits(row(i++), data(start + next.place));
+    }
+}
+
+/// Rows whose keys fill `vectors` registers, or take several passes of the most there can be.
+template <std::size_t vectors, class T, class Index, class Key>
+row_counts rank_rows(const dense_column<T, Index, array_view<const Key, 1>>& column,
+                     keyed_place* scratch) {
+    constexpr std::size_t pass = vectors * key_width<Key>;
+    constexpr std::size_t longest = vectors < most_key_vectors ? pass : tuning::ranked_block;
+    const auto size = static_cast<std::size_t>(column.target().length);
+    if constexpr (vectors < most_key_vectors) {
+        if (size > pass) {
+            return rank_rows<vectors + 1>(column, scratch);
+        }
+    }
+    const auto& plan = column.plan;
+    return column.for_each_packed_row(
+        [&plan, scratch, size, data = plan.data.data, keys = plan.keys.data,
+         last = plan.data.shape[0] - static_cast<std::int64_t>((size + pass - 1) / pass * pass)](
+            T* row, std::int64_t start, bool matches) {
+            if (!matches) {
+                std::memset(static_cast<void*>(row), 0, size * sizeof(T));
+            } else if (start > last) [[unlikely]] {
+                sort_row(plan, {row, {static_cast<std::int64_t>(size)}, {1}}, start, scratch);
+            } else {
+                std::array<word_t<Key>, longest> below;  // NOLINT(*-member-init): filled next
+                for (std::size_t done = 0; done < size && done < longest; done += pass) {
+                    count_below<vectors>(keys + start, size, done, below.data());
+                }
+                place_by_count(below.data(), size,
+                               [row, from = data + start](std::size_t i, std::size_t place) {
+                                   copy_bits(row[place], from[i]);
+                               });
+            }
+        });
+}
+
+template <class T, class Index, class Key>
+row_counts fill_column(const dense_column<T, Index, array_view<const Key, 1>>& column,
+                       keyed_place* scratch) {
+    if (column.target().length <= std::int64_t{tuning::ranked_block} && column.is_packed()) {
+        return rank_rows<1>(column, scratch);
+    }
+    return column.copy_or_clear([&](const array_view<T, 1>& row, range from) {
+        sort_row(column.plan, row, from.start, scratch);
+    });
+}
+
+template <class T, class Index, class Keys>
+void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part,
+                       keyed_place* scratch) {
+    for (std::size_t first = 0; first < plan.features.size(); first += tuning::tile_features) {
+        const std::size_t features = std::min(tuning::tile_features, plan.features.size() - first);
+        std::array<row_counts, tuning::tile_features> totals{};
+        for (std::uint64_t top = part.begin; top < part.end; top += tuning::tile_examples) {
+            const interval tile{top, std::min(top + tuning::tile_examples, part.end)};
+            for (std::size_t f = 0; f < features; ++f) {
+                const row_counts counts =
+                    fill_column(dense_column<T, Index, Keys>{plan, first + f, tile}, scratch);
+                totals[f].empty += counts.empty;
+                totals[f].matched += counts.matched;
+            }
+        }
+        for (std::size_t f = 0; f < features; ++f) {
+            std::atomic_ref{plan.features[first + f].empty} += totals[f].empty;
+            std::atomic_ref{plan.features[first + f].mismatched} +=
+                part.size() - totals[f].empty - totals[f].matched;
+        }
+    }
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

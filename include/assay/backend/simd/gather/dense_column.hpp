@@ -1,0 +1,99 @@
+#pragma once
+
+// The walk down some examples of one feature, which counts its odd ranges on the way.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <assay/backend/simd/gather/moves.hpp>
+#include <assay/rules/gather/ranges.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+struct row_counts {
+    std::uint64_t empty;
+    std::uint64_t matched;
+
+    void add(std::int64_t length, std::int64_t wanted) {
+        empty += length == 0 ? 1 : 0;
+        matched += length == wanted ? 1 : 0;
+    }
+};
+
+template <class T, class Index, class Keys>
+struct dense_column {
+    const dense_plan<T, Index, Keys>& plan;
+    std::size_t feature = 0;
+    interval examples;
+
+    [[nodiscard]] const dense_feature& target() const { return plan.features[feature]; }
+
+    /// Whether data, keys, rows and pairs each adjoin.
+    [[nodiscard]] bool is_packed() const {
+        if constexpr (!std::same_as<Keys, no_keys>) {
+            if (plan.keys.strides[0] != 1) {
+                return false;
+            }
+        }
+        return plan.data.strides[0] == 1 && target().column_stride == 1 &&
+               has_packed_pairs(plan.ranges);
+    }
+
+    /// Calls `copy(row, range)` for the rows that match, and clears the others.
+    template <class Copy>
+    [[nodiscard]] row_counts copy_or_clear(Copy copy) const {
+        row_counts counts{0, 0};
+        for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
+            const range from = range_at(plan.ranges, example, feature);
+            const array_view<T, 1> row = target().template row<T>(example);
+            counts.add(from.length, row.shape[0]);
+            if (from.length == row.shape[0]) {
+                copy(row, from);
+            } else {
+                clear_row(row);
+            }
+        }
+        return counts;
+    }
+
+    /// Calls `write(row, start, matches)` for each example of a packed column.
+    template <class Write>
+    [[nodiscard]] row_counts for_each_packed_row(Write write) const {
+        return is_worth_prefetching(plan.data) ? walk<true>(write) : walk<false>(write);
+    }
+
+private:
+    template <bool prefetch, class Write>
+    [[nodiscard, gnu::noinline, gnu::flatten]] row_counts walk(Write write) const {
+        const std::int64_t length = target().length;
+        const std::int64_t row_step = target().row_stride;
+        const std::int64_t pair_step = plan.ranges.strides[0];
+        const Index* pair = &plan.ranges(examples.begin, feature, 0);
+        T* row = target().template row<T>(examples.begin).data;
+        // The rows of the next feature come next.
+        const std::size_t later = feature + 1 < plan.features.size() ? 2 : 0;
+        const auto later_size = static_cast<std::size_t>(
+            std::min<std::int64_t>(plan.features[feature + later / 2].length, 32));
+        const T* const data = plan.data.data;
+        const Keys keys = plan.keys;
+        row_counts counts{0, 0};
+        for (std::uint64_t left = examples.size();; pair += pair_step, row += row_step) {
+            if constexpr (prefetch) {
+                prefetch_range<2>(data, pair[later], later_size);
+                if constexpr (!std::same_as<Keys, no_keys>) {
+                    prefetch_range<3>(keys.data, pair[later], later_size);
+                }
+            }
+            counts.add(pair[1], length);
+            write(row, std::int64_t{pair[0]}, pair[1] == length);
+            if (--left == 0) {
+                return counts;
+            }
+        }
+    }
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,71 @@
+#pragma once
+
+// A short range is moved as one whole chunk, whose excess the next ranges overwrite, unless that
+// would cross the end of the data or of the thread's part of the output.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <assay/backend/simd/gather/moves.hpp>
+#include <assay/rules/gather/ranges.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Appends an example's ranges from `feature` on, and returns the first that is not to be moved as
+/// a chunk. The loop has no call in it, which keeps everything in registers.
+template <std::size_t chunk, bool prefetch, class T, class Index, class Length>
+[[gnu::noinline]] std::uint64_t append_chunks(const flat_plan<T, Index, Length>& plan,
+                                              std::uint64_t example, std::uint64_t feature,
+                                              std::uint64_t& position, std::uint64_t end) {
+    const T* const data = plan.data.data;
+    T* const values = plan.values.data;
+    const std::uint64_t starts = chunk_starts<chunk, T>(plan.data.extent(0));
+    const std::uint64_t positions = chunk_starts<chunk, T>(end);
+    const std::int64_t later = prefetch ? distance_ahead(plan.ranges, example) : 0;
+    const Index* const first = &plan.ranges(example, 0, 0);
+    const Index* const last = first + 2 * plan.ranges.extent(1);
+    const Index* pair = first + 2 * feature;
+    std::uint64_t next = position;
+    for (; pair != last; pair += 2) {
+        if constexpr (prefetch) {
+            prefetch_range<2>(data, pair[later], chunk / sizeof(T));
+        }
+        const std::uint64_t start = readable_start({pair[0], pair[1]});
+        const auto length = static_cast<std::uint64_t>(pair[1]);
+        if (length > chunk / sizeof(T) || start >= starts || next >= positions) [[unlikely]] {
+            break;
+        }
+        move_bytes<chunk>(values + next, data + start);
+        next += length;
+    }
+    position = next;
+    return static_cast<std::uint64_t>(pair - first) / 2;
+}
+
+template <std::size_t chunk, class T, class Index, class Length>
+void append_examples(const flat_plan<T, Index, Length>& plan, interval examples, interval region) {
+    const bool packed =
+        plan.data.strides[0] == 1 && plan.values.strides[0] == 1 && has_packed_pairs(plan.ranges);
+    const auto append = is_worth_prefetching(plan.data)
+                            ? append_chunks<chunk, true, T, Index, Length>
+                            : append_chunks<chunk, false, T, Index, Length>;
+    const std::uint64_t features = plan.ranges.extent(1);
+    std::uint64_t position = region.begin;
+    for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
+        const std::uint64_t before = position;
+        for (std::uint64_t feature = 0; feature < features; ++feature) {
+            feature = packed ? append(plan, example, feature, position, region.end) : feature;
+            if (feature == features) {
+                break;
+            }
+            if (const range from = range_at(plan.ranges, example, feature); from.length > 0) {
+                copy_range(&plan.values(position), plan.values.strides[0], plan.data, from);
+                position += static_cast<std::uint64_t>(from.length);
+            }
+        }
+        plan.lengths(example) = static_cast<Length>(position - before);
+    }
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

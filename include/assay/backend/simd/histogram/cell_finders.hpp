@@ -1,0 +1,94 @@
+#pragma once
+
+// `cell_rule::slot_of` for vectors.
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <assay/backend/simd/histogram/cell_indexers.hpp>
+#include <assay/backend/simd/vector/values.hpp>
+#include <assay/rules/histogram/cells.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// The slots of `lane_count` elements in memory.
+template <class T, class Spacing, class Indexer>
+class cell_finder {
+public:
+    explicit cell_finder(const cell_rule<Spacing>& rule)
+        : decode_{rule.abs}, index_{rule.span}, overflow_{slot_lanes(rule.overflow_slot())} {}
+
+    words operator()(const T* values) const {
+        const element_bits<T> bits = load_bits(values);
+        const auto x = value_of(bits);
+        words slots = wrapping_sum(index_(x), words(1));
+        word_mask is_odd = is_outside(slots);
+        if constexpr (std::same_as<Spacing, logarithmic>) {
+            const word_mask positive = is_positive(x);
+            slots = choose(positive, slots, words(0));
+            is_odd = is_odd & positive;
+        }
+        if constexpr (real_element<T>) {
+            const words top = top_words(decode_.keys(bits));
+            const word_mask nonfinite = (top & infinity()) == infinity();
+            if (xsimd::any(is_odd | nonfinite)) [[unlikely]] {
+                const words special = choose(nan_lanes<number>(bits), overflow_ + 1,
+                                             choose(top < words(0), words(0), overflow_));
+                return choose(nonfinite, special, choose(is_odd, overflow_ + 2, slots));
+            }
+            return slots;
+        } else {
+            return choose(is_odd, overflow_ + 2, slots);
+        }
+    }
+
+private:
+    using number = widened_t<T>;
+
+    static words infinity() {
+        return static_cast<std::int32_t>(float_layout<number>::infinity >>
+                                         (8 * sizeof(number) - 32));
+    }
+
+    static words top_words(const batch<float>& x) { return as<std::int32_t>(x); }
+    static words top_words(const batch_pair<double>& x) { return high_words(x); }
+
+    static word_mask is_positive(const batch<float>& x) { return as<std::int32_t>(x) > words(0); }
+    static word_mask is_positive(const batch_pair<double>& x) { return less(splat(0.0), x); }
+
+    /// One unsigned comparison, made of the signed one that every processor has.
+    [[nodiscard]] word_mask is_outside(const words& slots) const {
+        const words bias(std::numeric_limits<std::int32_t>::max());
+        return wrapping_sum(slots, bias) >= wrapping_sum(overflow_, bias);
+    }
+
+    [[nodiscard]] typename Indexer::value value_of(const element_bits<T>& bits) const {
+        if constexpr (std::same_as<typename Indexer::value, batch<float>>) {
+            return decode_.keys(bits);
+        } else {
+            return decode_.reals_rounded_down(bits);
+        }
+    }
+
+    value_decoder<number> decode_;
+    Indexer index_;
+    words overflow_;
+};
+
+/// Calls `use` with the quickest finder that is exact for the rule.
+template <class T, class Spacing, class Use>
+void with_finder(const cell_rule<Spacing>& rule, const Use& use) {
+    constexpr bool is_linear = std::same_as<Spacing, linear>;
+    if constexpr (std::same_as<widened_t<T>, float>) {
+        using narrow = std::conditional_t<is_linear, narrow_linear_indexer, narrow_log_indexer>;
+        if (narrow::suits(rule.span)) {
+            use(cell_finder<T, Spacing, narrow>{rule});
+            return;
+        }
+    }
+    using wide = std::conditional_t<is_linear, wide_linear_indexer, wide_log_indexer>;
+    use(cell_finder<T, Spacing, wide>{rule});
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

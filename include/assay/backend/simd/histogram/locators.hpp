@@ -1,0 +1,270 @@
+#pragma once
+
+// One locator for each method of a bin plan: the slots of a vector of elements. What a locator
+// gives for a NaN is meaningless, but no input makes it read outside its tables.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+
+#include <assay/backend/simd/vector/intrinsics.hpp>
+#include <assay/backend/simd/vector/values.hpp>
+#include <assay/rules/histogram/bin_plan.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+inline words slot_lanes(std::size_t slot) { return static_cast<std::int32_t>(slot); }
+
+/// One less in the lanes of `mask`.
+inline words step_back(const word_mask& mask, const words& slots) {
+    if constexpr (has_mask_registers) {
+        return choose(mask, wrapping_sum(slots, words(-1)), slots);
+    }
+    return wrapping_sum(slots, choose(mask, words(-1), words(0)));
+}
+
+/// bucket_map::cell.
+inline words buckets_of(const bucket_map& buckets, const batch_pair<double>& reals) {
+    const words word = high_words(
+        each(reals, [&](const batch<double>& x) { return (x + buckets.offset) * buckets.scale; }));
+    const words least(buckets.least_word);
+    const words above = has_integer_min ? xsimd::max(word, least) - least
+                                        : choose(word > least, word - least, words(0));
+    return xsimd::min(above, words(buckets.most_word - buckets.least_word)) >> buckets.shift;
+}
+
+template <class T, class Method>
+class locator;
+
+template <class T>
+class locator<T, exact_formula> {
+public:
+    locator(const exact_formula& formula, const cut_list<key_for<T>>& cuts)
+        : near_zero_{cuts, std::min(formula.slot_nearest_zero, cuts.last_slot())},
+          top_{cuts, cuts.last_slot()},
+          buckets_{formula.buckets},
+          closed_{formula.closed} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        words slots = buckets_of(buckets_, decode.reals(bits));
+        if constexpr (std::floating_point<T>) {
+            slots = near_zero_.hold_back(slots, decode.keys(bits));
+        }
+        return closed_ ? top_.hold_back(slots, decode.keys(bits)) : slots;
+    }
+
+private:
+    /// Keeps keys below one cut out of its slot.
+    struct fence {
+        lanes<key_for<T>> cut;
+        words slot_before;
+
+        fence(const cut_list<key_for<T>>& cuts, std::size_t slot)
+            : cut{splat(cuts[slot])}, slot_before{slot_lanes(slot - 1)} {}
+
+        [[nodiscard]] words hold_back(const words& slots, const lanes<key_for<T>>& keys) const {
+            if constexpr (has_integer_min) {
+                return choose(less(keys, cut), xsimd::min(slots, slot_before), slots);
+            }
+            return step_back(less(keys, cut) & (slots > slot_before), slots);
+        }
+    };
+
+    fence near_zero_;
+    fence top_;
+    bucket_map buckets_;
+    bool closed_;
+};
+
+/// Turns an estimate into slots, looking at the cuts only if some lane is in doubt.
+template <class T>
+class estimate_corrector {
+public:
+    estimate_corrector(const estimate_format& format, const cut_list<key_for<T>>& cuts)
+        : format_{format},
+          cuts_{cuts.data()},
+          last_slot_{static_cast<std::uint32_t>(cuts.last_slot())} {}
+
+    [[nodiscard]] const estimate_format& format() const { return format_; }
+
+    words operator()(const words& estimate, const lanes<key_for<T>>& keys) const {
+        words slots = estimate >> format_.fraction_bits;
+        if (xsimd::any((estimate & words(format_.one() - 1)) < words(format_.margin)))
+            [[unlikely]] {
+            slots =
+                as<std::int32_t>(xsimd::min(as<std::uint32_t>(slots), unsigned_words(last_slot_)));
+            // Data that is constant on an edge comes here every time, and needs only one cut.
+            const std::int32_t first = to_array(slots)[0];
+            const auto cuts =
+                xsimd::all(slots == words(first)) ? splat(cuts_[first]) : gather(cuts_, slots);
+            slots = step_back(less(keys, cuts), slots);
+        }
+        return slots;
+    }
+
+private:
+    estimate_format format_;
+    const key_for<T>* cuts_;
+    std::uint32_t last_slot_;
+};
+
+template <class T>
+class locator<T, linear_estimate> {
+public:
+    locator(const linear_estimate& estimate, const cut_list<key_for<T>>& cuts)
+        : correct_{estimate.format, cuts},
+          offset_{estimate.offset},
+          scale_{estimate.scale},
+          at_zero_{estimate.at_zero} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        const batch<double> least(correct_.format().least);
+        const batch<double> most(correct_.format().most);
+        const batch<double> zero(0.0);
+        const auto rounded = each(decode.reals(bits), [&](const batch<double>& x) {
+            const auto clamped = xsimd::min(xsimd::max((x + offset_) * scale_, least), most);
+            return choose(x == zero, batch<double>(at_zero_), clamped) + linear_estimate::rounder;
+        });
+        return correct_(low_words(rounded), decode.keys(bits));
+    }
+
+private:
+    estimate_corrector<T> correct_;
+    double offset_;
+    double scale_;
+    double at_zero_;
+};
+
+template <class T>
+class locator<T, log_estimate> {
+public:
+    locator(const log_estimate& estimate, const cut_list<key_for<T>>& cuts)
+        : correct_{estimate.format, cuts}, estimate_{estimate} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        using floats = batch<float>;
+        constexpr int digits = log_source_fraction_bits<key_for<T>>;
+        const words word = source_word(decode, bits);
+        const words fraction = (word << (23 - digits)) & words(float_layout<float>::fraction);
+        const floats m = as<float>(fraction | as<std::int32_t>(floats(1.0F))) - 1.5F;
+        const floats octave = xsimd::to_float((word >> digits) - estimate_.first_field);
+
+        floats sum(estimate_.polynomial.back());
+#pragma GCC unroll 8
+        for (std::size_t power = estimate_.polynomial.size() - 1; power > 0; --power) {
+            sum = xsimd::fma(sum, m, floats(estimate_.polynomial[power - 1]));
+        }
+        sum = xsimd::fma(octave, floats(estimate_.per_octave), sum);
+        sum = xsimd::min(xsimd::max(sum, floats(static_cast<float>(estimate_.format.least))),
+                         floats(static_cast<float>(estimate_.format.most)));
+        return correct_(xsimd::to_int(sum), decode.keys(bits));
+    }
+
+private:
+    static words source_word(const value_decoder<T>& decode, const element_bits<T>& bits) {
+        if constexpr (std::same_as<T, float>) {
+            return as<std::int32_t>(decode.keys(bits));
+        } else {
+            return high_words(decode.reals(bits));
+        }
+    }
+
+    estimate_corrector<T> correct_;
+    log_estimate estimate_;
+};
+
+template <class T>
+class locator<T, fine_log_estimate> {
+public:
+    locator(const fine_log_estimate& estimate, const cut_list<key_for<T>>& cuts)
+        : correct_{estimate.format, cuts}, estimate_{estimate} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        const batch_pair<double> x = decode.reals(bits);
+        const words high = high_words(x);
+        const words positive = high & ~(high >> 31);
+        const batch_pair<double> octaves = widen((positive - fine_log_estimate::root_half) >> 20);
+        return correct_(
+            low_words(batch_pair<double>{at(x.first, octaves.first), at(x.second, octaves.second)}),
+            decode.keys(bits));
+    }
+
+private:
+    /// In the low word. Rounding to nearest instead of down is made good by the half.
+    [[nodiscard]] batch<double> at(const batch<double>& x, const batch<double>& octave) const {
+        const wide_words root(std::uint64_t{fine_log_estimate::root_half} << 32);
+        const wide_words fraction(float_layout<double>::fraction);
+        const batch<double> m = as<double>(((as<std::uint64_t>(x) - root) & fraction) + root);
+        const batch<double> place = estimate_.place(m, octave) - 0.5;
+        return in_register(xsimd::min(xsimd::max(place, batch<double>(estimate_.format.least)),
+                                      batch<double>(estimate_.format.most))) +
+               linear_estimate::rounder;
+    }
+
+    estimate_corrector<T> correct_;
+    fine_log_estimate estimate_;
+};
+
+template <class T>
+class locator<T, search_table> {
+public:
+    locator(const search_table& table, const cut_list<key_for<T>>& cuts)
+        : buckets_{table.buckets},
+          first_slot_{table.first_slot.data()},
+          first_step_{table.first_step},
+          cuts_{cuts.data()},
+          last_slot_{cuts.last_slot()} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        const auto keys = decode.keys(bits);
+        words slots = gather(first_slot_, buckets_of(buckets_, decode.reals(bits)));
+        for (std::int32_t step = first_step_; step > 0; step /= 2) {
+            const words probe = xsimd::min(slots + step, slot_lanes(last_slot_));
+            slots = choose(less(keys, gather(cuts_, probe)), slots, probe);
+        }
+        return slots;
+    }
+
+private:
+    bucket_map buckets_;
+    const std::int32_t* first_slot_;
+    std::int32_t first_step_;
+    const key_for<T>* cuts_;
+    std::size_t last_slot_;
+};
+
+/// The slots of `lane_count` elements in memory, NaN included.
+template <class T, class Method>
+class slot_finder {
+public:
+    slot_finder(const bin_rule& rule, const Method& method, const cut_list<key_for<T>>& cuts)
+        : decode_{rule.abs}, nan_slot_{slot_lanes(rule.nan_slot())}, locate_{method, cuts} {}
+
+    words operator()(const T* values) const {
+        const element_bits<T> bits = load_bits(values);
+        const words slots = locate_(decode_, bits);
+        if constexpr (real_element<T>) {
+            return choose(nan_lanes<widened_t<T>>(bits), nan_slot_, slots);
+        }
+        return slots;
+    }
+
+private:
+    value_decoder<widened_t<T>> decode_;
+    words nan_slot_;
+    locator<widened_t<T>, Method> locate_;
+};
+
+/// Calls `use` with the finder for the plan's method.
+template <class T, class Spacing, class Use>
+void with_finder(const bin_plan<widened_t<T>, Spacing>& plan, const Use& use) {
+    std::visit(
+        [&]<class Method>(const Method& method) {
+            use(slot_finder<T, Method>{plan.rule, method, plan.cuts});
+        },
+        plan.method);
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,222 @@
+#pragma once
+
+// The vector form of each draw: it turns a group of encrypted blocks into samples in memory.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <assay/backend/simd/sample/philox.hpp>
+#include <assay/backend/simd/vector/intrinsics.hpp>
+#include <assay/rules/sample/draws.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// A group's random bits, in the order of their positions.
+using group_bits = std::array<wide_words, 2 * sets_per_group>;
+
+inline group_bits bits_in_order(const block_group& blocks) {
+    group_bits bits;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sets_per_group; ++i) {
+        const batch_pair<std::uint64_t> set = interleave_low_words(blocks[i]);
+        bits[2 * i] = set.first;
+        bits[2 * i + 1] = set.second;
+    }
+    return bits;
+}
+
+template <class Draw>
+class draw_lanes;
+
+template <std::floating_point T>
+class draw_lanes<real_draw<T>> {
+public:
+    /// Scaling by a power of two is exact, so most ranges fold the unit into the width.
+    explicit draw_lanes(const real_draw<T>& draw)
+        : draw_{draw},
+          extreme_{draw.scale != 1 || draw.width < std::numeric_limits<T>::min() / draw.unit},
+          step_{extreme_ ? draw.unit : draw.width * draw.unit} {}
+
+    void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+        for_each_pair(blocks, [to](std::size_t at, const batch_pair<T>& samples) {
+            samples.first.store_unaligned(to + at);
+            samples.second.store_unaligned(to + at + batch<T>::size);
+        });
+    }
+
+    /// Calls `put(index, samples)`.
+    template <class Put>
+    void for_each_pair(const block_group& blocks, Put put) const {
+        if (extreme_) [[unlikely]] {
+            finish_each(blocks, put, [this](const batch<T>& x) {
+                return shifted(x * draw_.width) * draw_.scale;
+            });
+        } else {
+            finish_each(blocks, put, [this](const batch<T>& x) { return shifted(x); });
+        }
+    }
+
+private:
+    template <class Put, class Finish>
+    void finish_each(const block_group& blocks, Put put, Finish finish) const {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < sets_per_group; ++i) {
+            put(2 * i * batch<T>::size,
+                each(interleave_low_words(blocks[i]),
+                     [&](const wide_words& bits) { return finish(top_bits(bits) * step_); }));
+        }
+    }
+
+    static batch<T> top_bits(const wide_words& bits) {
+        if constexpr (std::same_as<T, float>) {
+            return xsimd::to_float(as<std::int32_t>(as<std::uint32_t>(bits) >> 8));
+        } else {
+            return top_53_bits(bits);
+        }
+    }
+
+    [[nodiscard]] batch<T> shifted(const batch<T>& distance) const {
+        return xsimd::min(distance, batch<T>(draw_.cap)) + draw_.base;
+    }
+
+    real_draw<T> draw_;
+    bool extreme_;
+    T step_;
+};
+
+template <half_element T>
+class draw_lanes<half_draw<T>> {
+public:
+    explicit draw_lanes(const half_draw<T>& draw)
+        : wide_{draw.wide},
+          least_{draw.least},
+          raises_{draw.least > draw.wide.base * draw.wide.scale} {}
+
+    void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+        if (raises_) {
+            wide_.for_each_pair(blocks, [&](std::size_t at, const batch_pair<float>& samples) {
+                store_rounded_down(to + at, each(samples, [&](const batch<float>& x) {
+                                       return xsimd::max(x, batch<float>(least_));
+                                   }));
+            });
+        } else {
+            wide_.for_each_pair(blocks, [to](std::size_t at, const batch_pair<float>& samples) {
+                store_rounded_down(to + at, samples);
+            });
+        }
+    }
+
+private:
+    static void store_rounded_down(T* to, const batch_pair<float>& x) {
+        if constexpr (same_element<T, float16>) {
+            store_float16(to, x.first);
+            store_float16(to + lane_count, x.second);
+        } else {  // cutting off digits would round a negative value up
+            store_anywhere(to, top_halves(each(x, [](const batch<float>& sample) {
+                               const words bits = as<std::int32_t>(sample);
+                               if constexpr (has_mask_registers) {
+                                   return choose(bits < words(0), bits + 0xffff, bits);
+                               }
+                               return bits + ((bits >> 31) & words(0xffff));
+                           })));
+        }
+    }
+
+    draw_lanes<real_draw<float>> wide_;
+    float least_;
+    bool raises_;
+};
+
+/// Both halves of each lane's product with one factor.
+template <class Bits>
+struct full_product {
+    batch<Bits> low;
+    batch<Bits> high;
+};
+
+inline full_product<std::uint32_t> multiply_fully(const unsigned_words& x, std::uint32_t factor) {
+    const wide_words even = multiply_low_halves(as<std::uint64_t>(x), wide_words(factor));
+    const wide_words odd = multiply_low_halves(as<std::uint64_t>(x) >> 32, wide_words(factor));
+    const wide_words half(0xffffffffU);
+    return {as<std::uint32_t>((even & half) | (odd << 32)),
+            as<std::uint32_t>((even >> 32) | (odd & ~half))};
+}
+
+inline full_product<std::uint64_t> multiply_fully(const wide_words& x, std::uint64_t factor) {
+    const wide_words half(0xffffffffU);
+    const wide_words lowest = multiply_low_halves(x, wide_words(factor));
+    const wide_words middle = multiply_low_halves(x >> 32, wide_words(factor)) + (lowest >> 32);
+    const wide_words cross = multiply_low_halves(x, wide_words(factor >> 32)) + (middle & half);
+    const wide_words highest = multiply_low_halves(x >> 32, wide_words(factor >> 32));
+    return {(lowest & half) | (cross << 32), highest + (middle >> 32) + (cross >> 32)};
+}
+
+template <std::integral T, class Bits>
+class draw_lanes<integer_draw<T, Bits>> {
+public:
+    explicit draw_lanes(const integer_draw<T, Bits>& draw) : draw_{draw} {}
+
+    void store(const philox_lanes& stream, const block_group& blocks, T* to) const {
+        group_bits bits = bits_in_order(blocks);
+        if (any_rejected(bits)) [[unlikely]] {
+            bits = redraw(stream, blocks, bits);
+        }
+#pragma GCC unroll 16
+        for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
+            store_samples(as<Bits>(bits[i]), to + i * batch<Bits>::size);
+        }
+    }
+
+private:
+    using word = std::make_signed_t<Bits>;
+
+    /// Flipping the sign bits lets the signed comparison, which every processor has, do the work.
+    [[nodiscard]] auto rejected(const wide_words& bits) const {
+        const batch<word> sign(std::numeric_limits<word>::min());
+        return (as<word>(multiply_fully(as<Bits>(bits), draw_.choices).low) ^ sign) <
+               (batch<word>(static_cast<word>(draw_.threshold)) ^ sign);
+    }
+
+    [[nodiscard]] bool any_rejected(const group_bits& bits) const {
+        auto any = rejected(bits[0]);
+#pragma GCC unroll 16
+        for (std::size_t i = 1; i < 2 * sets_per_group; ++i) {
+            any = any | rejected(bits[i]);
+        }
+        return xsimd::any(any);
+    }
+
+    [[nodiscard, gnu::noinline, gnu::flatten]] group_bits redraw(const philox_lanes& stream,
+                                                                 block_group blocks,
+                                                                 group_bits bits) const {
+        do {
+            stream.encrypt(blocks);
+            const group_bits fresh = bits_in_order(blocks);
+#pragma GCC unroll 16
+            for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
+                bits[i] = as<std::uint64_t>(
+                    choose(rejected(bits[i]), as<word>(fresh[i]), as<word>(bits[i])));
+            }
+        } while (any_rejected(bits));
+        return bits;
+    }
+
+    void store_samples(const batch<Bits>& bits, T* to) const {
+        const auto distances =
+            to_array(draw_.choices == 0 ? bits : multiply_fully(bits, draw_.choices).high);
+        std::array<T, batch<Bits>::size> samples{};
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            samples[i] = draw_.above_low(distances[i]);
+        }
+        std::memcpy(to, samples.data(), sizeof samples);
+    }
+
+    integer_draw<T, Bits> draw_;
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,71 @@
+#pragma once
+
+// Philox on vectors. Each word lies in the low half of a 64-bit lane, where the widening multiply
+// wants it; the high halves hold whatever the last operation left.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <assay/backend/simd/vector/intrinsics.hpp>
+#include <assay/backend/simd/vector/lanes.hpp>
+#include <assay/rules/sample/philox.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Words 0 to 3 of `blocks_per_set` blocks.
+using block_set = std::array<wide_words, 4>;
+inline constexpr std::size_t blocks_per_set = wide_words::size;
+
+/// The sets that are in flight together.
+inline constexpr std::size_t sets_per_group = tuning::philox_sets(has_mask_registers);
+using block_group = std::array<block_set, sets_per_group>;
+
+inline wide_words lane_numbers() {
+    constexpr std::array<std::uint64_t, 8> numbers{0, 1, 2, 3, 4, 5, 6, 7};
+    return load<std::uint64_t>(numbers.data());
+}
+
+class philox_lanes {
+public:
+    // NOLINTNEXTLINE(*-member-init): the loop sets the keys
+    explicit philox_lanes(const philox& stream)
+        : subsequence_low_(stream.subsequence), subsequence_high_(stream.subsequence >> 32) {
+        batch_pair<std::uint64_t> key{wide_words(stream.seed), wide_words(stream.seed >> 32)};
+#pragma GCC unroll 10
+        for (std::size_t round = 0; round < philox::rounds; ++round) {
+            keys_[round] = key;
+            key.first += wide_words(philox::key_step_0);
+            key.second += wide_words(philox::key_step_2);
+        }
+    }
+
+    /// The counters of blocks whose numbers have these low and high words.
+    [[nodiscard]] block_set counters(const wide_words& low, const wide_words& high) const {
+        return {low, high, subsequence_low_, subsequence_high_};
+    }
+
+    /// One set is a chain of dependent steps, so several go through each round together. Keys are
+    /// mixed in while the products are still on their way.
+    [[gnu::always_inline]] void encrypt(block_group& sets) const {
+#pragma GCC unroll 10
+        for (std::size_t round = 0; round < philox::rounds; ++round) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < sets_per_group; ++i) {
+                block_set& x = sets[i];
+                const auto product_0 = multiply_low_halves(x[0], wide_words(philox::multiplier_0));
+                const auto product_2 = multiply_low_halves(x[2], wide_words(philox::multiplier_2));
+                x = {swap_halves(product_2) ^ computed_first(x[1] ^ keys_[round].first), product_2,
+                     swap_halves(product_0) ^ computed_first(x[3] ^ keys_[round].second),
+                     product_0};
+            }
+        }
+    }
+
+private:
+    std::array<batch_pair<std::uint64_t>, philox::rounds> keys_;
+    wide_words subsequence_low_;
+    wide_words subsequence_high_;
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include <assay/backend/simd/sample/draws.hpp>
+#include <assay/backend/simd/sample/philox.hpp>
+#include <assay/backend/simd/sample/stretches.hpp>
+#include <assay/backend/simd/tuning.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Writes stretches of samples. Long contiguous ones go straight to memory. The blocks of all
+/// others wait in a queue until they fill vectors, so a narrow shard wastes no lanes.
+template <class Draw>
+class sample_writer {
+public:
+    using T = typename Draw::value_type;
+
+    // NOLINTNEXTLINE(*-member-init): the queue is written before it is read
+    sample_writer(const philox& stream, const Draw& draw) : stream_{stream}, draw_{draw} {}
+
+    [[gnu::always_inline]] void write(stretch<T> rest) {
+        while (rest.size > 0) {
+            const std::uint64_t block = rest.position / per_block;
+            const std::uint64_t skipped = rest.position % per_block;
+            const std::uint64_t same_high_word = (std::uint64_t{1} << 32) - low_half(block);
+            const std::uint64_t reach = std::min(rest.size + skipped, same_high_word * per_block);
+            if (rest.stride != 1 || reach <= group_size / 2) {
+                enqueue(rest.take(std::min(rest.size, room() * per_block - skipped)));
+            } else if (skipped > 0 || reach < group_size) {
+                // NOLINTNEXTLINE(*-member-init): written next
+                alignas(64) std::array<T, group_size> samples;
+                write_groups(samples.data(), block, 1);
+                copy(&samples[skipped], rest.take(std::min(reach, group_size) - skipped));
+            } else {
+                write_groups(rest.take(reach - reach % group_size).first, block,
+                             reach / group_size);
+            }
+        }
+    }
+
+    /// Writes what still waits in the queue.
+    void flush() {
+        alignas(64) std::array<T, queue_blocks * per_block> samples;  // NOLINT(*-member-init)
+        for (std::size_t i = 0; i < queued_blocks_; i += group_blocks) {
+            write_numbered(&samples[i * per_block], &numbers_[i]);
+        }
+        const T* from = samples.data();
+        for (std::size_t i = 0; i < queued_stretches_; ++i) {
+            const stretch<T> to = stretches_[i];
+            copy(from + to.position % per_block, to);
+            from += blocks_of(to) * per_block;
+        }
+        queued_blocks_ = queued_stretches_ = 0;
+    }
+
+private:
+    static constexpr std::size_t per_block = samples_per_block<typename Draw::bits_type>;
+    static constexpr std::size_t group_blocks = sets_per_group * blocks_per_set;
+    static constexpr std::size_t group_size = group_blocks * per_block;
+    static constexpr std::size_t queue_blocks = tuning::queued_philox_blocks;
+    static_assert(queue_blocks % group_blocks == 0);
+
+    static std::size_t blocks_of(const stretch<T>& x) {
+        return (x.position % per_block + x.size + per_block - 1) / per_block;
+    }
+
+    static void copy(const T* from, const stretch<T>& to) {
+        if (to.stride == 1) {
+            std::memcpy(to.first, from, to.size * sizeof(T));
+            return;
+        }
+        for (std::size_t i = 0; i < to.size; ++i) {
+            to[i] = from[i];
+        }
+    }
+
+    /// At least one block.
+    [[nodiscard]] std::uint64_t room() const { return queue_blocks - queued_blocks_; }
+
+    void enqueue(const stretch<T>& x) {
+        const std::size_t blocks = blocks_of(x);
+        if (!std::exchange(queue_used_, true)) {
+            numbers_.fill(0);
+        }
+        for (std::size_t i = 0; i < blocks; i += blocks_per_set) {
+            (wide_words(x.position / per_block + i) + lane_numbers())
+                .store_unaligned(&numbers_[queued_blocks_ + i]);
+        }
+        queued_blocks_ += blocks;
+        stretches_[queued_stretches_++] = x;
+        if (room() == 0) {
+            flush();
+        }
+    }
+
+    [[gnu::flatten, gnu::noinline]] void write_numbered(T* __restrict to,
+                                                        const std::uint64_t* numbers) const {
+        block_group blocks;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < sets_per_group; ++i) {
+            const wide_words number =
+                for_interleaving(load<std::uint64_t>(numbers + i * blocks_per_set));
+            blocks[i] = stream_.counters(number, swap_halves(number));
+        }
+        stream_.encrypt(blocks);
+        draw_.store(stream_, blocks, to);
+    }
+
+    /// The blocks' numbers share their high word, which makes half of the first two rounds
+    /// invariant in the loop.
+    [[gnu::flatten, gnu::noinline]] void write_groups(T* __restrict to, std::uint64_t block,
+                                                      std::uint64_t groups) const {
+        const wide_words high(block >> 32);
+        wide_words low = wide_words(block) + for_interleaving(lane_numbers());
+        for (; groups > 0; --groups, to += group_size) {
+            block_group blocks;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < sets_per_group; ++i) {
+                blocks[i] = stream_.counters(low, high);
+                low += wide_words(blocks_per_set);
+            }
+            stream_.encrypt(blocks);
+            draw_.store(stream_, blocks, to);
+        }
+    }
+
+    philox_lanes stream_;
+    draw_lanes<Draw> draw_;
+    bool queue_used_ = false;
+    std::size_t queued_blocks_ = 0;
+    std::size_t queued_stretches_ = 0;
+    /// With room for the last vector to spill. Numbers past the queue's end are encrypted unused.
+    std::array<std::uint64_t, queue_blocks + blocks_per_set> numbers_;
+    std::array<stretch<T>, queue_blocks> stretches_;
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,232 @@
+#pragma once
+
+// One pass over a block for its range and, if asked, its moments. Values that are not finite, and
+// the padding of the last vector, are replaced by the block's first finite value, the origin: that
+// changes neither the range nor any sum of deviations from it.
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <assay/backend/simd/vector/values.hpp>
+#include <assay/rules/summary/statistics.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Counts in lanes of type V; a block is short enough for floats to count exactly.
+template <class V>
+class lane_counter {
+public:
+    void add(const typename batch<V>::batch_bool_type& hit) {
+        if constexpr (has_mask_registers) {
+            counts_ = choose(hit, counts_ + V{1}, counts_);
+        } else {
+            counts_ += choose(hit, batch<V>(V{1}), batch<V>(V{0}));
+        }
+    }
+
+    [[nodiscard]] std::uint64_t total() const {
+        return static_cast<std::uint64_t>(sum_of_lanes(counts_));
+    }
+
+private:
+    batch<V> counts_ = V{0};
+};
+
+/// Half an exponent field is always a finite number, so no flag lets the compiler fold this.
+template <std::floating_point T>
+auto nonfinite_lanes(const batch<word_t<T>>& bits) {
+    using field = batch<std::make_unsigned_t<word_t<T>>>;
+    const field all_ones(float_layout<T>::infinity);
+    return as<T>((as<typename field::value_type>(bits) & all_ones) >> 1) == as<T>(all_ones >> 1);
+}
+
+enum class scan_for : std::uint8_t {
+    range,
+    /// Replaces what is not positive too.
+    positive_range,
+    /// Replaces nothing and does not scale: right if the sums come out finite and need no scale.
+    plain_moments,
+    moments,
+};
+
+constexpr bool wants_moments(scan_for goal) { return goal >= scan_for::plain_moments; }
+
+template <class T, scan_for goal>
+class block_scan {
+public:
+    block_scan(T origin, bool abs, double scale)
+        : decode_{!wants_moments(goal) && abs},
+          origin_key_{first_register(
+              decode_.keys(load_bits(padded<lane_count>({&origin, 1}, origin).data())))},
+          least_{origin_key_, origin_key_},
+          most_{least_},
+          scale_{scale},
+          origin_{widened(origin)} {}
+
+    /// Takes `2 * lane_count` elements, as two chains that do not wait for each other.
+    void add(const T* values) {
+        add_half<0>(load_bits(values));
+        add_half<1>(load_bits(values + lane_count));
+    }
+
+    [[nodiscard]] key_for<T> least() const {
+        return fold_lanes(xsimd::min(least_[0], least_[1]),
+                          [](auto a, auto b) { return a < b ? a : b; });
+    }
+
+    [[nodiscard]] key_for<T> most() const {
+        return fold_lanes(xsimd::max(most_[0], most_[1]),
+                          [](auto a, auto b) { return a > b ? a : b; });
+    }
+
+    [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }
+    /// Includes stand-ins for the origin if that is zero.
+    [[nodiscard]] std::uint64_t zeros() const { return zeros_.total(); }
+
+    [[nodiscard]] deviation_sums sums() const {
+        return {sum_of_lanes(sum_[0] + sum_[1]), sum_of_lanes(squares_[0] + squares_[1])};
+    }
+
+private:
+    using key = key_for<T>;
+    using number = widened_t<T>;
+
+    static batch<key> first_register(const batch<key>& keys) { return keys; }
+    static batch<key> first_register(const batch_pair<key>& keys) { return keys.first; }
+
+    template <std::size_t chain>
+    void add_half(const element_bits<T>& bits) {
+        const lanes<key> keys =
+            each(bits, [this](const batch<word_t<T>>& x) { return add_keys<chain>(x); });
+        if constexpr (wants_moments(goal)) {
+            const batch_pair<double> d = deviations(bits, keys);
+            sum_[chain] += d.first + d.second;
+            squares_[chain] =
+                xsimd::fma(d.first, d.first, xsimd::fma(d.second, d.second, squares_[chain]));
+        }
+    }
+
+    template <std::size_t chain>
+    batch<key> add_keys(const batch<word_t<T>>& bits) {
+        batch<key> keys = decode_.keys(bits);
+        if constexpr (real_element<T> && goal != scan_for::plain_moments) {
+            const auto nonfinite = nonfinite_lanes<number>(bits);
+            replaced_.add(nonfinite);
+            keys = choose(nonfinite, origin_key_, keys);
+        }
+        if constexpr (goal == scan_for::positive_range) {
+            const auto not_positive = keys <= decode_.keys(batch<word_t<T>>(0));
+            replaced_.add(not_positive);
+            keys = choose(not_positive, origin_key_, keys);
+        }
+        least_[chain] = xsimd::min(least_[chain], keys);
+        most_[chain] = xsimd::max(most_[chain], keys);
+        if constexpr (wants_moments(goal)) {
+            zeros_.add(keys == decode_.keys(batch<word_t<T>>(0)));
+        }
+        return keys;
+    }
+
+    [[nodiscard]] batch_pair<double> deviations(const element_bits<T>& bits,
+                                                const lanes<key>& keys) const {
+        if constexpr (std::integral<T>) {
+            return integers_to_doubles<T>(bits, origin_);
+        } else if constexpr (std::same_as<number, float>) {
+            return each(widen(keys),
+                        [this](const batch<double>& x) { return x - double{origin_}; });
+        } else if constexpr (goal == scan_for::plain_moments) {
+            return each(keys, [this](const batch<double>& x) { return x - origin_; });
+        } else {
+            return each(keys,
+                        [this](const batch<double>& x) { return x * scale_ - origin_ * scale_; });
+        }
+    }
+
+    value_decoder<number> decode_;
+    batch<key> origin_key_;
+    std::array<batch<key>, 2> least_;
+    std::array<batch<key>, 2> most_;
+    lane_counter<key> replaced_;
+    lane_counter<key> zeros_;
+    std::array<batch<double>, 2> sum_{0.0, 0.0};
+    std::array<batch<double>, 2> squares_{0.0, 0.0};
+    double scale_;
+    number origin_;
+};
+
+/// Tells NaNs and infinities apart, in a second pass that only blocks with any of them take.
+template <real_element T>
+void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) {
+    using word = word_t<T>;
+    using layout = float_layout<widened_t<T>>;
+    const batch<word> infinity(layout::infinity);
+    lane_counter<word> infinite;
+    lane_counter<word> positive;
+    for_each_group<lane_count>(block, T{}, [&](const T* values) {
+        each(load_bits(values), [&](const batch<word>& bits) {
+            infinite.add((bits & batch<word>(layout::magnitude)) == infinity);
+            positive.add(bits == infinity);
+            return bits;
+        });
+    });
+    range.nan = block.size() - range.finite - infinite.total();
+    range.pos_inf = abs ? infinite.total() : positive.total();
+    range.neg_inf = infinite.total() - range.pos_inf;
+}
+
+/// Without moments, only the range of the result is filled in.
+template <scan_for goal, class T>
+[[gnu::flatten, gnu::noinline]] statistics<T> scan_block(std::span<const T> block, bool abs,
+                                                         double scale = 1) {
+    constexpr std::size_t group = 2 * lane_count;
+    statistics<T> result;
+    value_range<T>& range = result.range;
+    const auto counts = [abs](const T& x) {
+        return goal == scan_for::positive_range ? is_positive(x, abs) : is_finite(x);
+    };
+    if (const auto origin = std::find_if(block.begin(), block.end(), counts);
+        origin != block.end()) {
+        block_scan<T, goal> scan{*origin, abs, scale};
+        for_each_group<group, wants_moments(goal)>(block, *origin,
+                                                   [&](const T* values) { scan.add(values); });
+        range.finite = block.size() - scan.replaced();
+        range.min = value_of_key(scan.least(), keys_are_flipped<T>(abs));
+        range.max = value_of_key(scan.most(), keys_are_flipped<T>(abs));
+        if constexpr (wants_moments(goal)) {
+            const std::uint64_t lanes_read = (block.size() + group - 1) / group * group;
+            result.zeros =
+                scan.zeros() - (exact_value(*origin) == 0 ? lanes_read - range.finite : 0);
+            result.spread =
+                moments::of_block(range.finite, exact_value(*origin), scale, scan.sums());
+        }
+    }
+    if constexpr (real_element<T> && goal != scan_for::positive_range) {
+        if (range.finite < block.size()) {
+            count_nonfinite(block, abs, range);
+        }
+    }
+    return result;
+}
+
+/// Hopes for ordinary values, and reads the block again, from cache, if they were not.
+template <class T>
+statistics<T> statistics_of_block(std::span<const T> block) {
+    statistics<T> result = scan_block<scan_for::plain_moments>(block, false);
+    if constexpr (real_element<T>) {
+        if (!is_finite_value(result.spread.offset)) {
+            result = scan_block<scan_for::moments>(block, false);
+        }
+        const double scale = moment_scale(result.range);
+        if (result.zeros == result.range.finite) {
+            result.spread.scale = scale;
+        } else if (scale != 1) {
+            result = scan_block<scan_for::moments>(block, false, scale);
+        }
+    }
+    return result;
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <assay/backend/simd/vector/values.hpp>
+#include <assay/rules/summary/digest.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Adds up the terms of words that lie `spread` positions apart, within one segment.
+template <std::uint32_t spread>
+class digest_lanes {
+public:
+    explicit digest_lanes(std::uint64_t word_position)
+        : mask_{progression(digest_keys::at(word_position).mask, mask_step)},
+          factor_{progression(digest_keys::at(word_position).factor, factor_step)} {}
+
+    void add(const words& word) {
+        const auto mixed = as<std::uint64_t>(scramble(as<std::uint32_t>(word) ^ mask_));
+        const auto factor = as<std::uint64_t>(factor_);
+        sum_ += multiply_low_halves(mixed, factor) + multiply_low_halves(mixed >> 32, factor >> 32);
+        mask_ += unsigned_words(mask_step * std::uint32_t{lane_count});
+        factor_ += unsigned_words(factor_step * std::uint32_t{lane_count});
+    }
+
+    [[nodiscard]] std::uint64_t total() const { return sum_of_lanes(sum_); }
+
+private:
+    static constexpr std::uint32_t mask_step = digest_keys::mask_step * spread;
+    static constexpr std::uint32_t factor_step = digest_keys::factor_step * spread;
+
+    unsigned_words mask_;
+    unsigned_words factor_;
+    batch<std::uint64_t> sum_ = std::uint64_t{0};
+};
+
+/// digest_bits of `lane_count` elements: their low words, then their high words if they have any.
+template <half_element T>
+std::array<words, 1> digest_words(const T* values) {
+    using layout = float_layout<T>;
+    const words bits = load_extended<std::uint16_t>(values);
+    return {choose((bits & words(layout::magnitude)) > words(layout::infinity),
+                   words(layout::quiet_nan), bits)};
+}
+
+template <class T>
+    requires(!half_element<T>)
+std::array<words, words_per_element<T>> digest_words(const T* values) {
+    const element_bits<T> bits = load_bits(values);
+    if constexpr (std::same_as<T, float>) {
+        return {choose(nan_lanes<T>(bits), words(float_layout<T>::quiet_nan), bits)};
+    } else if constexpr (std::same_as<T, double>) {
+        const word_mask nan = nan_lanes<T>(bits);
+        const words quiet(static_cast<std::int32_t>(float_layout<T>::quiet_nan >> 32));
+        return {choose(nan, words(0), low_words(bits)), choose(nan, quiet, high_words(bits))};
+    } else if constexpr (sizeof(T) == 8) {
+        return {low_words(bits), high_words(bits)};
+    } else if constexpr (sizeof(T) == 4) {
+        return {bits};
+    } else {
+        return {bits & words((1 << (8 * sizeof(T))) - 1)};
+    }
+}
+
+/// `run` lies within one segment.
+template <class T>
+[[gnu::flatten]] std::uint64_t digest_in_segment(std::span<const T> run, std::uint64_t position) {
+    constexpr std::uint32_t spread = words_per_element<T>;
+    digest_lanes<spread> low{position * spread};
+    digest_lanes<spread> high{position * spread + 1};
+    std::size_t i = 0;
+    for (; i + lane_count <= run.size(); i += lane_count) {
+        prefetch_ahead<lane_count>(&run[i]);
+        const auto word = digest_words(&run[i]);
+        low.add(word.front());
+        if constexpr (spread == 2) {
+            high.add(word.back());
+        }
+    }
+    digest_sum rest;
+    for (; i < run.size(); ++i) {
+        rest.add(run[i], position + i);
+    }
+    return low.total() + high.total() + rest.total();
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

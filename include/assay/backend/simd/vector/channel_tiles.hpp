@@ -1,0 +1,142 @@
+#pragma once
+
+// Interleaved channels, turned into contiguous runs a tile at a time.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include <assay/backend/simd/tuning.hpp>
+#include <assay/backend/simd/vector/lanes.hpp>
+#include <assay/core/channels.hpp>
+#include <assay/core/cursor.hpp>
+#include <assay/core/runs.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Sixteen bytes as lanes of `size` bytes.
+template <std::size_t size>
+struct square_row {
+    using lane =
+        std::tuple_element_t<std::size_t{std::countr_zero(size)},
+                             std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+    static constexpr std::size_t width = 16 / size;
+
+    typename plain_vector<lane, width>::type lanes;
+
+    /// The lanes of both in turn, from their first halves or their second.
+    template <std::size_t half, std::size_t... i>
+    [[nodiscard]] square_row zip(const square_row& other, std::index_sequence<i...> /*all*/) const {
+        return {__builtin_shufflevector(lanes, other.lanes,
+                                        (half * width / 2 + i / 2 + i % 2 * width)...)};
+    }
+};
+
+/// Moves a square of 16 bytes a side: row `i` is at `from + offsets[i]`, and column `j` goes to
+/// `to + j * pitch`.
+template <class T>
+void transpose_square(const T* from, const std::int64_t* offsets, T* to, std::size_t pitch) {
+    using row = square_row<sizeof(T)>;
+    constexpr std::size_t width = row::width;
+    constexpr std::make_index_sequence<width> all{};
+    std::array<row, width> rows;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < width; ++i) {
+        std::memcpy(&rows[i].lanes, from + offsets[i], 16);
+    }
+#pragma GCC unroll 4
+    for (std::size_t done = 1; done < width; done *= 2) {
+        const std::array<row, width> old = rows;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < width / 2; ++i) {
+            rows[2 * i] = old[i].template zip<0>(old[i + width / 2], all);
+            rows[2 * i + 1] = old[i].template zip<1>(old[i + width / 2], all);
+        }
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < width; ++i) {
+        std::memcpy(static_cast<void*>(to + i * pitch), &rows[i].lanes, 16);
+    }
+}
+
+/// One thread's buffer. A row is a position within a channel.
+template <class T>
+class channel_tile {  // NOLINT(*-member-init): written before it is read
+public:
+    /// Calls `visit(channel, run)` for all the elements of the channels `part`.
+    template <class Visit>
+    void for_each_run(const channels<T>& x, interval part, const Visit& visit) {
+        for (std::uint64_t row = 0; row < x.first.size(); row += most_rows) {
+            find_rows(x.first, row);
+            for (std::size_t first = part.begin; first < part.end; first += group) {
+                const std::size_t count = std::min<std::size_t>(group, part.end - first);
+                fill(x[first].data(), x.stride, count);
+                for (std::size_t i = 0; i < count; ++i) {
+                    visit(first + i, std::span<const T>{&values_[i * pitch], rows_});
+                }
+            }
+        }
+    }
+
+private:
+    static constexpr std::size_t group = 64 / sizeof(T);
+    static constexpr std::size_t most_rows = tuning::tile_rows;
+    /// The extra cache line puts the runs in different sets.
+    static constexpr std::size_t pitch = most_rows + group;
+
+    void find_rows(const strided<T>& layout, std::uint64_t first) {
+        rows_ = std::min<std::uint64_t>(most_rows, layout.size() - first);
+        const std::int64_t stride = layout[layout.rank() - 1].stride;
+        cursor at{layout, first};
+        for (std::size_t done = 0; done < rows_;) {
+            const std::size_t count = std::min(rows_ - done, at.left_in_row());
+            for (std::size_t i = 0; i < count; ++i) {
+                offsets_[done + i] = at.offset() + static_cast<std::int64_t>(i) * stride;
+            }
+            done += count;
+            at.advance(count);
+        }
+    }
+
+    [[gnu::flatten, gnu::noinline]] void fill(const T* from, std::int64_t stride,
+                                              std::size_t count) {
+        constexpr std::size_t side = 16 / sizeof(T);
+        const std::size_t rows = rows_;
+        const std::size_t square_rows = rows / side * side;
+        const std::size_t square_count = stride == 1 ? count / side * side : 0;
+        for (std::size_t row = 0; row < square_rows && square_count > 0; row += side) {
+            prefetch_rows(from, row + tuning::tile_rows_ahead, side);
+            for (std::size_t i = 0; i < square_count; i += side) {
+                transpose_square(from + i, &offsets_[row], &values_[i * pitch + row], pitch);
+            }
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            const T* const channel = from + static_cast<std::int64_t>(i) * stride;
+#pragma GCC unroll 4
+            for (std::size_t row = i < square_count ? square_rows : 0; row < rows; ++row) {
+                std::memcpy(&values_[i * pitch + row], channel + offsets_[row], sizeof(T));
+            }
+        }
+    }
+
+    /// Rows lie too far apart for the processor to guess. A group may span two cache lines.
+    void prefetch_rows(const T* from, std::size_t first, std::size_t count) const {
+        for (std::size_t row = first; row < std::min(first + count, rows_); ++row) {
+            const auto address = std::bit_cast<std::uintptr_t>(from + offsets_[row]);
+            __builtin_prefetch(std::bit_cast<const void*>(address));
+            __builtin_prefetch(std::bit_cast<const void*>(address + 64));
+        }
+    }
+
+    alignas(64) std::array<T, group * pitch> values_;
+    std::array<std::int64_t, most_rows> offsets_;
+    std::size_t rows_ = 0;
+};
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,339 @@
+#pragma once
+
+// x86 forms of the operations in portable.hpp. No other file uses intrinsics.
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <assay/backend/simd/vector/lanes.hpp>
+#include <assay/backend/simd/vector/portable.hpp>
+
+#if ASSAY_X86_BITS > 0
+#include <immintrin.h>
+#endif
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+namespace assay::detail::inline ASSAY_TARGET {
+
+#if ASSAY_X86_BITS == 512
+
+template <class T>
+words load_extended(const void* values) {
+    std::conditional_t<sizeof(T) == 1, xsimd::batch<std::int8_t, xsimd::sse2>,
+                       xsimd::batch<std::int8_t, xsimd::avx2>>
+        packed;
+    std::memcpy(&packed.data, values, sizeof packed);
+    if constexpr (sizeof(T) == 1) {
+        return std::is_signed_v<T> ? _mm512_cvtepi8_epi32(packed) : _mm512_cvtepu8_epi32(packed);
+    } else {
+        return std::is_signed_v<T> ? _mm512_cvtepi16_epi32(packed) : _mm512_cvtepu16_epi32(packed);
+    }
+}
+
+inline words top_halves(const batch_pair<std::int32_t>& x) {
+    const words odd = as<std::int32_t>(progression(0x30001, 0x40004));
+    return _mm512_permutex2var_epi16(x.first, odd, x.second);
+}
+
+inline batch<float> load_float16(const void* from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(static_cast<const __m256i*>(from)));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to),
+                        _mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEG_INF));
+}
+
+inline batch_pair<double> widen(const batch<float>& x) {
+    return {_mm512_cvtps_pd(_mm512_castps512_ps256(x)),
+            _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))};
+}
+
+inline batch_pair<double> widen(const words& x) {
+    return {_mm512_cvtepi32_pd(_mm512_castsi512_si256(x)),
+            _mm512_cvtepi32_pd(_mm512_extracti32x8_epi32(x, 1))};
+}
+
+template <int half, class V>
+words half_words(const batch_pair<V>& x) {
+    const __m512i even =
+        _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return _mm512_permutex2var_epi32(as<std::int32_t>(x.first), words(even) + words(half),
+                                     as<std::int32_t>(x.second));
+}
+
+template <class V>
+word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
+    return _mm512_kunpackb((a.second < b.second).data, (a.first < b.first).data);
+}
+
+// At -O0, GCC's gathers are macros that pass an unsigned mask as a signed one.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+template <class V>
+lanes<V> gather(const V* table, const words& index) {
+    if constexpr (sizeof(V) == 4) {
+        return as<V>(words(_mm512_i32gather_epi32(index, table, 4)));
+    } else {
+        return {
+            as<V>(words(_mm512_i32gather_epi64(_mm512_castsi512_si256(index), table, 8))),
+            as<V>(words(_mm512_i32gather_epi64(_mm512_extracti32x8_epi32(index, 1), table, 8)))};
+    }
+}
+#pragma GCC diagnostic pop
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm512_mul_epu32(a, b);
+}
+
+inline wide_words swap_halves(const wide_words& x) {
+    return _mm512_shuffle_epi32(x, _MM_PERM_CDAB);
+}
+
+inline wide_words for_interleaving(const wide_words& x) {
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), x);
+}
+
+inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
+    const __m512i front = _mm512_mask_shuffle_epi32(x[0], 0xaaaa, x[1], _MM_PERM_CDAB);
+    const __m512i back = _mm512_mask_shuffle_epi32(x[2], 0xaaaa, x[3], _MM_PERM_CDAB);
+    return {_mm512_unpacklo_epi64(front, back), _mm512_unpackhi_epi64(front, back)};
+}
+
+inline batch<double> top_53_bits(const wide_words& x) { return _mm512_cvtepi64_pd(x >> 11); }
+
+#elif ASSAY_X86_BITS == 256
+
+template <class T>
+words load_extended(const void* values) {
+    __m128i packed = _mm_setzero_si128();
+    if constexpr (sizeof(T) == 1) {
+        packed = _mm_loadu_si64(values);
+        return std::is_signed_v<T> ? _mm256_cvtepi8_epi32(packed) : _mm256_cvtepu8_epi32(packed);
+    } else {
+        std::memcpy(&packed, values, sizeof packed);
+        return std::is_signed_v<T> ? _mm256_cvtepi16_epi32(packed) : _mm256_cvtepu16_epi32(packed);
+    }
+}
+
+inline words top_halves(const batch_pair<std::int32_t>& x) {
+    return _mm256_permute4x64_epi64(_mm256_packs_epi32(x.first >> 16, x.second >> 16), 0xd8);
+}
+
+#ifdef __F16C__
+inline batch<float> load_float16(const void* from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(from)));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    _mm_storeu_si128(static_cast<__m128i*>(to), _mm256_cvtps_ph(x, _MM_FROUND_TO_NEG_INF));
+}
+#endif
+
+inline batch_pair<double> widen(const batch<float>& x) {
+    return {_mm256_cvtps_pd(_mm256_castps256_ps128(x)),
+            _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1))};
+}
+
+inline batch_pair<double> widen(const words& x) {
+    return {_mm256_cvtepi32_pd(_mm256_castsi256_si128(x)),
+            _mm256_cvtepi32_pd(_mm256_extracti128_si256(x, 1))};
+}
+
+template <int half, class V>
+words half_words(const batch_pair<V>& x) {
+    const batch<float> picked =
+        _mm256_shuffle_ps(as<float>(x.first), as<float>(x.second), half == 0 ? 0x88 : 0xdd);
+    return _mm256_permute4x64_epi64(as<std::int32_t>(picked), 0xd8);
+}
+
+using portable::gather;  // as quick as the instruction, and quicker where microcode slows that
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm256_mul_epu32(a, b);
+}
+
+inline wide_words swap_halves(const wide_words& x) { return _mm256_shuffle_epi32(x, 0xb1); }
+
+inline wide_words for_interleaving(const wide_words& x) {
+    return _mm256_permute4x64_epi64(x, 0xd8);
+}
+
+inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
+    const __m256 front = _mm256_shuffle_ps(as<float>(x[0]), as<float>(x[1]), 0x88);
+    const __m256 back = _mm256_shuffle_ps(as<float>(x[2]), as<float>(x[3]), 0x88);
+    return {_mm256_castps_si256(_mm256_shuffle_ps(front, back, 0x88)),
+            _mm256_castps_si256(_mm256_shuffle_ps(front, back, 0xdd))};
+}
+
+using portable::top_53_bits;
+
+#elif ASSAY_X86_BITS == 128
+
+/// Repeats each value across its lane, then shifts it down.
+template <class T>
+words load_extended(const void* values) {
+    std::conditional_t<sizeof(T) == 1, std::uint32_t, std::int64_t> bits = 0;
+    std::memcpy(&bits, values, sizeof bits);
+    __m128i packed = _mm_cvtsi64_si128(bits);
+    if constexpr (sizeof(T) == 1) {
+        packed = _mm_unpacklo_epi8(packed, packed);
+    }
+    packed = _mm_unpacklo_epi16(packed, packed);
+    constexpr int spare = 32 - 8 * sizeof(T);
+    return std::is_signed_v<T> ? _mm_srai_epi32(packed, spare) : _mm_srli_epi32(packed, spare);
+}
+
+inline words top_halves(const batch_pair<std::int32_t>& x) {
+    return _mm_packs_epi32(x.first >> 16, x.second >> 16);
+}
+
+inline batch_pair<double> widen(const batch<float>& x) {
+    return {_mm_cvtps_pd(x), _mm_cvtps_pd(_mm_movehl_ps(x, x))};
+}
+
+inline batch_pair<double> widen(const words& x) {
+    return {_mm_cvtepi32_pd(x), _mm_cvtepi32_pd(_mm_unpackhi_epi64(x, x))};
+}
+
+template <int half, class V>
+words half_words(const batch_pair<V>& x) {
+    return _mm_castps_si128(
+        _mm_shuffle_ps(as<float>(x.first), as<float>(x.second), half == 0 ? 0x88 : 0xdd));
+}
+
+using portable::gather;
+
+inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
+                                                const batch<std::uint64_t>& b) {
+    return _mm_mul_epu32(a, b);
+}
+
+inline wide_words swap_halves(const wide_words& x) { return _mm_shuffle_epi32(x, 0xb1); }
+
+inline wide_words for_interleaving(const wide_words& x) { return x; }
+
+inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
+    const __m128 front = _mm_shuffle_ps(as<float>(x[0]), as<float>(x[1]), 0x88);
+    const __m128 back = _mm_shuffle_ps(as<float>(x[2]), as<float>(x[3]), 0x88);
+    return {_mm_castps_si128(_mm_shuffle_ps(front, back, 0x88)),
+            _mm_castps_si128(_mm_shuffle_ps(front, back, 0xdd))};
+}
+
+using portable::top_53_bits;
+
+#else
+
+using portable::for_interleaving;
+using portable::gather;
+using portable::high_words;
+using portable::interleave_low_words;
+using portable::less;
+using portable::load_extended;
+using portable::low_words;
+using portable::multiply_low_halves;
+using portable::swap_halves;
+using portable::top_53_bits;
+using portable::top_halves;
+using portable::widen;
+
+#endif
+
+#if ASSAY_X86_BITS > 0
+
+template <class V>
+words high_words(const batch_pair<V>& x) {
+    return half_words<1>(x);
+}
+
+template <class V>
+words low_words(const batch_pair<V>& x) {
+    return half_words<0>(x);
+}
+
+#endif
+
+#if ASSAY_X86_BITS < 256 || (ASSAY_X86_BITS == 256 && !defined(__F16C__))
+
+inline batch<float> load_float16(const void* from) {
+    return portable::float16_to_floats(load_extended<std::uint16_t>(from));
+}
+
+inline void store_float16(void* to, const batch<float>& x) {
+    const words bits = portable::floats_to_float16(x) << 16;
+    std::memcpy(to, to_array(top_halves({bits, bits})).data(), sizeof bits / 2);
+}
+
+#endif
+
+#if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
+
+/// Here a mask is a register of all-ones lanes, so either half of a lane will do.
+template <class V>
+word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
+    const batch_pair<V> masks{(a.first < b.first).data, (a.second < b.second).data};
+    return high_words(masks).data;
+}
+
+#endif
+
+/// xsimd::select. In xsimd 8 that does not compile for integers under AVX-512 and GCC's -O0.
+template <class V>
+batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& yes,
+                const batch<V>& no) {
+#if ASSAY_X86_BITS == 512
+    if constexpr (std::integral<V> && sizeof(V) == 4) {
+        return _mm512_mask_blend_epi32(mask.data, no.data, yes.data);
+    } else if constexpr (std::integral<V>) {
+        return _mm512_mask_blend_epi64(mask.data, no.data, yes.data);
+    } else
+#endif
+    {
+        return xsimd::select(mask, yes, no);
+    }
+}
+
+/// `counts`, plus 1 in the lanes where a < b. Without mask registers, a mask's lanes are -1.
+template <std::signed_integral V>
+batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>& b) {
+#if ASSAY_X86_BITS == 512
+    if constexpr (sizeof(V) == 4) {
+        return _mm512_mask_add_epi32(counts, (a < b).data, counts, batch<V>(V{1}));
+    } else {
+        return _mm512_mask_add_epi64(counts, (a < b).data, counts, batch<V>(V{1}));
+    }
+#else
+    return counts - batch<V>(std::bit_cast<typename batch<V>::register_type>((a < b).data));
+#endif
+}
+
+/// `x` in a register, of whose origin the optimiser knows nothing.
+template <class V>
+batch<V> in_register(const batch<V>& x) {
+    typename batch<V>::register_type bits = x.data;
+#if ASSAY_X86_BITS > 0
+    asm("" : "+v"(bits));  // NOLINT(*-no-assembler)
+#endif
+    return bits;
+}
+
+/// `x`, which the optimiser may not regroup with what follows. AVX-512 joins three operands in one
+/// step, and so gains from regrouping.
+inline wide_words computed_first(const wide_words& x) {
+    return has_mask_registers ? x : in_register(x);
+}
+
+/// `less` for 32-bit lanes, float and integer alike.
+template <class V>
+word_mask less(const batch<V>& a, const batch<V>& b) {
+    return std::bit_cast<word_mask::register_type>((a < b).data);
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET
+// NOLINTEND(portability-simd-intrinsics)

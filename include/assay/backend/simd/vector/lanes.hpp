@@ -1,0 +1,173 @@
+#pragma once
+
+// Vector types. A kernel takes as many elements at a time as a register has 32-bit lanes, so 64-bit
+// elements fill two registers.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <assay/backend/simd/target.hpp>
+#include <assay/backend/simd/tuning.hpp>
+
+namespace assay::detail::inline ASSAY_TARGET {
+
+/// Never put a scalar in braces to make one: xsimd 8 takes that for a list of all the lanes.
+template <class V>
+using batch = xsimd::batch<V, arch>;
+using words = batch<std::int32_t>;
+using unsigned_words = batch<std::uint32_t>;
+using wide_words = batch<std::uint64_t>;
+using word_mask = words::batch_bool_type;
+
+inline constexpr std::size_t lane_count = words::size;
+
+template <class V>
+struct batch_pair {
+    batch<V> first;
+    batch<V> second;
+};
+
+/// `lane_count` values of type V.
+template <class V>
+using lanes = std::conditional_t<sizeof(V) == 8, batch_pair<V>, batch<V>>;
+
+/// Applies `f` to each register.
+template <class V, class F>
+auto each(const batch_pair<V>& x, F f) {
+    return batch_pair<typename decltype(f(x.first))::value_type>{f(x.first), f(x.second)};
+}
+
+template <class V, class F>
+auto each(const batch<V>& x, F f) {
+    return f(x);
+}
+
+template <class V>
+lanes<V> splat(V value) {
+    if constexpr (sizeof(V) == 8) {
+        return {batch<V>(value), batch<V>(value)};
+    } else {
+        return batch<V>(value);
+    }
+}
+
+/// The same bits as another type. xsimd's own cast changed its arguments between releases.
+template <class To, class From>
+batch<To> as(const batch<From>& x) {
+    return std::bit_cast<typename batch<To>::register_type>(x.data);
+}
+
+/// Modulo the lanes' range. NEON's signed addition is the language's, which must not overflow.
+template <std::signed_integral V>
+batch<V> wrapping_sum(const batch<V>& a, const batch<V>& b) {
+    return as<V>(as<std::make_unsigned_t<V>>(a) + as<std::make_unsigned_t<V>>(b));
+}
+
+/// One register from memory of any type and alignment.
+template <class V>
+batch<V> load(const void* from) {
+    typename batch<V>::register_type bits;
+    std::memcpy(&bits, from, sizeof bits);
+    return bits;
+}
+
+/// One register to memory of any type and alignment. A call named `store` would find xsimd's own,
+/// which needs alignment.
+template <class V>
+void store_anywhere(void* to, const batch<V>& x) {
+    const typename batch<V>::register_type bits = x.data;
+    std::memcpy(to, &bits, sizeof bits);
+}
+
+template <class V>
+std::array<V, batch<V>::size> to_array(const batch<V>& x) {
+    return std::bit_cast<std::array<V, batch<V>::size>>(x.data);
+}
+
+/// The compiler's own vector, for the shuffles that xsimd lacks in some size or release.
+template <class V, std::size_t size>
+struct plain_vector {
+    using type [[gnu::vector_size(size * sizeof(V))]] = V;
+
+    /// Joins the two halves lane by lane, until one value is left.
+    template <class Join>
+    static V fold(const type& x, Join join) {
+        if constexpr (size == 2) {
+            return join(x[0], x[1]);
+        } else {
+            return [&]<std::size_t... i>(std::index_sequence<i...>) {
+                return plain_vector<V, size / 2>::fold(
+                    join(__builtin_shufflevector(x, x, i...),
+                         __builtin_shufflevector(x, x, (size / 2 + i)...)),
+                    join);
+            }(std::make_index_sequence<size / 2>{});
+        }
+    }
+};
+
+/// `join` takes two values, or two vectors of them.
+template <class V, class Join>
+V fold_lanes(const batch<V>& x, Join join) {
+    using plain = plain_vector<V, batch<V>::size>;
+    return plain::fold(std::bit_cast<typename plain::type>(x.data), join);
+}
+
+template <class V>
+V sum_of_lanes(const batch<V>& x) {
+    return fold_lanes(x, [](auto a, auto b) { return a + b; });
+}
+
+/// The lanes start, start + step, start + 2 * step, ... modulo 2^32.
+inline unsigned_words progression(std::uint32_t start, std::uint32_t step) {
+    std::array<std::uint32_t, lane_count> steps{};
+    for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
+        steps[lane] = lane * step;
+    }
+    return load<std::uint32_t>(steps.data()) + unsigned_words(start);
+}
+
+/// Asks for the memory that follows `count` elements at a distance. It may lie past the tensor:
+/// a prefetch reads nothing and cannot fault.
+template <std::size_t count, class T>
+void prefetch_ahead(const T* values) {
+    const auto address = std::bit_cast<std::uintptr_t>(values) + tuning::prefetch_bytes;
+#pragma GCC unroll 4
+    for (std::size_t line = 0; line < count * sizeof(T); line += 64) {
+        __builtin_prefetch(std::bit_cast<const void*>(address + line));
+    }
+}
+
+/// The last elements of a run, filled up to `size` so that no vector reads past the tensor.
+template <std::size_t size, class T>
+std::array<T, size> padded(std::span<const T> tail, T filler) {
+    std::array<T, size> values;  // NOLINT(*-member-init): filled next
+    values.fill(filler);
+    std::memcpy(values.data(), tail.data(), tail.size_bytes());
+    return values;
+}
+
+/// Calls `visit(values)` for each group of `size` elements; the last group is padded with `filler`.
+/// Prefetching helps a loop with much arithmetic, and slows one that only waits for memory.
+template <std::size_t size, bool prefetch = false, class T, class Visit>
+void for_each_group(std::span<const T> run, T filler, Visit visit) {
+    const std::size_t whole = run.size() / size * size;
+    for (std::size_t i = 0; i < whole; i += size) {
+        if constexpr (prefetch) {
+            prefetch_ahead<size>(&run[i]);
+        }
+        visit(&run[i]);
+    }
+    if (whole < run.size()) {
+        visit(padded<size>(run.subspan(whole), filler).data());
+    }
+}
+
+}  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,121 @@
+#pragma once
+
+// Finding a bad value in a step, and telling a person about it.
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <assay/core/complex.hpp>
+#include <assay/core/float_mode.hpp>
+#include <assay/core/step.hpp>
+#include <assay/monitor/components.hpp>
+#include <assay/monitor/value_record.hpp>
+#include <assay/rules/summary/bad_values.hpp>
+#include <assay/summary/first_nonfinite.hpp>
+
+namespace assay::detail {
+
+struct bad_value_place {
+    std::uint64_t position = 0;
+    /// "NaN at (0, 3)".
+    std::string text;
+};
+
+template <class Backend, class X>
+bool has_bad_value(const Backend& exec, const X& x, const bad_value_rule& rule) {
+    if (rule.above >= greatest_of<part_t<element_t<X>>>) {
+        const bool has_nonfinite = first_nonfinite(exec, x).has_value();
+        if (!has_nonfinite || (rule.nan && rule.pos_inf && rule.neg_inf)) {
+            return has_nonfinite;
+        }
+    }
+    const summary s = summarize(exec, x);
+    return (rule.nan && s.nan > 0) || (rule.pos_inf && s.pos_inf > 0) ||
+           (rule.neg_inf && s.neg_inf > 0) ||
+           (s.finite() > 0 &&
+            in_standard_mode([&] { return std::max(-s.min, s.max) > rule.above; }));
+}
+
+/// The position in `found` counts reals, of which an element has `parts`.
+inline bad_value_place place_of_bad_value(bad_value found, const bad_value_rule& rule,
+                                          const extents& shape, std::uint64_t parts,
+                                          const component& part) {
+    constexpr std::array<std::string_view, 5> names{"a bad value", "NaN", "+inf", "-inf",
+                                                    "a magnitude above "};
+    const std::uint64_t position = found.position / parts;
+    const char* const which =
+        found.position % 2 == 0 ? ", in the real part" : ", in the imaginary part";
+    return {position,
+            joined(names[static_cast<std::size_t>(found.kind)],
+                   found.kind == bad_kind::too_large ? text_of(rule.above) : "",
+                   shape.size() > 0 ? joined(" at ", coordinates_text(position, shape)) : "",
+                   part.path.empty() ? "" : " in ", part.path, parts == 2 ? which : "")};
+}
+
+/// Integers are never bad.
+template <class Backend, class Value>
+std::optional<bad_value_place> first_bad_value(const Backend& exec, const Value& value,
+                                               const bad_value_rule& rule) {
+    std::optional<bad_value_place> first;
+    for_each_component(
+        exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
+            if constexpr (real_element<part_t<element_t<X>>>) {
+                if (first || !part.is_data) {
+                    return;
+                }
+                if (const auto& x = evaluated_if_lazy(given); has_bad_value(side, x, rule))
+                    [[unlikely]] {
+                    const bad_value found = in_standard_mode(
+                        [&] { return find_bad_value(side, as_reals(memory_of(x)), rule); });
+                    first = place_of_bad_value(found, rule, shape_of(x),
+                                               parts_per_element<element_t<X>>, part);
+                }
+            }
+        });
+    return first;
+}
+
+struct checked_input {
+    value_record record;
+    std::optional<bad_value_place> bad;
+};
+
+inline std::string report_text(std::string_view monitor, const step& at,
+                               const bad_value_place& found, const value_record& output,
+                               std::span<const checked_input> inputs) {
+    constexpr std::array<std::string_view, 3> origins{"graph input ", "state ", "input "};
+    std::string text = joined(monitor, ": step ", at.index, " (", printable(at.name), ") gave ",
+                              found.text, "\n  output: ", output.to_string());
+    std::string blame;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const std::string name = i < at.inputs.size()
+                                     ? joined(origins[static_cast<std::size_t>(at.inputs[i].from)],
+                                              printable(at.inputs[i].name))
+                                     : joined("input ", i);
+        text += joined("\n  ", name, ": ", inputs[i].record.to_string());
+        if (const std::optional<bad_value_place>& bad = inputs[i].bad) {
+            blame += joined("\n  ", name, " was already bad: ", bad->text);
+        }
+    }
+    return text + blame;
+}
+
+template <class Backend, class Output, class... Inputs>
+[[gnu::cold]] std::string report_bad_value(std::string_view monitor, const Backend& exec,
+                                           const bad_value_rule& rule, const step& at,
+                                           const bad_value_place& found, const Output& output,
+                                           const Inputs&... inputs) {
+    const std::array<checked_input, sizeof...(Inputs)> seen{checked_input{
+        record_value(exec, inputs, {.digest = false}), first_bad_value(exec, inputs, rule)}...};
+    return report_text(monitor, at, found, record_value(exec, output, {.digest = false}), seen);
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <assay/core/element.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
+#include <assay/rules/histogram/cuts.hpp>
+#include <assay/rules/histogram/fine_log_plan.hpp>
+#include <assay/rules/histogram/linear_plan.hpp>
+#include <assay/rules/histogram/log_plan.hpp>
+#include <assay/rules/histogram/search_plan.hpp>
+#include <assay/rules/histogram/spacing.hpp>
+
+namespace assay::detail {
+
+// The quickest way to a slot that is exact for these edges. Each return type lists only what the
+// spacing can use, so that no other kernel is compiled.
+
+/// Doubles lie too close to their edges for any formula to be exact.
+template <class Key>
+using linear_method =
+    std::conditional_t<std::same_as<Key, double>, std::variant<linear_estimate, search_table>,
+                       std::variant<exact_formula, linear_estimate, search_table>>;
+
+template <class Key>
+linear_method<Key> choose_method(std::type_identity<linear> /*spacing*/, const bin_rule& rule,
+                                 const cut_list<Key>& cuts) {
+    if constexpr (!std::same_as<Key, double>) {
+        if (const auto formula = exact_formula::fit(rule, cuts)) {
+            return *formula;
+        }
+    }
+    if (const auto estimate = linear_estimate::fit(rule, cuts)) {
+        return *estimate;
+    }
+    return search_table::fit(rule, cuts);
+}
+
+template <class Key>
+std::variant<log_estimate, fine_log_estimate, search_table> choose_method(
+    std::type_identity<logarithmic> /*spacing*/, const bin_rule& rule, const cut_list<Key>& cuts) {
+    const auto estimate = log_estimate::fit<Key>(rule);
+    // Often in doubt, it would wait for the cuts longer than the finer one takes.
+    if (estimate && estimate->format.margin < estimate->format.one() / 32) {
+        return *estimate;
+    }
+    if (const auto fine = fine_log_estimate::fit(rule)) {
+        return *fine;
+    }
+    if (estimate) {
+        return *estimate;
+    }
+    return search_table::fit(rule, cuts);
+}
+
+template <class Spacing, class Key>
+std::variant<search_table> choose_method(std::type_identity<Spacing> /*spacing*/,
+                                         const bin_rule& rule, const cut_list<Key>& cuts) {
+    return search_table::fit(rule, cuts);
+}
+
+/// A bin rule with all that kernels need to apply it to elements of type T.
+template <element T, spacing Spacing>
+struct bin_plan {
+    bin_rule rule;
+    cut_list<key_for<T>> cuts;
+    decltype(choose_method(std::type_identity<Spacing>{}, rule, cuts)) method;
+
+    explicit bin_plan(bin_rule given)
+        : rule{std::move(given)},
+          cuts{rule, keys_are_flipped<T>(rule.abs)},
+          method{choose_method(std::type_identity<Spacing>{}, rule, cuts)} {}
+
+    [[nodiscard]] std::size_t slot_of(const element auto& x) const { return rule.slot_of(x); }
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <optional>
+
+#include <assay/core/host_device.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
+#include <assay/rules/histogram/bucket_map.hpp>
+#include <assay/rules/histogram/estimate.hpp>
+
+namespace assay::detail {
+
+/// `log_estimate` in double, for bins too narrow for floats. A value is m * 2^octave with m about
+/// between the roots of 1/2 and 2, and ln(m) is 2 * (s + s^3 / 3 + ...) for s = (m - 1) / (m + 1).
+struct fine_log_estimate {
+    /// The high word of the least m. There, |s| < 0.1716.
+    static constexpr std::int32_t root_half = 0x3fe6a09e;
+
+    estimate_format format;
+    double start = 0;
+    double per_octave = 0;
+    /// The factor of the series.
+    double scale = 0;
+
+    /// Nothing if the bounds are not well within the normal numbers, or bins are narrower still.
+    static std::optional<fine_log_estimate> fit(const bin_rule& rule) {
+        const double low = rule.edges.front();
+        const double high = rule.edges.back();
+        if (low < 0x1p-1020 || high > 0x1p1020 || high < low * 1.000001) {
+            return std::nullopt;
+        }
+        // In octaves, the series stops 7e-13 short; and each of a dozen roundings, the C library's
+        // among them, is within 3e-13, at 1020 octaves from 1.
+        const double bins_per_octave =
+            static_cast<double>(rule.bins()) / (std::log2(high) - std::log2(low));
+        const double error = 1e-11 * bins_per_octave;
+        if (error > 0.05) {
+            return std::nullopt;
+        }
+        fine_log_estimate estimate{.format = estimate_format::for_slots(rule.overflow_slot())};
+        const double one = estimate.format.one();
+        estimate.format.margin = static_cast<std::int32_t>(2 * error * one) + 1;
+        estimate.per_octave = bins_per_octave * one;
+        estimate.start = (1 + error) * one - std::log2(low) * estimate.per_octave;
+        estimate.scale = 2 * std::numbers::log2e * estimate.per_octave;
+        return estimate;
+    }
+
+    /// For one double or a vector of them. It is not clamped.
+    template <class Real>
+    [[nodiscard]] ASSAY_HOST_DEVICE Real place(const Real& m, const Real& octave) const {
+        const Real s = (m - 1.0) / (m + 1.0);
+        const Real q = s * s;
+        const Real head = (q * (1.0 / 5) + 1.0 / 3) * q + 1.0;
+        const Real tail = ((q * (1.0 / 13) + 1.0 / 11) * q + 1.0 / 9) * q + 1.0 / 7;
+        return octave * per_octave + start + s * scale * (head + q * q * q * tail);
+    }
+
+    /// Zeros and negative values read as less than the least normal number.
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t at(double x) const {
+        const std::int64_t bits = std::max<std::int64_t>(bits_of(x), 0);
+        const std::int64_t octave = (bits - (std::int64_t{root_half} << 32)) >> 52;
+        const auto m = from_bits<double>(bits - (octave << 52));
+        return static_cast<std::int32_t>(
+            std::clamp<double>(place(m, static_cast<double>(octave)), format.least, format.most));
+    }
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,158 @@
+#pragma once
+
+// The methods of a bin plan for one element at a time. backend/simd/locators.hpp has the same steps
+// for vectors.
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <variant>
+
+#include <assay/core/host_device.hpp>
+#include <assay/rules/histogram/bin_plan.hpp>
+
+namespace assay::detail {
+
+/// A search's table is read from wherever the kernel can reach it, so it is an argument.
+template <element T>
+class element_locator {
+public:
+    using key = key_for<T>;
+
+    template <class Spacing>
+    explicit element_locator(const bin_plan<T, Spacing>& plan)
+        : abs_{plan.rule.abs},
+          nan_slot_{static_cast<std::int32_t>(plan.rule.nan_slot())},
+          last_slot_{static_cast<std::int32_t>(plan.cuts.last_slot())} {
+        std::visit([&](const auto& chosen) { this->take(chosen, plan.cuts); }, plan.method);
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t operator()(const T& x, const key* cuts,
+                                                            const std::int32_t* first_slots) const {
+        if (is_nan(x)) {
+            return nan_slot_;
+        }
+        const key own = key_of(x);
+        const double real = to_double(exact_value(x, abs_));
+        if (method_ == method::formula) {
+            std::int32_t slot = buckets_.bucket(real);
+            slot = std::floating_point<T> && own < near_zero_cut_
+                       ? std::min(slot, near_zero_slot_ - 1)
+                       : slot;
+            return closed_ && own < top_cut_ ? std::min(slot, last_slot_ - 1) : slot;
+        }
+        if (method_ == method::linear) {
+            return corrected_slot(
+                real == 0 ? static_cast<std::int32_t>(linear_.at_zero) : linear_.at(real),
+                linear_.format, own, cuts);
+        }
+        if (method_ == method::log) {
+            return corrected_slot(log_at(own, real), log_.format, own, cuts);
+        }
+        if (method_ == method::fine_log) {
+            return corrected_slot(fine_.at(real), fine_.format, own, cuts);
+        }
+        std::int32_t slot = first_slots[buckets_.bucket(real)];
+        for (std::int32_t step = first_step_; step > 0; step /= 2) {
+            const std::int32_t probe = std::min(slot + step, last_slot_);
+            slot = own < cuts[probe] ? slot : probe;
+        }
+        return slot;
+    }
+
+private:
+    enum class method : std::uint8_t { formula, linear, log, fine_log, search };
+
+    void take(const exact_formula& formula, const cut_list<key>& cuts) {
+        const std::size_t near_zero = std::min(formula.slot_nearest_zero, cuts.last_slot());
+        method_ = method::formula;
+        buckets_ = formula.buckets;
+        closed_ = formula.closed;
+        near_zero_slot_ = static_cast<std::int32_t>(near_zero);
+        near_zero_cut_ = cuts[near_zero];
+        top_cut_ = cuts[cuts.last_slot()];
+    }
+
+    void take(const linear_estimate& estimate, const cut_list<key>& /*cuts*/) {
+        method_ = method::linear;
+        linear_ = estimate;
+    }
+
+    void take(const log_estimate& estimate, const cut_list<key>& /*cuts*/) {
+        method_ = method::log;
+        log_ = estimate;
+    }
+
+    void take(const fine_log_estimate& estimate, const cut_list<key>& /*cuts*/) {
+        method_ = method::fine_log;
+        fine_ = estimate;
+    }
+
+    void take(const search_table& table, const cut_list<key>& /*cuts*/) {
+        method_ = method::search;
+        buckets_ = table.buckets;
+        first_step_ = table.first_step;
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE key key_of(const T& x) const {
+        if constexpr (std::floating_point<T>) {
+            return abs_ ? std::bit_cast<T>(bits_of(x) & float_layout<T>::magnitude) : x;
+        } else {
+            using bits = std::make_unsigned_t<key>;
+            const auto value = static_cast<key>(x);  // NOLINT(*-signed-char-misuse): a number
+            const bits binned = std::is_signed_v<T> && abs_ && value < 0
+                                    ? 0 - static_cast<bits>(value)
+                                    : static_cast<bits>(value);
+            return static_cast<key>(binned) ^
+                   (keys_are_flipped<T>(abs_) ? std::numeric_limits<key>::min() : 0);
+        }
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t log_at([[maybe_unused]] key own,
+                                                        [[maybe_unused]] double real) const {
+        constexpr int digits = log_source_fraction_bits<key>;
+        std::int32_t word = 0;
+        if constexpr (std::same_as<T, float>) {
+            word = bits_of(own);
+        } else {
+            word = high_word(real);
+        }
+        const std::int32_t fraction = (word << (23 - digits)) & float_layout<float>::fraction;
+        const float m = std::bit_cast<float>(fraction | std::bit_cast<std::int32_t>(1.0F)) - 1.5F;
+        float sum = 0;
+        for (std::size_t power = log_.polynomial.size(); power-- > 0;) {
+            sum = sum * m + log_.polynomial[power];
+        }
+        sum += static_cast<float>((word >> digits) - log_.first_field) * log_.per_octave;
+        return static_cast<std::int32_t>(std::clamp(sum, static_cast<float>(log_.format.least),
+                                                    static_cast<float>(log_.format.most)));
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t corrected_slot(std::int32_t estimate,
+                                                                const estimate_format& format,
+                                                                key own, const key* cuts) const {
+        const std::int32_t slot = std::min(estimate >> format.fraction_bits, last_slot_);
+        const bool is_near_edge = (estimate & (format.one() - 1)) < format.margin;
+        return is_near_edge && own < cuts[slot] ? slot - 1 : slot;
+    }
+
+    method method_ = method::search;
+    bool abs_;
+    bool closed_ = false;
+    std::int32_t nan_slot_;
+    std::int32_t last_slot_;
+    std::int32_t near_zero_slot_ = 0;
+    std::int32_t first_step_ = 0;
+    key near_zero_cut_ = 0;
+    key top_cut_ = 0;
+    bucket_map buckets_;
+    linear_estimate linear_;
+    log_estimate log_;
+    fine_log_estimate fine_;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+// How random bits become one sample. docs/formats.md states the same arithmetic as a promise.
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <assay/core/host_device.hpp>
+#include <assay/core/numbers.hpp>
+#include <assay/rules/sample/philox.hpp>
+
+namespace assay::detail {
+
+/// Samples in [least, end), where least < end and both are finite.
+template <std::floating_point T>
+struct real_draw {
+    using value_type = T;
+    using bits_type = std::make_unsigned_t<word_t<T>>;
+    static constexpr int spare_bits = 8 * sizeof(T) - std::numeric_limits<T>::digits;
+    /// The distance between samples in [0, 1).
+    static constexpr T unit = std::numeric_limits<T>::epsilon() / 2;
+
+    /// 2 where the width would overflow. The other three are divided by it.
+    T scale = 1;
+    T base = 0;
+    T width = 1;
+    /// The most that is added to `base`, so that no sum rounds up to `end`.
+    T cap = 1;
+
+    real_draw(T least, T end) {
+        T top = step_float(end, -1);
+        if (end / 2 - least / 2 > std::numeric_limits<T>::max() / 2) {
+            scale = 2;
+            least = opaque(least / 2);
+            end = opaque(end / 2);
+            top = opaque(top / 2);
+        }
+        base = least;
+        width = end - least;
+        cap = opaque(top - least);
+        if (base + cap > top) {
+            cap = step_float(cap, -1);
+        }
+    }
+
+    /// `block` is the one that `position` lies in. The `min` also keeps the product and the sum
+    /// from being fused.
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& /*stream*/,
+                                                 const philox_block& block,
+                                                 std::uint64_t position) const {
+        const T share = static_cast<T>(bits_at<bits_type>(block, position) >> spare_bits) * unit;
+        return (base + std::min(share * width, cap)) * scale;
+    }
+};
+
+/// A float's sample, raised to at least `least` and rounded down. That is a value of T.
+template <half_element T>
+struct half_draw {
+    using value_type = T;
+    using bits_type = std::uint32_t;
+
+    real_draw<float> wide;
+    float least = 0;
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
+                                                 std::uint64_t position) const {
+        const float sample = std::max(wide(stream, block, position), least);
+        const own_t<T> nearest{sample};
+        return std::bit_cast<T>(nearest > sample ? step_float(nearest, -1) : nearest);
+    }
+};
+
+/// Samples in [low, low + span], by Lemire's multiplication. Bits that would bias the result are
+/// replaced by those of the block encrypted once more, so no sample depends on another.
+template <std::integral T, sample_bits Bits>
+struct integer_draw {
+    using value_type = T;
+    using bits_type = Bits;
+
+    T low = 0;
+    /// The number of values, or 0 for all 2^32 or 2^64 of them.
+    Bits choices = 0;
+    /// Bits are rejected if the low half of their product with `choices` is below this.
+    Bits threshold = 0;
+
+    integer_draw(T least, Bits span)
+        : low{least}, choices{span + 1}, threshold{choices == 0 ? 0 : ~span % choices} {}
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T above_low(Bits distance) const {
+        using modular = std::make_unsigned_t<T>;
+        return static_cast<T>(static_cast<modular>(low) + static_cast<modular>(distance));
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, philox_block block,
+                                                 std::uint64_t position) const {
+        while (bits_at<Bits>(block, position) * choices < threshold) {
+            block = stream.encrypt(block);
+        }
+        const Bits bits = bits_at<Bits>(block, position);
+        const auto scaled = static_cast<Bits>(uint128{bits} * choices >> (8 * sizeof(Bits)));
+        return above_low(choices == 0 ? bits : scaled);
+    }
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <assay/core/host_device.hpp>
+#include <assay/core/numbers.hpp>
+
+namespace assay::detail {
+
+enum class bad_kind : std::uint8_t { none, nan, pos_inf, neg_inf, too_large };
+
+/// Which values a guard objects to. `above` concerns finite magnitudes only.
+struct bad_value_rule {
+    bool nan = true;
+    bool pos_inf = true;
+    bool neg_inf = true;
+    double above = std::numeric_limits<double>::max();
+
+    template <real_element T>
+    [[nodiscard]] ASSAY_HOST_DEVICE bad_kind kind_of(const T& x) const {
+        if (is_finite(x)) {
+            return widened(x) > above || widened(x) < -above ? bad_kind::too_large : bad_kind::none;
+        }
+        if (is_nan(x)) {
+            return nan ? bad_kind::nan : bad_kind::none;
+        }
+        if (bits_of(x) < 0) {
+            return neg_inf ? bad_kind::neg_inf : bad_kind::none;
+        }
+        return pos_inf ? bad_kind::pos_inf : bad_kind::none;
+    }
+};
+
+struct bad_value {
+    bad_kind kind = bad_kind::none;
+    std::uint64_t position = 0;
+
+    /// Keeps the earlier one.
+    ASSAY_HOST_DEVICE bad_value& operator+=(const bad_value& other) {
+        if (other.kind != bad_kind::none && (kind == bad_kind::none || other.position < position)) {
+            *this = other;
+        }
+        return *this;
+    }
+};
+
+}  // namespace assay::detail
