@@ -1,7 +1,9 @@
 #pragma once
 
 #include <assay/backend/default.hpp>
+#include <assay/core/any_view.hpp>
 #include <assay/core/error.hpp>
+#include <assay/core/tensor_adapter.hpp>
 #include <assay/core/view.hpp>
 #include <assay/gather/dense.hpp>
 #include <assay/gather/flat.hpp>

@@ -7,3 +7,6 @@
 #include <assay/backend/device/tag.hpp>
 #include <assay/backend/device/tensor.hpp>
 #include <assay/backend/device/transfer.hpp>
+#include <assay/backend/kernels.hpp>
+
+static_assert(assay::detail::complete_backend<assay::device>);

@@ -7,6 +7,7 @@
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
 
+#include <assay/backend/kernels.hpp>
 #include <assay/backend/simd/gather.hpp>
 #include <assay/backend/simd/histogram.hpp>
 #include <assay/backend/simd/sample.hpp>
@@ -14,3 +15,5 @@
 #include <assay/backend/simd/tag.hpp>
 
 #pragma GCC diagnostic pop
+
+static_assert(assay::detail::complete_backend<assay::simd>);

@@ -3,8 +3,7 @@
 namespace assay {
 namespace detail {
 
-/// A backend sets this for its tag and overloads each kernel of backend/scalar/ on the tag's type.
-/// Entry points find the overloads by argument-dependent lookup, so they include no backend.
+/// A backend sets this for its tag. backend/kernels.hpp lists what else it must supply.
 template <class Tag>
 inline constexpr bool is_backend = false;
 

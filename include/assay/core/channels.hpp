@@ -9,10 +9,9 @@
 
 #include <assay/core/error.hpp>
 #include <assay/core/extents.hpp>
+#include <assay/core/input.hpp>
 #include <assay/core/integer.hpp>
-#include <assay/core/shape.hpp>
 #include <assay/core/strided.hpp>
-#include <assay/core/tensor.hpp>
 
 namespace assay {
 
@@ -77,7 +76,7 @@ private:
         if (source_.memory.size() == 0) {
             return {source_.memory, count, 0};
         }
-        const extents strides = strides_of(x);
+        const extents strides = strides_of(x, shape);
         shape[axis_] = 1;
         return {strided<T>{source_.memory.data(), shape, strides}.in_memory_order(), count,
                 count > 1 ? strides[axis_] : 0};

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include <assay/core/numbers.hpp>
@@ -30,20 +35,55 @@ concept readable_element = element<T> || complex_element<T>;
 
 namespace detail {
 
-/// numpy's name of the type.
+/// An element type as a run-time value. Types with the same bits, such as `long` and `long long`,
+/// share one.
+enum class element_type : std::uint8_t {
+    boolean,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    float16,
+    bfloat16,
+    float32,
+    float64,
+    complex64,
+    complex128,
+};
+
+/// numpy's names of the element types, in their order.
+inline constexpr std::array<std::string_view, 15> element_type_names{
+    "bool",   "int8",    "int16",    "int32",   "int64",   "uint8",     "uint16",    "uint32",
+    "uint64", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"};
+
+template <readable_element T>
+consteval element_type element_type_of() {
+    if constexpr (complex_element<T>) {
+        return sizeof(T) == 8 ? element_type::complex64 : element_type::complex128;
+    } else if constexpr (std::same_as<T, bool>) {
+        return element_type::boolean;
+    } else if constexpr (half_element<T>) {
+        return same_element<T, bfloat16> ? element_type::bfloat16 : element_type::float16;
+    } else if constexpr (real_element<T>) {
+        return sizeof(T) == 4 ? element_type::float32 : element_type::float64;
+    } else {
+        const auto narrowest = std::is_signed_v<T> ? element_type::int8 : element_type::uint8;
+        return static_cast<element_type>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
+    }
+}
+
+constexpr std::string_view name_of(element_type type) {
+    return element_type_names[static_cast<std::size_t>(type)];
+}
+
+/// Returns numpy's name of the type.
 template <readable_element T>
 std::string type_name() {
-    if constexpr (complex_element<T>) {
-        return joined("complex", 8 * sizeof(T));
-    } else if constexpr (std::same_as<T, bool>) {
-        return "bool";
-    } else if constexpr (std::same_as<own_t<T>, bfloat16>) {
-        return "bfloat16";
-    } else if constexpr (real_element<T>) {
-        return joined("float", 8 * sizeof(T));
-    } else {
-        return joined(std::signed_integral<T> ? "int" : "uint", 8 * sizeof(T));
-    }
+    return std::string{name_of(element_type_of<T>())};
 }
 
 }  // namespace detail

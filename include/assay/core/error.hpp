@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <stdexcept>
 
 #include <assay/core/text.hpp>
@@ -14,10 +15,16 @@ public:
 
 namespace detail {
 
-/// Takes copies, so that a check which passes need not keep its values in memory.
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(
+    std::initializer_list<text_piece> pieces) {
+    throw error{joined_pieces(pieces)};
+}
+
+/// Throws an `error` whose message is these texts and numbers. It takes copies, so that a check
+/// which passes can keep its values in registers.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {  // NOLINT(*-value-param)
-    throw error{joined(parts...)};
+    throw_error({parts...});
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <limits>
 #include <ranges>
+#include <string>
 
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
@@ -76,6 +77,47 @@ inline std::uint64_t size_of_shape(const extents& shape) {
         }
     }
     return static_cast<std::uint64_t>(size);
+}
+
+/// Returns the strides of a contiguous row-major tensor. They wrap if its size does not fit.
+inline extents packed_strides(const extents& shape) {
+    extents strides = shape;
+    std::uint64_t packed = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        strides[axis] = static_cast<std::int64_t>(packed);
+        packed *= static_cast<std::uint64_t>(shape[axis]);
+    }
+    return strides;
+}
+
+/// Copies a shape or strides from any list that has `begin()` and `end()`. Unlike the constructor
+/// of `extents`, it is never confused by a list that claims to convert to anything.
+template <class List>
+extents extents_from(const List& numbers) {
+    extents result;
+    for (const auto number : numbers) {
+        result.push_back(number);
+    }
+    return result;
+}
+
+/// "(2, 3)".
+[[gnu::noinline]] inline std::string shape_text(const extents& shape) {
+    std::string text = "(";
+    for (const std::int64_t extent : shape) {
+        text += joined(text.size() > 1 ? ", " : "", extent);
+    }
+    return text += ')';
+}
+
+/// "(1, 0, 2)" for a row-major position.
+inline std::string coordinates_text(std::uint64_t position, extents shape) {
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        const auto extent = static_cast<std::uint64_t>(shape[axis]);
+        shape[axis] = static_cast<std::int64_t>(position % extent);
+        position /= extent;
+    }
+    return shape_text(shape);
 }
 
 }  // namespace detail

@@ -126,11 +126,12 @@ private:
     const float_mode* replaced_ = replaced_mode;
 };
 
-/// A call that the optimiser can neither merge into its caller nor move past a change of mode.
-template <class Work>
-[[gnu::noinline]] auto call_apart(const Work& work) {
+/// Returns `work(arguments...)` from a call that the optimiser can neither merge into its caller
+/// nor move past a change of mode.
+template <class Work, class... Arguments>
+[[gnu::noinline]] auto call_apart(const Work& work, Arguments... arguments) {
     asm volatile("" ::: "memory");
-    return work();
+    return work(arguments...);
 }
 
 /// Returns `work()`, computed with rounding to nearest, with subnormal numbers, and without traps.

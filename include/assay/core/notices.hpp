@@ -3,14 +3,14 @@
 // What the built-in recorders are told besides steps, so that their traces can say what they lack.
 // A monitor listens by having the friend function `assay_notify(monitor, notice)`.
 
-#include <span>
 #include <string>
+#include <vector>
 
 namespace assay::detail {
 
 /// A filter will show the monitor the steps of these names, if they come.
 struct steps_wanted {
-    std::span<const std::string> names;
+    const std::vector<std::string>& names;
 };
 
 /// An exception has ended the run: a node's, or a monitor's.

@@ -4,9 +4,11 @@
 
 #include <bit>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <type_traits>
 
 #include <assay/core/half.hpp>
@@ -99,6 +101,16 @@ ASSAY_HOST_DEVICE bool is_finite(const T& x) {
     return true;
 }
 
+/// Returns how many values come before the first NaN or infinity.
+template <class T>
+std::size_t count_leading_finite(std::span<const T> values) {
+    std::size_t count = 0;
+    while (count < values.size() && is_finite(values[count])) {
+        ++count;
+    }
+    return count;
+}
+
 /// `x`, hidden from the optimiser: it is rounded here, and never fused into what follows.
 template <class T>
 T opaque(T x) {
@@ -129,5 +141,8 @@ ASSAY_HOST_DEVICE T step_float(T x, int steps) {
     const word is_negative = rank >> (8 * sizeof(word) - 1);
     return from_bits<T>(((rank ^ is_negative) - is_negative) | (is_negative & sign));
 }
+
+/// Returns `x`, or +0 if it is -0. It works on the bits, so no compiler flag can skip it.
+inline double without_negative_zero(double x) { return step_float(x, 0); }
 
 }  // namespace assay::detail

@@ -112,7 +112,17 @@ void for_each_run(const strided<T>& x, interval part, std::size_t longest, Visit
 template <class T, class Visit>
 void for_each_element(const strided<T>& x, Visit visit) {
     for_each_run(x, {0, x.size()}, x.size(), [&](std::span<const T> run, std::uint64_t) {
-        std::for_each(run.begin(), run.end(), visit);
+        for (std::size_t i = 0; i < run.size(); ++i) {
+            visit(run[i]);
+        }
+    });
+}
+
+/// Copies the elements to contiguous memory, in row-major order.
+template <class T>
+void copy_elements(const strided<T>& x, T* to) {
+    for_each_run(x, {0, x.size()}, x.size(), [to](std::span<const T> run, std::uint64_t position) {
+        std::copy(run.begin(), run.end(), to + position);
     });
 }
 

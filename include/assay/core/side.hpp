@@ -34,27 +34,17 @@ struct plain_type<on_device<T>> {
 template <class T>
 using plain_t = typename plain_type<T>::type;
 
-/// The device backend sets these. The `data()` of such a tensor is a thrust::device_ptr.
-template <class X>
-inline constexpr bool is_device_tensor = false;
+/// The device backend sets this for its tag.
 template <class Backend>
 inline constexpr bool is_device_backend = false;
 
-template <class X>
-concept device_memory = is_device_tensor<std::remove_cvref_t<X>>;
+/// How code that includes no backend makes views of device memory. The device backend specialises
+/// it with `of(layout)`, which turns a `tensor_view` into a device view, and `gpu_number()`.
+template <class Backend>
+struct device_views;
 
-template <class T>
-const on_device<T>* as_on_device(const T* address) {
-    return static_cast<const on_device<T>*>(static_cast<const void*>(address));
-}
-
-template <class Backend, class... Tensors>
-constexpr void check_side() {
-    static_assert(is_device_backend<Backend> || !(device_memory<Tensors> || ...),
-                  "assay: a host backend was given device memory; use assay::device, or copy it "
-                  "with assay::to_host");
-    static_assert(!is_device_backend<Backend> || (device_memory<Tensors> && ...),
-                  "assay: the device backend was given host memory; copy it with assay::to_device");
-}
+/// What the kernels of a backend point at where a tensor has elements of type T.
+template <class Backend, class T>
+using stored_on_t = std::conditional_t<is_device_backend<Backend>, on_device<T>, T>;
 
 }  // namespace assay::detail

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
-#include <span>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,13 +29,11 @@ std::string chars_of(Arguments... arguments) {
             })};
 }
 
-inline std::string text_of(std::string_view text) { return std::string{text}; }
+/// Returns the shortest text that reads back as `x`.
+[[gnu::noinline]] inline std::string text_of(double x) { return chars_of(x); }
 
-/// The shortest text that reads back as `x`.
-inline std::string text_of(double x) { return chars_of(x); }
-
-/// `x` to at most `digits` significant digits.
-inline std::string text_of(double x, int digits) {
+/// Returns `x` with at most `digits` significant digits.
+[[gnu::noinline]] inline std::string text_of(double x, int digits) {
     return chars_of(x, std::chars_format::general, digits);
 }
 
@@ -50,9 +50,10 @@ inline int digits_to_tell_apart(double a, double b, int least) {
     });
 }
 
-/// Takes any value of a signed or unsigned 64-bit type.
-inline std::string text_of(int128 x) {
-    return x < 0 ? chars_of(static_cast<std::int64_t>(x)) : chars_of(static_cast<std::uint64_t>(x));
+/// Returns the decimal digits of any value of a signed or unsigned 64-bit type.
+[[gnu::noinline]] inline std::string text_of(int128 x) {
+    std::string digits = std::to_string(static_cast<std::uint64_t>(x < 0 ? -x : x));
+    return x < 0 ? digits.insert(0, 1, '-') : digits;
 }
 
 template <std::integral Integer>
@@ -61,21 +62,64 @@ std::string text_of(Integer x) {
     return text_of(int128{x});
 }
 
-template <class... Parts>
-std::string joined(const Parts&... parts) {
+/// One piece of a message: text that it refers to, or a number. Since all pieces have this one
+/// type, the code that joins them is compiled once, and not again for each message.
+class text_piece {
+public:
+    text_piece(std::string_view text) : address_{text.data()}, bits_{text.size()} {}
+    text_piece(const char* text) : text_piece{std::string_view{text}} {}
+    text_piece(const std::string& text) : address_{text.data()}, bits_{text.size()} {}
+    text_piece(double x) : kind_{kind::real}, bits_{std::bit_cast<std::uint64_t>(x)} {}
+    text_piece(int128 x)
+        : kind_{x < 0 ? kind::negative : kind::natural}, bits_{static_cast<std::uint64_t>(x)} {}
+
+    template <std::integral Integer>
+        requires(sizeof(Integer) <= 8)
+    text_piece(Integer x) : text_piece{int128{x}} {}
+
+    void append_to(std::string& text) const {
+        switch (kind_) {
+            case kind::text: text.append(address_, bits_); break;
+            case kind::real: text += text_of(std::bit_cast<double>(bits_)); break;
+            case kind::negative: text += text_of(static_cast<std::int64_t>(bits_)); break;
+            case kind::natural: text += text_of(bits_); break;
+        }
+    }
+
+private:
+    enum class kind : std::uint8_t { text, real, negative, natural };
+
+    kind kind_ = kind::text;
+    const char* address_ = nullptr;
+    /// The length of a text, or the bits of a number.
+    std::uint64_t bits_;
+};
+
+[[gnu::noinline]] inline std::string joined_pieces(std::initializer_list<text_piece> pieces) {
     std::string text;
-    (text.append(text_of(parts)), ...);
+    for (const text_piece& piece : pieces) {
+        piece.append_to(text);
+    }
     return text;
 }
 
-/// Sixteen digits.
-inline std::string hex_text(std::uint64_t x) {
-    const std::string digits = chars_of(x, 16);
-    return std::string(16 - digits.size(), '0').append(digits);
+/// Returns texts and numbers, one after another, as one string.
+template <class... Parts>
+std::string joined(const Parts&... parts) {
+    return joined_pieces({parts...});
+}
+
+/// Returns `x` as sixteen hexadecimal digits.
+[[gnu::noinline]] inline std::string hex_text(std::uint64_t x) {
+    std::string digits(16, '0');
+    for (std::size_t i = digits.size(); i-- > 0; x >>= 4) {
+        digits[i] = "0123456789abcdef"[x & 15];
+    }
+    return digits;
 }
 
 /// A user's text with its control characters spelled out, so that it cannot disturb a message.
-inline std::string printable(std::string_view text) {
+[[gnu::noinline]] inline std::string printable(std::string_view text) {
     std::string result;
     for (const char c : text) {
         if (const auto code = static_cast<unsigned char>(c); code < 0x20 || code == 0x7f) {
@@ -97,16 +141,16 @@ inline std::vector<std::string_view> lines_of(std::string_view text) {
 }
 
 /// Appends those of `more` that `names` does not hold yet.
-inline void append_new(std::vector<std::string>& names, std::span<const std::string> more) {
+inline void append_new(std::vector<std::string>& names, const std::vector<std::string>& more) {
     for (const std::string& name : more) {
-        if (std::ranges::find(names, name) == names.end()) {
+        if (std::find(names.begin(), names.end(), name) == names.end()) {
             names.push_back(name);
         }
     }
 }
 
 /// "a, b, c", fit for a message.
-inline std::string comma_separated(std::span<const std::string> texts) {
+inline std::string comma_separated(const std::vector<std::string>& texts) {
     std::string list;
     for (const std::string& text : texts) {
         list += joined(&text == texts.data() ? "" : ", ", printable(text));
@@ -115,7 +159,7 @@ inline std::string comma_separated(std::span<const std::string> texts) {
 }
 
 /// "1 value", "2 values".
-inline std::string counted(std::uint64_t count, std::string_view noun) {
+[[gnu::noinline]] inline std::string counted(std::uint64_t count, std::string_view noun) {
     return joined(count, " ", noun, count == 1 ? "" : "s");
 }
 

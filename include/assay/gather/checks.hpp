@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include <assay/core/array_view.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
+#include <assay/gather/array_arguments.hpp>
 #include <assay/rules/gather/ranges.hpp>
 
 namespace assay {

@@ -73,7 +73,7 @@ public:
 
     void reset() {
         examples_ = 0;
-        std::ranges::fill(stats_, feature_stats{});
+        stats_.assign(stats_.size(), {});
     }
 
 private:

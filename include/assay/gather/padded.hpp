@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include <assay/core/array_view.hpp>
+#include <assay/adapt/result.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/integer.hpp>
-#include <assay/core/output.hpp>
+#include <assay/gather/array_arguments.hpp>
 #include <assay/gather/checks.hpp>
 
 namespace assay {

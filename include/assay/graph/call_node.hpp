@@ -8,8 +8,8 @@
 #include <optional>
 #include <type_traits>
 
+#include <assay/adapt/owned.hpp>
 #include <assay/core/hooks.hpp>
-#include <assay/core/owned.hpp>
 #include <assay/graph/parts.hpp>
 
 namespace assay::detail {

@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
+#include <assay/adapt/owned.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
-#include <assay/core/owned.hpp>
 #include <assay/graph/describe.hpp>
 #include <assay/graph/execution.hpp>
 #include <assay/graph/flat_tuple.hpp>

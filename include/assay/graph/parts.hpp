@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <assay/core/owned.hpp>
+#include <assay/adapt/owned.hpp>
 
 namespace assay {
 

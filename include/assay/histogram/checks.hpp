@@ -127,5 +127,12 @@ inline std::uint64_t checked_total(std::uint64_t total, std::uint64_t more) {
     return total + more;
 }
 
+/// Adds each of `more` to the count of the same index.
+inline void add_counts(std::vector<std::uint64_t>& counts, const std::vector<std::uint64_t>& more) {
+    for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+        counts[slot] += more[slot];
+    }
+}
+
 }  // namespace detail
 }  // namespace assay

@@ -103,7 +103,7 @@ inline double percentile_of(const magnitudes& values, double percent) {
         rank_at(percent / 100, values.binned + static_cast<double>(values.outside));
     // Positive doubles are ordered as their bits are. 100 % needs no search, in which a lone
     // outlier among more than 2^53 values would be rounded away.
-    std::int64_t enough = bits_of(step_float(values.largest, 0));
+    std::int64_t enough = bits_of(without_negative_zero(values.largest));
     std::int64_t below = percent == 100 ? enough : -1;
     while (enough - 1 > below) {
         const std::int64_t middle = below + (enough - below) / 2;

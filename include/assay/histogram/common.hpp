@@ -2,10 +2,7 @@
 
 // What `histogram` and `streaming_histogram` have in common.
 
-#include <cstdint>
 #include <utility>
-
-#include <assay/rules/histogram/bin_rule.hpp>
 
 namespace assay {
 
@@ -19,36 +16,6 @@ struct histogram_options {
 };
 
 namespace detail {
-
-/// How the rest of the library reaches what a histogram of either kind keeps private.
-struct inner {
-    template <class Histogram>
-    static const bin_rule& rule(const Histogram& h) {
-        return h.rule();
-    }
-
-    /// What kernels count by.
-    template <class Histogram>
-    static const auto& plan(const Histogram& h) {
-        return h.plan_;
-    }
-
-    template <class Histogram>
-    static auto& slots(Histogram& h) {
-        return h.slots_;
-    }
-
-    template <class Histogram>
-    static std::uint64_t& total(Histogram& h) {
-        return h.total_;
-    }
-
-    /// An empty histogram with edges that the caller vouches for.
-    template <class Histogram>
-    static Histogram make(bin_rule rule) {
-        return {std::move(rule), typename Histogram::trusted{}};
-    }
-};
 
 template <class H>
 inline constexpr bool is_histogram = false;

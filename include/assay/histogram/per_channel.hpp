@@ -4,9 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <ranges>
-#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -40,49 +39,62 @@ inline void check_channel_bins(std::string_view call, std::size_t count, std::si
     }
 }
 
-/// Counts each channel in the slots of `histogram_at(channel)`, and leaves the totals.
-template <class Backend, class Stored, class Find>
-void count_channels(const Backend& exec, const channels<Stored>& x, const Find& histogram_at) {
-    using plan = std::remove_cvref_t<decltype(inner::plan(histogram_at(0)))>;
-    std::vector<channel_counts<plan>> channel_targets(x.count);
+/// Counts each channel in the slots of the state with the same index. The caller adds to the
+/// totals.
+template <class Backend, class Stored, class State>
+void count_channels(const Backend& exec, const channels<Stored>& x,
+                    const std::vector<State*>& states) {
+    std::vector<channel_counts<decltype(State::plan)>> targets(x.count);
     for (std::size_t channel = 0; channel < x.count; ++channel) {
-        auto& h = histogram_at(channel);
-        channel_targets[channel] = {&inner::plan(h), inner::slots(h)};
+        targets[channel] = {&states[channel]->plan, states[channel]->slots};
     }
-    count_slots_per_channel(exec, x, channel_targets);
+    count_slots_per_channel(exec, x, targets);
 }
 
-template <class Backend, class Stored, class Fixed>
-void add_channels(const Backend& exec, std::span<Fixed> all, const channels<Stored>& x) {
-    count_channels(exec, x, [&](std::size_t channel) -> Fixed& { return all[channel]; });
-    for (Fixed& h : all) {
-        inner::total(h) += x.first.size();
+/// Returns the address of the state of each histogram.
+template <any_histogram H>
+auto states_of(H* histograms, std::size_t count) {
+    std::vector<std::remove_reference_t<decltype(state_of(*histograms))>*> states(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        states[i] = &state_of(histograms[i]);
+    }
+    return states;
+}
+
+template <class Backend, class Stored, class Number, class Spacing>
+void add_channels(const Backend& exec, const std::vector<fixed_state<Number, Spacing>*>& states,
+                  const channels<Stored>& x) {
+    count_channels(exec, x, states);
+    for (auto* const state : states) {
+        state->total += x.first.size();
     }
 }
 
-template <class Backend, class Stored, streaming Stream>
-void add_channels(const Backend& exec, std::span<Stream> all, const channels<Stored>& x) {
-    const auto ranges = find_value_range_per_channel(exec, x, inner::plan(all.front()).filter());
-    std::vector<std::optional<Stream>> wider(x.count);
+/// A channel that needs more cells is counted in a wider copy, so a failure changes nothing.
+template <class Backend, class Stored, class Spacing>
+void add_channels(const Backend& exec, const std::vector<streaming_state<Spacing>*>& states,
+                  const channels<Stored>& x) {
     for (std::size_t channel = 0; channel < x.count; ++channel) {
-        const Stream& s = all[channel];
-        if (s.options().abs != all.front().options().abs) {
+        if (states[channel]->plan.abs != states[0]->plan.abs) {
             fail("add_per_channel: streaming histograms 0 and ", channel, " differ in abs");
         }
-        if (const cell_span span = stream_steps::span_with(s, ranges[channel]);
-            span != inner::plan(s).span) {
-            wider[channel] = stream_steps::spread_over(s, span);
+    }
+    const auto ranges = find_value_range_per_channel(exec, x, states[0]->plan.filter());
+    std::vector<std::unique_ptr<streaming_state<Spacing>>> wider(x.count);
+    std::vector<streaming_state<Spacing>*> targets = states;
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        const streaming_state<Spacing>& state = *states[channel];
+        if (const cell_span span = state.span_with(ranges[channel]); span != state.plan.span) {
+            wider[channel] = std::make_unique<streaming_state<Spacing>>(state.widened_to(span));
+            targets[channel] = wider[channel].get();
         }
     }
-    count_channels(exec, x, [&](std::size_t channel) -> Stream& {
-        std::optional<Stream>& changed = wider[channel];
-        return changed ? *changed : all[channel];
-    });
+    count_channels(exec, x, targets);
     for (std::size_t channel = 0; channel < x.count; ++channel) {
-        if (std::optional<Stream>& changed = wider[channel]) {
-            all[channel] = std::move(*changed);
+        if (wider[channel]) {
+            *states[channel] = std::move(*wider[channel]);
         }
-        stream_steps::close_count(all[channel], x.first.size());
+        states[channel]->finish_count(x.first.size());
     }
 }
 
@@ -96,14 +108,15 @@ void add_per_channel(const Backend& exec, List&& histograms, const X& x,
     detail::check_side<Backend, X>();
     if constexpr (detail::can_count<typename H::value_type, element_t<X>>()) {
         const detail::channel_input<detail::stored_t<X>> input{"add_per_channel", x, axis};
-        const std::span<H> all{histograms};
+        const auto all =
+            detail::states_of(std::ranges::data(histograms), std::ranges::size(histograms));
         if (all.size() != input->count) {
             detail::fail("add_per_channel: axis ", axis.text(), " has ",
                          detail::counted(input->count, "channel"), ", but got ",
                          detail::counted(all.size(), "histogram"));
         }
-        for (const H& h : all) {
-            detail::checked_total(h.total(), input->first.size());
+        for (const auto* const state : all) {
+            detail::checked_total(state->total, input->first.size());
         }
         if (!all.empty()) {
             detail::in_standard_mode([&] { detail::add_channels(exec, all, *input); });
@@ -142,12 +155,11 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X>
         std::vector<result> all;
         all.reserve(ranges.size());
         for (const auto& range : ranges) {
-            all.push_back(binner.prepare(range));
+            all.emplace_back(binner.prepare(range));
         }
-        detail::count_channels(exec, *input,
-                               [&](std::size_t channel) -> result& { return all[channel]; });
+        detail::count_channels(exec, *input, detail::states_of(all.data(), all.size()));
         for (std::size_t channel = 0; channel < all.size(); ++channel) {
-            binner.finish(all[channel], ranges[channel]);
+            binner.finish(state_of(all[channel]), ranges[channel]);
         }
         return all;
     });

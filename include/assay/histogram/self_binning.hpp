@@ -9,12 +9,12 @@
 #include <span>
 #include <vector>
 
+#include <assay/adapt/xtensor.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/core/tensor.hpp>
 #include <assay/histogram/checks.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/rules/histogram/edges.hpp>
@@ -50,7 +50,7 @@ inline double edge_past(double lo, double hi) {
 template <element T, spacing Spacing>
 class self_binner {
 public:
-    using result = histogram<T, Spacing>;
+    using state = fixed_state<widened_t<T>, Spacing>;
 
     explicit self_binner(const self_binning_options& options)
         : options_{options}, bins_{checked_bins("self_binning_histogram", options.bins)} {
@@ -67,26 +67,25 @@ public:
     [[nodiscard]] range_filter filter() const { return {.abs = options_.abs}; }
 
     /// The empty histogram for values of this range. Once they are counted in it, `finish` follows.
-    [[nodiscard]] result prepare(const value_range<T>& range) const {
+    [[nodiscard]] state prepare(const value_range<T>& range) const {
         const double lo = range.finite == 0 ? 0 : raised(round_down(range.min));
         if (is_point(range)) {
-            return inner::make<result>({std::vector<double>(bins_ + 1, lo), false, options_.abs});
+            return state{{std::vector<double>(bins_ + 1, lo), false, options_.abs}};
         }
         const double hi = raised(round_down(range.max));
         const double top = edge_past(lo, hi);
-        return inner::make<result>(
-            {make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs});
+        return state{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
     }
 
     /// Moves the finite values that are in no bin to the first: all those of a point, which
     /// therefore need not have been counted, and those below `log_start`.
-    void finish(result& h, const value_range<T>& range) const {
-        std::vector<std::uint64_t>& slots = inner::slots(h);
+    void finish(state& h, const value_range<T>& range) const {
+        std::vector<std::uint64_t>& slots = h.slots;
         slots[1] = is_point(range) ? range.finite : slots[1] + (slots[0] - range.neg_inf);
         slots[0] = range.neg_inf;
-        slots[inner::rule(h).overflow_slot()] = range.pos_inf;
-        slots[inner::rule(h).nan_slot()] = range.nan;
-        inner::total(h) = range.total();
+        slots[h.rule().overflow_slot()] = range.pos_inf;
+        slots[h.rule().nan_slot()] = range.nan;
+        h.total = range.total();
     }
 
     /// `inputs` is a range of `stored_input`s, here and in `count`.
@@ -103,23 +102,23 @@ public:
 
     /// Prepares and counts, but does not finish.
     template <class Backend, class Inputs>
-    [[nodiscard]] result count(const Backend& exec, const Inputs& inputs,
-                               const value_range<T>& range) const {
-        result h = prepare(range);
+    [[nodiscard]] state count(const Backend& exec, const Inputs& inputs,
+                              const value_range<T>& range) const {
+        state h = prepare(range);
         // The last input is the likeliest to be in cache still.
         for (auto input = inputs.rbegin(); input != inputs.rend() && !is_point(range); ++input) {
-            count_slots(exec, input->memory.in_memory_order(), inner::plan(h), inner::slots(h));
+            count_slots(exec, input->memory.in_memory_order(), h.plan, h.slots);
         }
         return h;
     }
 
     template <class Backend, class Inputs>
-    [[nodiscard]] result bin(const Backend& exec, const Inputs& inputs) const {
+    [[nodiscard]] histogram<T, Spacing> bin(const Backend& exec, const Inputs& inputs) const {
         return in_standard_mode([&] {
             const value_range<T> range = range_of(exec, inputs);
-            result h = count(exec, inputs, range);
+            state h = count(exec, inputs, range);
             finish(h, range);
-            return h;
+            return histogram<T, Spacing>{std::move(h)};
         });
     }
 
@@ -133,7 +132,7 @@ private:
 
     /// Also turns -0 into +0, since backends may differ in which zero they find.
     [[nodiscard]] double raised(double bound) const {
-        return is_logarithmic ? std::max(bound, options_.log_start) : step_float(bound, 0);
+        return is_logarithmic ? std::max(bound, options_.log_start) : without_negative_zero(bound);
     }
 
     self_binning_options options_;

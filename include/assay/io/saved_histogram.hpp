@@ -47,13 +47,13 @@ template <any_histogram H>
 saved_histogram to_saved(const H& h, const std::string& name = {}) {
     saved_histogram saved = saved_form<H>();
     saved.name = name;
-    saved.rule = inner::rule(h);
-    saved.slots = inner::slots(h);
+    saved.rule = state_of(h).rule();
+    saved.slots = state_of(h).slots;
     saved.slots.resize(saved.rule.slot_count());
     if constexpr (streaming<H>) {
         saved.most_bins = h.most_bins();
-        saved.level = static_cast<std::uint64_t>(inner::plan(h).span.level);
-        saved.first_cell = static_cast<std::uint64_t>(inner::plan(h).span.first);
+        saved.level = static_cast<std::uint64_t>(state_of(h).plan.span.level);
+        saved.first_cell = static_cast<std::uint64_t>(state_of(h).plan.span.first);
     }
     return saved;
 }
@@ -73,7 +73,7 @@ H empty_like(const saved_histogram& saved) {
             fail("its edges are not logarithmic");
         }
     }
-    return inner::make<H>(saved.rule);
+    return H{fixed_state<widened_t<typename H::value_type>, typename H::spacing_type>{saved.rule}};
 }
 
 /// The cells of a streaming histogram, unless no grid has them.
@@ -113,10 +113,10 @@ inline void restore_flushed_edges(saved_histogram& saved) {
 template <any_histogram H>
     requires streaming<H>
 H empty_like(const saved_histogram& saved) {
-    const H none{saved.most_bins, {.abs = saved.rule.abs}};
+    H h{saved.most_bins, {.abs = saved.rule.abs}};
     if (const std::optional<cell_span> span = span_of(saved)) {
-        H h = stream_steps::spread_over(none, *span);
-        if (inner::rule(h) == saved.rule && std::ranges::all_of(h.edges(), is_finite<double>)) {
+        state_of(h) = state_of(h).widened_to(*span);
+        if (state_of(h).rule() == saved.rule && std::ranges::all_of(h.edges(), is_finite<double>)) {
             return h;
         }
     }
@@ -129,9 +129,9 @@ H from_saved(const saved_histogram& saved) {
         fail("it is a ", saved.description(), ", but a ", wanted, " was asked for");
     }
     H h = empty_like<H>(saved);
-    std::ranges::copy(saved.slots, inner::slots(h).begin());
+    std::ranges::copy(saved.slots, state_of(h).slots.begin());
     for (const std::uint64_t count : saved.slots) {
-        inner::total(h) = checked_total(h.total(), count);
+        state_of(h).total = checked_total(h.total(), count);
     }
     return h;
 }

@@ -7,9 +7,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <initializer_list>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,15 +28,16 @@ struct bad_value_place {
     std::string text;
 };
 
-template <class Backend, class X>
-bool has_bad_value(const Backend& exec, const X& x, const bad_value_rule& rule) {
-    if (rule.above >= greatest_of<part_t<element_t<X>>>) {
-        const bool has_nonfinite = first_nonfinite(exec, x).has_value();
+/// Returns whether `rule` objects to any value. It takes one vector pass for a clean tensor.
+template <class Backend, class Stored>
+bool has_bad_value(const Backend& exec, const strided<Stored>& x, const bad_value_rule& rule) {
+    if (rule.above >= greatest_of<part_t<plain_t<Stored>>>) {
+        const bool has_nonfinite = first_nonfinite_in(exec, x).has_value();
         if (!has_nonfinite || (rule.nan && rule.pos_inf && rule.neg_inf)) {
             return has_nonfinite;
         }
     }
-    const summary s = summarize(exec, x);
+    const summary s = summarize_memory(exec, x);
     return (rule.nan && s.nan > 0) || (rule.pos_inf && s.pos_inf > 0) ||
            (rule.neg_inf && s.neg_inf > 0) ||
            (s.finite() > 0 &&
@@ -45,9 +45,9 @@ bool has_bad_value(const Backend& exec, const X& x, const bad_value_rule& rule) 
 }
 
 /// The position in `found` counts reals, of which an element has `parts`.
-inline bad_value_place place_of_bad_value(bad_value found, const bad_value_rule& rule,
-                                          const extents& shape, std::uint64_t parts,
-                                          const component& part) {
+[[gnu::cold]] inline bad_value_place place_of_bad_value(bad_value found, const bad_value_rule& rule,
+                                                        const extents& shape, std::uint64_t parts,
+                                                        const component& part) {
     constexpr std::array<std::string_view, 5> names{"a bad value", "NaN", "+inf", "-inf",
                                                     "a magnitude above "};
     const std::uint64_t position = found.position / parts;
@@ -60,26 +60,45 @@ inline bad_value_place place_of_bad_value(bad_value found, const bad_value_rule&
                    part.path.empty() ? "" : " in ", part.path, parts == 2 ? which : "")};
 }
 
-/// Integers are never bad.
+/// Finds and words the first bad value of a tensor that is known to have one.
+template <class Backend, class Stored>
+[[gnu::cold, gnu::noinline]] bad_value_place locate_bad_value(const Backend& exec,
+                                                              const strided<Stored>& x,
+                                                              const extents& shape,
+                                                              const bad_value_rule& rule,
+                                                              const component& part) {
+    const bad_value found =
+        in_standard_mode([&] { return find_bad_value(exec, as_reals(x), rule); });
+    return place_of_bad_value(found, rule, shape, parts_per_element<Stored>, part);
+}
+
+/// A visitor for `for_each_component` that keeps the first bad value. It is a class, and no lambda,
+/// so that values of different types share its code.
+struct bad_value_search {
+    const bad_value_rule& rule;
+    std::optional<bad_value_place>& first;
+
+    template <class Backend, class X>
+    void operator()([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X& given,
+                    [[maybe_unused]] const component& part) const {
+        if constexpr (real_element<part_t<element_t<X>>>) {
+            if (first || !part.is_data) {
+                return;
+            }
+            const auto& x = evaluated_if_lazy(given);
+            if (const auto memory = memory_of(x); has_bad_value(exec, memory, rule)) [[unlikely]] {
+                first = locate_bad_value(exec, memory, shape_of(x), rule, part);
+            }
+        }
+    }
+};
+
+/// Returns the first floating-point value to which `rule` objects. Integers are never bad.
 template <class Backend, class Value>
 std::optional<bad_value_place> first_bad_value(const Backend& exec, const Value& value,
                                                const bad_value_rule& rule) {
     std::optional<bad_value_place> first;
-    for_each_component(
-        exec, value, [&]<class X>(const auto& side, const X& given, const component& part) {
-            if constexpr (real_element<part_t<element_t<X>>>) {
-                if (first || !part.is_data) {
-                    return;
-                }
-                if (const auto& x = evaluated_if_lazy(given); has_bad_value(side, x, rule))
-                    [[unlikely]] {
-                    const bad_value found = in_standard_mode(
-                        [&] { return find_bad_value(side, as_reals(memory_of(x)), rule); });
-                    first = place_of_bad_value(found, rule, shape_of(x),
-                                               parts_per_element<element_t<X>>, part);
-                }
-            }
-        });
+    for_each_component(exec, value, bad_value_search{rule, first});
     return first;
 }
 
@@ -88,9 +107,10 @@ struct checked_input {
     std::optional<bad_value_place> bad;
 };
 
-inline std::string report_text(std::string_view monitor, const step& at,
-                               const bad_value_place& found, const value_record& output,
-                               std::span<const checked_input> inputs) {
+[[gnu::cold]] inline std::string report_text(std::string_view monitor, const step& at,
+                                             const bad_value_place& found,
+                                             const value_record& output,
+                                             std::initializer_list<checked_input> inputs) {
     constexpr std::array<std::string_view, 3> origins{"graph input ", "state ", "input "};
     std::string text = joined(monitor, ": step ", at.index, " (", printable(at.name), ") gave ",
                               found.text, "\n  output: ", output.to_string());
@@ -100,8 +120,8 @@ inline std::string report_text(std::string_view monitor, const step& at,
                                      ? joined(origins[static_cast<std::size_t>(at.inputs[i].from)],
                                               printable(at.inputs[i].name))
                                      : joined("input ", i);
-        text += joined("\n  ", name, ": ", inputs[i].record.to_string());
-        if (const std::optional<bad_value_place>& bad = inputs[i].bad) {
+        text += joined("\n  ", name, ": ", inputs.begin()[i].record.to_string());
+        if (const std::optional<bad_value_place>& bad = inputs.begin()[i].bad) {
             blame += joined("\n  ", name, " was already bad: ", bad->text);
         }
     }
@@ -113,9 +133,9 @@ template <class Backend, class Output, class... Inputs>
                                            const bad_value_rule& rule, const step& at,
                                            const bad_value_place& found, const Output& output,
                                            const Inputs&... inputs) {
-    const std::array<checked_input, sizeof...(Inputs)> seen{checked_input{
-        record_value(exec, inputs, {.digest = false}), first_bad_value(exec, inputs, rule)}...};
-    return report_text(monitor, at, found, record_value(exec, output, {.digest = false}), seen);
+    return report_text(monitor, at, found, record_value(exec, output, {.digest = false}),
+                       {checked_input{record_value(exec, inputs, {.digest = false}),
+                                      first_bad_value(exec, inputs, rule)}...});
 }
 
 }  // namespace assay::detail

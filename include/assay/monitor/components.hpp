@@ -13,9 +13,9 @@
 #include <string_view>
 #include <tuple>
 
+#include <assay/adapt/owned.hpp>
 #include <assay/backend/scalar.hpp>
 #include <assay/core/float_mode.hpp>
-#include <assay/core/owned.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/gather/flat.hpp>
 #include <assay/gather/padded.hpp>
@@ -79,6 +79,16 @@ struct component_traits<X> {
     static constexpr bool is_whole = true;
     static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
         visit(backend_for(exec, x), x, whole);
+    }
+};
+
+template <untyped_tensor X>
+struct component_traits<X> {
+    static constexpr std::string_view kind{};
+    static constexpr bool is_whole = true;
+    static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
+        any_view_of(x).visit(
+            [&](const auto& typed) { visit(backend_for(exec, typed), typed, whole); });
     }
 };
 
@@ -191,11 +201,11 @@ struct component_traits<Histogram> {
 };
 
 /// Without the mean and the deviation, on which backends need not agree.
-template <>
-struct component_traits<summary> {
+template <std::same_as<summary> Summary>
+struct component_traits<Summary> {
     static constexpr std::string_view kind = "summary";
     static constexpr bool is_whole = true;
-    static void split(const auto& /*exec*/, const summary& s, const component& whole, auto& visit) {
+    static void split(const auto& /*exec*/, const Summary& s, const component& whole, auto& visit) {
         visit(scalar{}, std::array{s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros},
               whole.member(".counts", false));
         visit(scalar{}, std::array{s.min, s.max}, whole.member(".range", false));

@@ -56,7 +56,8 @@ inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_
 /// for.
 inline void warn_of_gaps(const trace& recorded, const std::vector<uncompared_step>& not_compared) {
     std::string gaps;
-    if (std::ranges::all_of(recorded.steps, &recorded_step::is_note)) {
+    if (std::all_of(recorded.steps.begin(), recorded.steps.end(),
+                    [](const recorded_step& step) { return step.is_note(); })) {
         gaps += "\n  the run showed the monitor only notes, so no values were compared";
     }
     if (!not_compared.empty()) {

@@ -44,7 +44,7 @@ private:
         pair best{expected_.size(), got_.size()};
         for (; i < expected_.size() && i + j <= best.first + best.second; ++i) {
             if (const auto same = entries_.find(expected_.steps[i].name); same != entries_.end()) {
-                const auto next = std::ranges::lower_bound(same->second, j);
+                const auto next = std::lower_bound(same->second.begin(), same->second.end(), j);
                 if (next != same->second.end() && cost({i, *next}) < cost(best)) {
                     best = {i, *next};
                 }

@@ -35,11 +35,13 @@ public:
     step_names(Test test) : test_{std::move(test)} {}
 
     [[nodiscard]] bool contains(std::string_view name) const {
-        return test_ ? test_(name) : std::ranges::find(names_, name) != names_.end();
+        return test_ ? test_(name) : std::find(names_.begin(), names_.end(), name) != names_.end();
     }
 
     /// The names that were listed. A test lists none.
-    [[nodiscard]] std::span<const std::string> listed() const { return names_; }
+    [[nodiscard]] std::span<const std::string> listed() const {
+        return {names_.data(), names_.size()};
+    }
 
 private:
     std::vector<std::string> names_;
@@ -138,7 +140,8 @@ template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::name_gate, Monitor> only(step_names names, Monitor&& monitor) {
     detail::gated<detail::name_gate, Monitor> filter{
         {std::move(names)}, {std::tuple<Monitor>{std::forward<Monitor>(monitor)}}};
-    detail::append_new(filter.gate.unmatched, filter.gate.names.listed());
+    const auto listed = filter.gate.names.listed();
+    detail::append_new(filter.gate.unmatched, {listed.begin(), listed.end()});
     detail::notify(filter.monitor, detail::steps_wanted{filter.gate.unmatched});
     return filter;
 }

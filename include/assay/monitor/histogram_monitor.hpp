@@ -37,7 +37,7 @@ public:
             [&]<class X>(const auto& side, const X& x, const detail::component& part) {
                 if constexpr (numeric_tensor<X>) {
                     if (part.is_data) {
-                        detail::stream_steps::add(entry(at.name), side, x);
+                        state_of(entry(at.name)).add(side, x);
                     }
                 }
             });

@@ -129,7 +129,7 @@ inline std::string input_mismatch_text(const recorded_step& expected, const reco
 }
 
 inline std::string note_mismatch_text(const std::string& expected, const std::string& got) {
-    const auto same = std::ranges::mismatch(expected, got).in1;
+    const auto same = std::mismatch(expected.begin(), expected.end(), got.begin(), got.end()).first;
     const auto line = static_cast<std::size_t>(std::count(expected.begin(), same, '\n'));
     const auto shown = [&](const std::string& text) {
         const auto lines = lines_of(text);

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <assay/adapt/owned.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/hooks.hpp>
-#include <assay/core/owned.hpp>
 #include <assay/monitor/components.hpp>
 
 #ifdef ASSAY_NO_UNREAD_WARNING

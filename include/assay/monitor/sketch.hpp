@@ -4,40 +4,51 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <numeric>
-#include <span>
+#include <utility>
 #include <vector>
 
 #include <assay/core/complex.hpp>
 #include <assay/core/float_mode.hpp>
-#include <assay/histogram/histogram.hpp>
 #include <assay/monitor/components.hpp>
 #include <assay/monitor/trace.hpp>
+#include <assay/rules/histogram/bin_plan.hpp>
+#include <assay/rules/histogram/edges.hpp>
 
 namespace assay::detail {
 
 inline constexpr std::size_t sketch_bins = 48;
 
-/// The slots of `make(T{})` over each data tensor of the value, whose elements, or their parts,
-/// are T.
-template <class Backend, class Value, class Make>
-std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value, std::size_t bins,
-                                      const Make& make) {
-    std::vector<std::uint64_t> sum(bins + 3);
-    for_each_component(
-        exec, value, [&]<class X>(const auto& side, const X& x, const component& part) {
-            if (part.is_data) {
-                const auto h = make(part_t<element_t<X>>{});
-                for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
-                    count_slots(side, piece.in_memory_order(), inner::plan(h), std::span{sum});
-                    return true;
-                });
-            }
-        });
-    return sum;
+/// A visitor for `for_each_component` that counts the data tensors of a value by one rule. A linear
+/// plan falls back on a search, so it is exact for any edges, and no other kernel is compiled.
+struct part_counter {
+    bin_rule rule;
+    std::vector<std::uint64_t> slots = std::vector<std::uint64_t>(rule.slot_count());
+
+    template <class Backend, class X>
+    void operator()(const Backend& exec, const X& x, const component& part) {
+        if (part.is_data) {
+            count(exec, as_reals(stored_input<stored_t<X>>{x}.memory));
+        }
+    }
+
+    template <class Backend, class Stored>
+    void count(const Backend& exec, const strided<Stored>& x) {
+        count_slots(exec, x.in_memory_order(), bin_plan<widened_t<plain_t<Stored>>, linear>{rule},
+                    slots);
+    }
+};
+
+/// Returns the slots of a value's data in bins with these edges, the last of which is closed.
+template <class Backend, class Value>
+std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value,
+                                      std::vector<double> edges, bool abs = false) {
+    part_counter counter{{std::move(edges), true, abs}};
+    for_each_component(exec, value, counter);
+    return std::move(counter.slots);
 }
 
 /// Whether three neighbouring bins hold nearly all that is not zero, though there are many values.
@@ -54,9 +65,8 @@ inline bool is_crowded(const std::vector<std::uint64_t>& counts, const summary& 
 template <class Backend, class Value>
 double small_magnitude(const Backend& exec, const Value& value, double largest) {
     constexpr std::size_t octaves = 200;
-    const std::vector<std::uint64_t> slots = slots_over(exec, value, octaves, [&]<class T>(T) {
-        return histogram<T, logarithmic>{octaves, largest * 0x1p-200, largest, {true, true}};
-    });
+    const std::vector<std::uint64_t> slots = slots_over(
+        exec, value, make_edges(logarithmic{}, octaves, largest * 0x1p-200, largest), true);
     const std::uint64_t tenth =
         std::accumulate(&slots[1], &slots[octaves + 1], std::uint64_t{0}) / 10;
     std::size_t octave = 1;
@@ -69,12 +79,11 @@ double small_magnitude(const Backend& exec, const Value& value, double largest) 
 inline std::vector<double> stretched_edges(double low, double high, double scale) {
     std::vector<double> edges =
         make_edges(linear{}, sketch_bins, std::asinh(low / scale), std::asinh(high / scale));
-    for (double& edge : edges) {
-        edge = std::clamp(std::sinh(edge) * scale, low, high);
-    }
     edges.front() = low;
+    for (std::size_t i = 1; i < sketch_bins; ++i) {  // rounding must not put the edges out of order
+        edges[i] = std::clamp(std::sinh(edges[i]) * scale, edges[i - 1], high);
+    }
     edges.back() = high;
-    std::ranges::sort(edges);
     return edges;
 }
 
@@ -88,23 +97,20 @@ sketch sketch_of(const Backend& exec, const Value& value, const summary& s) {
     if (s.min == s.max) {
         return {{s.min, s.max}, {s.finite()}};
     }
-    const auto counts = [&](const auto& make) {
-        std::vector<std::uint64_t> slots = slots_over(exec, value, sketch_bins, make);
+    const auto counts = [&](const std::vector<double>& edges) {
+        std::vector<std::uint64_t> slots = slots_over(exec, value, edges);
         // A 64-bit integer can lie just outside the range, which is rounded.
         slots[1] += slots[0] - s.neg_inf;
         slots[sketch_bins] += slots[sketch_bins + 1] - s.pos_inf;
         return std::vector<std::uint64_t>(slots.begin() + 1, slots.end() - 2);
     };
-    sketch result{make_edges(linear{}, sketch_bins, s.min, s.max), counts([&]<class T>(T) {
-                      return histogram<T>{sketch_bins, s.min, s.max, {.include_high = true}};
-                  })};
+    sketch result{make_edges(linear{}, sketch_bins, s.min, s.max)};
+    result.counts = counts(result.edges);
     if (const double largest = std::max(-s.min, s.max);
         is_crowded(result.counts, s) && largest > 0x1p-800) {
         if (const double scale = small_magnitude(exec, value, largest); scale < largest / 4) {
             result.edges = stretched_edges(s.min, s.max, scale);
-            result.counts = counts([&]<class T>(T) {
-                return histogram<T, irregular>{result.edges, {.include_high = true}};
-            });
+            result.counts = counts(result.edges);
             result.is_stretched = true;
         }
     }

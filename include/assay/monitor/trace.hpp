@@ -1,12 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <ostream>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -73,7 +71,7 @@ struct recorded_step {
 
 namespace detail {
 
-inline std::string unmatched_text(std::span<const std::string> names) {
+inline std::string unmatched_text(const std::vector<std::string>& names) {
     return joined("unmatched names, which a filter listed but no step had: ",
                   comma_separated(names));
 }
@@ -126,39 +124,41 @@ private:
 
 namespace detail {
 
-/// `values` is the output, and then each input.
-inline recorded_step step_of(const step& at, std::span<read_value> values) {
-    const std::span<read_value> inputs = values.subspan(1);
-    const auto has_complex = [](const read_value& value) { return has_complex_member(value.type); };
-    const bool needs_types =
-        std::any_of(inputs.begin(), inputs.end(), [&](const read_value& input) {
-            return input.type != unread_type &&
-                   (input.digest == 0 || has_unread_part(input.type) || has_complex(input));
-        });
+/// Makes the record of a step from those of its output, which it moves from, and its inputs.
+[[gnu::noinline]] inline recorded_step step_of(const step& at, read_value& output,
+                                               std::initializer_list<read_value> inputs) {
+    bool needs_types = false;
+    bool has_complex = has_complex_member(output.type);
+    for (const read_value& input : inputs) {
+        const bool is_complex = has_complex_member(input.type);
+        has_complex = has_complex || is_complex;
+        needs_types =
+            needs_types || (input.type != unread_type &&
+                            (input.digest == 0 || has_unread_part(input.type) || is_complex));
+    }
     recorded_step recorded{std::string{at.name}, at.index};
     recorded.inputs.reserve(inputs.size());
+    if (has_complex) {
+        recorded.real_digests.push_back(output.real_digest);
+    }
     for (const read_value& input : inputs) {
         recorded.inputs.push_back(input.digest);
         if (needs_types) {
             recorded.input_types.push_back(input.type);
         }
-    }
-    if (std::any_of(values.begin(), values.end(), has_complex)) {
-        for (const read_value& value : values) {
-            recorded.real_digests.push_back(value.real_digest);
+        if (has_complex) {
+            recorded.real_digests.push_back(input.real_digest);
         }
     }
-    recorded.output = std::move(values.front());
+    recorded.output = std::move(output);
     return recorded;
 }
 
 template <class Backend, class Output, class... Inputs>
 recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
                           const Inputs&... inputs) {
-    std::array<read_value, 1 + sizeof...(Inputs)> values{
-        record_value(exec, evaluated_if_lazy(output), wanted),
-        record_value(exec, inputs, {.summary = false})...};
-    return step_of(at, values);
+    read_value whole = record_value(exec, evaluated_if_lazy(output), wanted);
+    return step_of(at, whole, {record_value(exec, inputs, {.summary = false})...});
 }
 
 inline recorded_step record_note(std::string_view text, std::size_t entry) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <set>
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,7 +30,8 @@ public:
 
     void take(const steps_wanted& wanted) {
         for (const std::string& name : wanted.names) {
-            if (wanted_.insert(name).second) {
+            if (std::find(wanted_.begin(), wanted_.end(), name) == wanted_.end()) {
+                wanted_.push_back(name);
                 recorded.unmatched.push_back(name);
             }
         }
@@ -41,7 +41,7 @@ public:
 
 private:
     /// A filter may be made anew for each run. A name that has matched once stays matched.
-    std::set<std::string> wanted_;
+    std::vector<std::string> wanted_;
 };
 
 }  // namespace assay::detail

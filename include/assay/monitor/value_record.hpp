@@ -3,8 +3,10 @@
 // What is kept of a value. docs/formats.md fixes the type's name and the digest.
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,7 +29,7 @@ struct value_record {
     friend bool operator==(const value_record&, const value_record&) = default;
 
     /// The type, shape and summary, on one line.
-    [[nodiscard]] std::string to_string() const {
+    [[nodiscard, gnu::noinline]] std::string to_string() const {
         if (type == detail::unread_type) {
             return "a type that assay cannot read";
         }
@@ -46,33 +48,56 @@ struct passes {
     bool summary = true;
 };
 
-template <class Backend, class X>
-value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
-    const extents shape = shape_of(x);
-    return {type_name<element_t<X>>(),
-            {shape.begin(), shape.end()},
-            wanted.digest ? digest(exec, x) : 0,
-            wanted.summary ? summarize(exec, x) : summary{}};
+/// Returns a record that has only its type and shape so far.
+[[gnu::noinline]] inline value_record empty_record(element_type type, const extents& shape) {
+    return {std::string{name_of(type)}, {shape.begin(), shape.end()}};
 }
 
+template <class Backend, class X>
+value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
+    value_record record = empty_record(element_type_of<element_t<X>>(), shape_of(x));
+    if (wanted.digest) {
+        record.digest = digest(exec, x);
+    }
+    if (wanted.summary) {
+        record.summary = summarize(exec, x);
+    }
+    return record;
+}
+
+/// Returns the digest of a value of several tensors, from the digest and the shape of each. With
+/// `without_complex`, the complex tensors are left out.
+inline std::uint64_t combined_digest(const std::vector<value_record>& parts, bool without_complex) {
+    digest_sum sum;
+    std::uint64_t position = 0;
+    for (const value_record& part : parts) {
+        if (without_complex && part.type.starts_with("complex")) {
+            continue;
+        }
+        sum.add(part.digest, position++);
+        sum.add(std::uint64_t{part.shape.size()}, position++);
+        for (const std::int64_t extent : part.shape) {
+            sum.add(extent, position++);
+        }
+    }
+    return sum.total();
+}
+
+/// Returns the record of a value of this kind, from the records of its tensors.
 inline value_record combined(std::string_view kind, const std::vector<value_record>& parts) {
     if (kind.empty()) {
         return parts.front();
     }
     value_record whole{.shape = parts.empty() ? std::vector<std::int64_t>{} : parts[0].shape};
     std::string types;
-    std::vector<std::uint64_t> numbers;
     for (std::size_t i = 0; i < parts.size(); ++i) {
         if (i == 0 || parts[i].type != parts[i - 1].type) {
             types += joined(i == 0 ? "" : ", ", parts[i].type);
         }
-        numbers.push_back(parts[i].digest);
-        numbers.push_back(parts[i].shape.size());
-        numbers.insert(numbers.end(), parts[i].shape.begin(), parts[i].shape.end());
         whole.summary += parts[i].summary;
     }
     whole.type = joined(kind, "(", types, ")");
-    whole.digest = digest(scalar{}, numbers);
+    whole.digest = combined_digest(parts, false);
     return whole;
 }
 
@@ -82,41 +107,50 @@ struct read_value : value_record {
     std::uint64_t real_digest = 0;
 };
 
-inline read_value record_of_parts(std::string_view kind, std::vector<value_record> parts,
-                                  bool is_whole) {
-    read_value whole{combined(kind, parts)};
-    if (!is_whole) {
-        whole.type += unread_suffix;
-    }
-    if (has_complex_member(whole.type)) {
-        std::erase_if(parts,
-                      [](const value_record& part) { return part.type.starts_with("complex"); });
-        whole.real_digest = combined(kind, parts).digest;
-    }
-    return whole;
-}
+/// A visitor for `for_each_component` that records each tensor. It is a class, and no lambda, so
+/// that values of different types share its code.
+struct part_recorder {
+    passes wanted;
+    /// Whether all of the value is read, with no digit lost.
+    bool is_whole;
+    std::vector<value_record> parts{};
 
-template <class Backend, class Value>
-read_value record_value([[maybe_unused]] const Backend& exec, [[maybe_unused]] const Value& value,
-                        [[maybe_unused]] passes wanted = {}) {
-    read_value whole{{.type = std::string{unread_type}}};
-    if constexpr (has_components<Value>) {
-        std::vector<value_record> parts;
-        bool is_whole = wholly_readable<Value>;
-        for_each_component(
-            exec, value, [&](const auto& side, const auto& x, const component& part) {
-                is_whole = is_whole && !part.is_rounded;
-                parts.push_back(
-                    record_tensor(side, x, {wanted.digest, wanted.summary && part.is_data}));
-            });
-        if (is_whole || !parts.empty()) {
-            whole = record_of_parts(component_traits<Value>::kind, std::move(parts), is_whole);
+    template <class Backend, class X>
+    void operator()(const Backend& exec, const X& x, const component& part) {
+        is_whole = is_whole && !part.is_rounded;
+        parts.push_back(record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}));
+    }
+
+    /// Returns the record of the whole value, which is of this kind.
+    [[nodiscard, gnu::noinline]] read_value result(std::string_view kind) const {
+        if (!is_whole && parts.empty()) {
+            return {{.type = std::string{unread_type}}};
         }
+        read_value whole{combined(kind, parts)};
+        if (!is_whole) {
+            whole.type += unread_suffix;
+        }
+        if (has_complex_member(whole.type)) {
+            whole.real_digest = combined_digest(parts, true);
+        }
+        return whole;
     }
-    if constexpr (std::same_as<Value, summary>) {
-        whole.summary = value;
+};
+
+/// Returns the record of any value. One that assay cannot read gets the type "other".
+template <class Backend, class Value>
+read_value record_value(const Backend& exec, const Value& value, passes wanted = {}) {
+    if constexpr (readable_tensor<Value>) {
+        return {record_tensor(backend_for(exec, value), value, wanted)};
+    } else {
+        part_recorder recorder{wanted, wholly_readable<Value>};
+        for_each_component(exec, value, recorder);
+        read_value whole = recorder.result(component_traits<Value>::kind);
+        if constexpr (std::same_as<Value, summary>) {
+            whole.summary = value;
+        }
+        return whole;
     }
-    return whole;
 }
 
 }  // namespace detail

@@ -43,7 +43,7 @@ const double* check_settings(const double* from, const H& h) {
         return from + 2;
     } else {
         const double* const end = from + 4 + static_cast<std::size_t>(from[2]);
-        check_same_rule({{from + 3, end}, from[1] != 0, abs}, inner::rule(h));
+        check_same_rule({{from + 3, end}, from[1] != 0, abs}, state_of(h).rule());
         return end;
     }
 }
@@ -84,16 +84,16 @@ template <any_histogram H>
 std::vector<H> on_common_bins(const ranks& all, std::span<const H> own) {
     if constexpr (streaming<H>) {
         std::vector<cell_span> spans(own.size());
-        std::ranges::transform(own, spans.begin(), [](const H& h) { return inner::plan(h).span; });
+        std::ranges::transform(own, spans.begin(),
+                               [](const H& h) { return state_of(h).plan.span; });
         std::vector<cell_span> common(own.size());
         all.visit_all<cell_span>(spans, [&](std::size_t i, int, const cell_span& span) {
             common[i] = covering(common[i], span, own[i].most_bins());
         });
         return on_all(all, [&] {
-            std::vector<H> wider;
-            wider.reserve(own.size());
+            std::vector<H> wider(own.begin(), own.end());
             for (std::size_t i = 0; i < own.size(); ++i) {
-                wider.push_back(stream_steps::spread_over(own[i], common[i]));
+                state_of(wider[i]) = state_of(own[i]).widened_to(common[i]);
             }
             return wider;
         });
@@ -115,12 +115,14 @@ std::vector<H> reduced(const ranks& all, std::span<const H> own) {
     std::vector<H> result = on_common_bins(all, own);
     std::vector<std::uint64_t> slots;
     for (const H& h : result) {
-        slots.insert(slots.end(), inner::slots(h).begin(), inner::slots(h).end());
+        slots.insert(slots.end(), state_of(h).slots.begin(), state_of(h).slots.end());
     }
     all.sum(slots);
-    for (std::size_t i = 0, done = 0; i < result.size(); done += inner::slots(result[i++]).size()) {
-        std::copy_n(&slots[done], inner::slots(result[i]).size(), inner::slots(result[i]).begin());
-        inner::total(result[i]) = totals[i];
+    for (std::size_t i = 0, done = 0; i < result.size();
+         done += state_of(result[i++]).slots.size()) {
+        std::copy_n(&slots[done], state_of(result[i]).slots.size(),
+                    state_of(result[i]).slots.begin());
+        state_of(result[i]).total = totals[i];
     }
     return result;
 }

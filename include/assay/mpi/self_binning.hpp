@@ -36,10 +36,11 @@ histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
     all.visit_all<value_range<T>>(
         {&own, 1}, [&](std::size_t, int, const value_range<T>& part) { range += part; });
 
-    auto h = on_all(all, [&] { return binner.count(exec, std::get<1>(surveyed), range); });
+    histogram<T, Spacing> h{
+        on_all(all, [&] { return binner.count(exec, std::get<1>(surveyed), range); })};
     check_like_rank_0<histogram<T, Spacing>>(all, {&h, 1});  // a user's spacing may differ
-    all.sum(inner::slots(h));
-    binner.finish(h, range);
+    all.sum(state_of(h).slots);
+    binner.finish(state_of(h), range);
     return h;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <assay/core/backend.hpp>
-#include <assay/core/output.hpp>
+#include <assay/core/writable.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail {

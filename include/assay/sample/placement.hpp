@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include <assay/adapt/xtensor.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/extents.hpp>
 #include <assay/core/integer.hpp>

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include <assay/adapt/xtensor.hpp>
 #include <assay/core/element.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/shape.hpp>
-#include <assay/core/xtensor.hpp>
 #include <assay/sample/placement.hpp>
 
 namespace assay {
@@ -39,7 +39,7 @@ placement place_rows(std::string_view call, const selected_rows<T, Values>& tabl
         fail(call, ": shard is given, but selected_rows already says where its rows lie");
     }
     return {call, offset, table.height.within(call, "height", 0), table.rows,
-            count == 0 ? 0 : table.values.size() / count};
+            count == 0 ? 0 : size_of(table.values) / count};
 }
 
 }  // namespace detail

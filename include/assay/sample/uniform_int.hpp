@@ -5,10 +5,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include <assay/adapt/result.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
-#include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>

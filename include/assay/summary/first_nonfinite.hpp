@@ -4,11 +4,30 @@
 #include <cstdint>
 #include <optional>
 
+#include <assay/adapt/xtensor.hpp>
+#include <assay/core/any_view.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/complex.hpp>
-#include <assay/core/tensor.hpp>
 
 namespace assay {
+namespace detail {
+
+/// Searches stored elements. All tensor types with one element type share this code.
+template <class Backend, class Stored>
+std::optional<std::uint64_t> first_nonfinite_in(const Backend& exec, const strided<Stored>& x) {
+    const auto& reals = as_reals(x);
+    // Most tensors are clean, and reading them in the order of their memory shows that soonest.
+    if (!reals.is_contiguous()) {
+        const auto reordered = reals.in_memory_order();
+        if (reordered.is_contiguous() && !find_nonfinite(exec, reordered)) {
+            return std::nullopt;
+        }
+    }
+    const std::optional<std::uint64_t> found = find_nonfinite(exec, reals);
+    return found ? std::optional{*found / parts_per_element<Stored>} : std::nullopt;
+}
+
+}  // namespace detail
 
 /// The row-major position of the first NaN or infinity. Integers have none, and are not read.
 /// For a complex tensor, it is the first element with such a part.
@@ -16,23 +35,27 @@ template <backend Backend, readable_tensor X>
 [[nodiscard]] std::optional<std::uint64_t> first_nonfinite([[maybe_unused]] const Backend& exec,
                                                            [[maybe_unused]] const X& x) {
     detail::check_side<Backend, X>();
-    std::optional<std::uint64_t> first;
-    if constexpr (detail::real_element<detail::part_t<element_t<X>>>) {
-        detail::for_each_real_piece(x, [&](const auto& piece, std::uint64_t position) {
-            // Most tensors are clean, and memory order shows that soonest.
-            if (!piece.is_contiguous()) {
-                const auto reordered = piece.in_memory_order();
-                if (reordered.is_contiguous() && !find_nonfinite(exec, reordered)) {
-                    return true;
-                }
-            }
-            if (const auto found = find_nonfinite(exec, piece)) {
-                first = (position + *found) / detail::parts_per_element<element_t<X>>;
+    if constexpr (!detail::real_element<detail::part_t<element_t<X>>>) {
+        return std::nullopt;
+    } else if constexpr (detail::stored_tensor<X>) {
+        return detail::first_nonfinite_in(exec, detail::memory_of(x));
+    } else {
+        std::optional<std::uint64_t> first;
+        detail::for_each_piece(x, [&](const auto& piece, std::uint64_t position) {
+            if (const auto found = detail::first_nonfinite_in(exec, piece)) {
+                first = position + *found;
             }
             return !first;
         });
+        return first;
     }
-    return first;
+}
+
+/// Does the same for an `any_view`, or for a type whose adapter returns one.
+template <backend Backend, untyped_tensor X>
+[[nodiscard]] std::optional<std::uint64_t> first_nonfinite(const Backend& exec, const X& x) {
+    return detail::any_view_of(x).visit(
+        [&](const auto& typed) { return assay::first_nonfinite(exec, typed); });
 }
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -23,8 +24,10 @@ template <backend Backend, readable_tensor X>
         detail::as_reals(input->first), input->count, parts * input->stride};
     std::vector<summary> summaries(input->count);
     detail::in_standard_mode([&] {
-        std::ranges::transform(compute_statistics_per_channel(exec, reals), summaries.begin(),
-                               detail::summary_of<detail::part_t<element_t<X>>>);
+        const auto totals = compute_statistics_per_channel(exec, reals);
+        for (std::size_t channel = 0; channel < totals.size(); ++channel) {
+            summaries[channel] = detail::summary_of(totals[channel]);
+        }
     });
     return summaries;
 }

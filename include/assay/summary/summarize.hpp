@@ -6,13 +6,13 @@
 #include <cstdint>
 #include <ostream>
 #include <string>
-#include <tuple>
 
+#include <assay/adapt/xtensor.hpp>
+#include <assay/core/any_view.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/complex.hpp>
 #include <assay/core/float_mode.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/core/tensor.hpp>
 #include <assay/core/text.hpp>
 #include <assay/rules/summary/digest.hpp>
 #include <assay/rules/summary/statistics.hpp>
@@ -37,7 +37,7 @@ struct summary {
     [[nodiscard]] std::uint64_t finite() const { return count - nan - pos_inf - neg_inf; }
 
     /// One line, without a line break at its end.
-    [[nodiscard]] std::string to_string() const {
+    [[nodiscard, gnu::noinline]] std::string to_string() const {
         using detail::joined;
         using detail::text_of;
         std::string text = detail::counted(count, "value");
@@ -55,8 +55,10 @@ struct summary {
     /// The summary of both sets of values together.
     summary& operator+=(const summary& other) {
         if (finite() == 0) {
-            std::tie(min, max, mean, stddev) =
-                std::tie(other.min, other.max, other.mean, other.stddev);
+            min = other.min;
+            max = other.max;
+            mean = other.mean;
+            stddev = other.stddev;
         } else if (other.finite() > 0) {
             detail::in_standard_mode([&] {
                 const auto both = static_cast<double>(finite() + other.finite());
@@ -113,14 +115,20 @@ summary summary_of(const statistics<T>& total) {
                    .neg_inf = range.neg_inf,
                    .zeros = total.zeros};
     if (range.finite > 0) {
-        // A step of none turns -0 into +0.
-        result.min = step_float(to_double(range.min), 0);
-        result.max = step_float(to_double(range.max), 0);
+        result.min = without_negative_zero(to_double(range.min));
+        result.max = without_negative_zero(to_double(range.max));
         // Rounding must not carry either past what the range allows, nor to infinity.
         result.mean = std::clamp(total.spread.mean(), result.min, result.max);
         result.stddev = std::min(total.spread.stddev(), std::max(-result.min, result.max));
     }
     return result;
+}
+
+/// Summarises stored elements. All tensor types with one element type share this code.
+template <class Backend, class Stored>
+summary summarize_memory(const Backend& exec, const strided<Stored>& x) {
+    return in_standard_mode(
+        [&] { return summary_of(compute_statistics(exec, as_reals(x).in_memory_order())); });
 }
 
 }  // namespace detail
@@ -130,14 +138,25 @@ summary summary_of(const statistics<T>& total) {
 template <backend Backend, readable_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
     detail::check_side<Backend, X>();
-    return detail::in_standard_mode([&] {
-        detail::statistics<detail::part_t<element_t<X>>> total;
-        detail::for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
-            total += compute_statistics(exec, piece.in_memory_order());
-            return true;
+    if constexpr (detail::stored_tensor<X>) {
+        return detail::summarize_memory(exec, detail::memory_of(x));
+    } else {
+        return detail::in_standard_mode([&] {
+            detail::statistics<detail::part_t<element_t<X>>> total;
+            detail::for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+                total += compute_statistics(exec, detail::as_reals(piece));
+                return true;
+            });
+            return detail::summary_of(total);
         });
-        return detail::summary_of(total);
-    });
+    }
+}
+
+/// Does the same for an `any_view`, or for a type whose adapter returns one.
+template <backend Backend, untyped_tensor X>
+[[nodiscard]] summary summarize(const Backend& exec, const X& x) {
+    return detail::any_view_of(x).visit(
+        [&](const auto& typed) { return assay::summarize(exec, typed); });
 }
 
 }  // namespace assay

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include <assay/backend/device/sample/fill_block.hpp>
-#include <assay/core/output.hpp>
+#include <assay/core/writable.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 

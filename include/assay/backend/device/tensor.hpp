@@ -2,13 +2,15 @@
 
 // The device's tensors.
 
+#include <array>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include <thrust/device_vector.h>
 
+#include <assay/adapt/result.hpp>
 #include <assay/backend/device/runtime/elements.hpp>
-#include <assay/core/output.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/core/view.hpp>
 
@@ -101,12 +103,45 @@ template <device_address Pointer>
 
 namespace detail {
 
+/// What the kinds of tensor on the device have in common. Their `data()` is a thrust::device_ptr.
 template <class T>
-inline constexpr bool is_device_tensor<device_tensor<T>> = true;
+struct device_traits {
+    using value_type = std::remove_cv_t<T>;
+    static constexpr bool is_stored = true;
+    static constexpr bool is_on_device = true;
+
+    static auto* first(auto&& x) { return x.data().get(); }
+};
+
 template <class T>
-inline constexpr bool is_device_tensor<device_tensor_view<T>> = true;
+struct tensor_traits<device_tensor<T>> : device_traits<T> {
+    static const extents& shape(const device_tensor<T>& x) { return x.shape(); }
+};
+
+template <class T>
+struct tensor_traits<device_tensor_view<T>> : device_traits<T> {
+    static constexpr bool is_borrowed = true;
+
+    static const extents& shape(const device_tensor_view<T>& x) { return x.shape(); }
+    static const extents& strides(const device_tensor_view<T>& x) { return x.strides(); }
+};
+
 template <class T, class Allocator>
-inline constexpr bool is_device_tensor<thrust::device_vector<T, Allocator>> = true;
+struct tensor_traits<thrust::device_vector<T, Allocator>> : device_traits<T> {
+    static std::array<std::size_t, 1> shape(const thrust::device_vector<T, Allocator>& x) {
+        return {x.size()};
+    }
+};
+
+template <>
+struct device_views<device> {
+    template <class T>
+    static device_tensor_view<T> of(const tensor_view<T>& layout) {
+        return device_tensor_view<T>{layout};
+    }
+
+    static int gpu_number() { return current_device(); }
+};
 
 template <>
 struct results_of<device> {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include <assay/adapt/owned.hpp>
 #include <assay/backend/device/tensor.hpp>
-#include <assay/core/owned.hpp>
 
 namespace assay {
 namespace detail::inline ASSAY_SYSTEM {
@@ -96,7 +96,8 @@ template <device_side_tensor X>
 /// Waits for every stream, since any may still be writing `x`.
 template <device_side_tensor X>
 [[nodiscard]] xt::xarray<element_t<X>> to_host(const X& x) {
-    return to_host(x.size() > 0 ? detail::idle_device(detail::memory_of(x)) : device{}, x);
+    return to_host(detail::size_of(x) > 0 ? detail::idle_device(detail::memory_of(x)) : device{},
+                   x);
 }
 
 }  // namespace ASSAY_SYSTEM

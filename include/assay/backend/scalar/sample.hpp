@@ -4,7 +4,7 @@
 
 #include <assay/backend/scalar/tag.hpp>
 #include <assay/core/cursor.hpp>
-#include <assay/core/output.hpp>
+#include <assay/core/writable.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail {

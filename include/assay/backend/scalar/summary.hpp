@@ -33,7 +33,8 @@ statistics<T> statistics_of_block(scalar exec, std::span<const T> block) {
     if (result.range.finite == 0) {
         return result;
     }
-    const exact_t<T> origin = exact_value(*std::find_if(block.begin(), block.end(), is_finite<T>));
+    const exact_t<T> origin =
+        exact_value(*std::find_if(block.data(), block.data() + block.size(), is_finite<T>));
     const double scale = moment_scale(result.range);
     deviation_sums sums;
     for (const T& value : block) {
@@ -66,9 +67,8 @@ template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(scalar /*exec*/, const strided<T>& x) {
     run_reader<T> reader{x, {0, x.size()}, x.size()};
     for (auto run = reader.next(); !run.empty(); run = reader.next()) {
-        const auto found = std::find_if_not(run.begin(), run.end(), is_finite<T>);
-        if (found != run.end()) {
-            return reader.position() + static_cast<std::uint64_t>(found - run.begin());
+        if (const std::size_t finite = count_leading_finite(run); finite < run.size()) {
+            return reader.position() + finite;
         }
     }
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,33 +17,44 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Calls `count(index, part, slots)` on each thread with slots of its own, and adds them up. It
-/// allocates first, so a failure leaves `slots` as they were.
-template <class Count>
-void count_parts_into(std::span<std::uint64_t> slots, std::size_t parts, std::uint64_t size,
-                      const Count& count) {
-    const std::size_t stride = slots.size() + 16;  // no two threads share a cache line
-    std::vector<std::uint64_t> others((parts - 1) * stride);
-    const auto slots_of = [&](std::size_t index) {
-        return index == 0 ? slots
-                          : std::span{others}.subspan((index - 1) * stride + 8, slots.size());
-    };
-    for_each_part(parts, size,
-                  [&](std::size_t index, interval part) { count(index, part, slots_of(index)); });
-    for (std::size_t index = 1; index < parts; ++index) {
-        std::transform(slots.begin(), slots.end(), slots_of(index).begin(), slots.begin(),
-                       [](std::uint64_t a, std::uint64_t b) { return a + b; });
-    }
-}
+/// Zeroed slots for each thread but the first. No two threads share a cache line.
+class other_threads_slots {
+public:
+    other_threads_slots(std::size_t threads, std::size_t size)
+        : threads_{threads}, size_{size}, counts_((threads - 1) * (size + 2 * padding)) {}
 
+    [[nodiscard]] std::span<std::uint64_t> of(std::size_t thread) {
+        return {&counts_[(thread - 1) * (size_ + 2 * padding) + padding], size_};
+    }
+
+    void add_to(std::span<std::uint64_t> slots) {
+        for (std::size_t thread = 1; thread < threads_; ++thread) {
+            std::transform(slots.data(), slots.data() + size_, of(thread).data(), slots.data(),
+                           std::plus{});
+        }
+    }
+
+private:
+    static constexpr std::size_t padding = 64 / sizeof(std::uint64_t);
+
+    std::size_t threads_;
+    std::size_t size_;
+    std::vector<std::uint64_t> counts_;
+};
+
+/// The first thread counts in `slots`, and each other one in slots of its own, which are added at
+/// the end. All memory is allocated first, so a failure leaves `slots` as they were.
 template <class T, class Plan>
 void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std::uint64_t> slots) {
-    const std::size_t parts = count_parts(
-        exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, slots.size()));
-    const thread_counters<T> counters{parts, x.size() / parts, slots.size()};
-    count_parts_into(slots, parts, x.size(), [&](std::size_t index, interval part, auto own) {
-        counters.count(index, x, part, plan, own);
+    const std::size_t size = slots.size();
+    const std::size_t parts =
+        count_parts(exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, size));
+    const thread_counters<T> counters{parts, x.size() / parts, size};
+    other_threads_slots others{parts, size};
+    for_each_part(parts, x.size(), [&](std::size_t thread, interval part) {
+        counters.count(thread, x, part, plan, thread == 0 ? slots : others.of(thread));
     });
+    others.add_to(slots);
 }
 
 template <class T, class Plan>

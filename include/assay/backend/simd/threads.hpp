@@ -30,27 +30,52 @@ inline interval part_of(std::size_t index, std::size_t parts, std::uint64_t size
     return {start(index), index + 1 == parts ? size : start(index + 1)};
 }
 
-/// Calls `work(index, part)` for each part of [0, size), in parallel. `work` must not throw.
-template <class Work>
-void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
-    if (parts == 1) {
-        work(std::size_t{0}, interval{0, size});
-        return;
-    }
+/// Some callable `work(index, part)`, with its type forgotten.
+struct part_work {
+    const void* work;
+    void (*call)(const void* work, std::size_t index, interval part);
+};
+
+/// The only place that starts threads for `for_each_part`, so that it is compiled once.
+[[gnu::noinline]] inline void run_parts(std::size_t parts, std::uint64_t size, part_work work) {
     const callers_mode_scope starting_threads;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(static_cast<int>(parts)) schedule(static)
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
-        in_standard_mode([&] { work(index, part_of(index, parts, size)); });
+        in_standard_mode([&] { work.call(work.work, index, part_of(index, parts, size)); });
     }
 }
 
-/// The sum of `work(part)`. Parts are added in order, so the same call always rounds the same way.
+/// One copy of the work serves a lone thread and several.
+template <class Work>
+[[gnu::noinline]] void do_part(const void* work, std::size_t index, interval part) {
+    (*static_cast<const Work*>(work))(index, part);
+}
+
+/// Calls `work(index, part)` for each part of [0, size), in parallel. `work` must not throw.
+template <class Work>
+void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
+    if (parts == 1) {
+        do_part<Work>(&work, 0, {0, size});
+    } else {
+        run_parts(parts, size, {&work, do_part<Work>});
+    }
+}
+
+/// Adds in a call of its own, which the optimiser cannot move past a change of floating-point mode.
+template <class Result>
+[[gnu::noinline]] void add_apart(Result& total, const Result& more) {
+    asm volatile("" ::: "memory");
+    total += more;
+}
+
+/// Returns the sum of `work(part)`. The parts are added in order, so the same call always rounds
+/// in the same way. It allocates nothing.
 template <class Result, class Work>
 Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
     if (parts == 1) {
-        return work(interval{0, size});
+        return call_apart(work, interval{0, size});
     }
     Result total{};
     const callers_mode_scope starting_threads;
@@ -58,11 +83,12 @@ Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
 #pragma omp parallel for ordered num_threads(static_cast<int>(parts)) schedule(static, 1)
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
-        const Result sum = in_standard_mode([&] { return work(part_of(index, parts, size)); });
+        const standard_mode_scope scope;
+        const Result sum = call_apart(work, part_of(index, parts, size));
 #ifdef _OPENMP
 #pragma omp ordered
 #endif
-        in_standard_mode([&] { total += sum; });
+        add_apart(total, sum);
     }
     return total;
 }

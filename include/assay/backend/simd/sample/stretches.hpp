@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include <assay/core/cursor.hpp>
-#include <assay/core/output.hpp>
 #include <assay/core/runs.hpp>
+#include <assay/core/writable.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {

@@ -43,6 +43,16 @@ auto nonfinite_lanes(const batch<word_t<T>>& bits) {
     return as<T>((as<typename field::value_type>(bits) & all_ones) >> 1) == as<T>(all_ones >> 1);
 }
 
+template <class V>
+V least_lane(const batch<V>& x) {
+    return fold_lanes(x, [](auto a, auto b) { return a < b ? a : b; });
+}
+
+template <class V>
+V greatest_lane(const batch<V>& x) {
+    return fold_lanes(x, [](auto a, auto b) { return a > b ? a : b; });
+}
+
 enum class scan_for : std::uint8_t {
     range,
     /// Replaces what is not positive too.
@@ -72,15 +82,9 @@ public:
         add_half<1>(load_bits(values + lane_count));
     }
 
-    [[nodiscard]] key_for<T> least() const {
-        return fold_lanes(xsimd::min(least_[0], least_[1]),
-                          [](auto a, auto b) { return a < b ? a : b; });
-    }
+    [[nodiscard]] key_for<T> least() const { return least_lane(xsimd::min(least_[0], least_[1])); }
 
-    [[nodiscard]] key_for<T> most() const {
-        return fold_lanes(xsimd::max(most_[0], most_[1]),
-                          [](auto a, auto b) { return a > b ? a : b; });
-    }
+    [[nodiscard]] key_for<T> most() const { return greatest_lane(xsimd::max(most_[0], most_[1])); }
 
     [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }
     /// Includes stand-ins for the origin if that is zero.
@@ -184,11 +188,13 @@ template <scan_for goal, class T>
     constexpr std::size_t group = 2 * lane_count;
     statistics<T> result;
     value_range<T>& range = result.range;
-    const auto counts = [abs](const T& x) {
-        return goal == scan_for::positive_range ? is_positive(x, abs) : is_finite(x);
-    };
-    if (const auto origin = std::find_if(block.begin(), block.end(), counts);
-        origin != block.end()) {
+    const T* origin = block.data();
+    const T* const end = origin + block.size();
+    while (origin != end &&
+           !(goal == scan_for::positive_range ? is_positive(*origin, abs) : is_finite(*origin))) {
+        ++origin;
+    }
+    if (origin != end) {
         block_scan<T, goal> scan{*origin, abs, scale};
         for_each_group<group, wants_moments(goal)>(block, *origin,
                                                    [&](const T* values) { scan.add(values); });

@@ -50,8 +50,7 @@ void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& e
     for (auto run = reader.next(); !run.empty() && reader.position() < earliest;
          run = reader.next()) {
         if (has_nonfinite(run)) {
-            const auto at = std::find_if_not(run.begin(), run.end(), is_finite<T>) - run.begin();
-            const std::uint64_t position = reader.position() + static_cast<std::uint64_t>(at);
+            const std::uint64_t position = reader.position() + count_leading_finite(run);
             std::uint64_t known = earliest;
             while (position < known && !earliest.compare_exchange_weak(known, position)) {
             }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -14,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include <assay/core/runs.hpp>
-#include <assay/core/tensor.hpp>
+#include <assay/adapt/xtensor.hpp>
+#include <assay/core/any_view.hpp>
 
 namespace assay::detail {
 
@@ -34,21 +35,23 @@ inline constexpr bool is_optional<std::optional<Value>> = true;
 /// Whether `X` refers to memory of another's, or holds something that does.
 template <class X>
 consteval bool borrows() {
-    if constexpr (xtensor_expression<X>) {
-        return !xtensor_container<X>;
-    } else if constexpr (device_memory<X>) {
-        return has_strides<X>;
+    if constexpr (adapted<X>) {
+        return requires(const X& x) { tensor_adapter<X>::copy(x); };
+    } else if constexpr (has_tensor_traits<X>) {
+        return requires { requires tensor_traits<X>::is_borrowed; };
     } else if constexpr (is_tuple<X>) {
         return []<std::size_t... i>(std::index_sequence<i...>) {
             return ((std::is_reference_v<std::tuple_element_t<i, X>> ||
                      borrows<std::remove_cvref_t<std::tuple_element_t<i, X>>>()) ||
                     ...);
         }(std::make_index_sequence<std::tuple_size_v<X>>{});
-    } else if constexpr (is_optional<X> || (flat_memory<X> && !std::ranges::view<X>)) {
-        return borrows<std::remove_cv_t<typename value_type_of<X>::type>>();
+    } else if constexpr (is_optional<X>) {
+        return borrows<std::remove_cv_t<typename X::value_type>>();
+    } else if constexpr (flat_memory<X> && !std::ranges::view<X>) {
+        return borrows<element_t<X>>();
     } else {
-        return is_view<X> || (std::ranges::view<X> &&
-                              (std::ranges::sized_range<X> || std::ranges::common_range<X>));
+        return is_any_view<X> || (std::ranges::view<X> &&
+                                  (std::ranges::sized_range<X> || std::ranges::common_range<X>));
     }
 }
 
@@ -57,21 +60,25 @@ consteval bool borrows() {
 template <class Value, class... Backend>
 auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
     using X = std::remove_cvref_t<Value>;
-    if constexpr (device_memory<X> && (borrows<X>() || std::is_lvalue_reference_v<Value>)) {
+    if constexpr (adapted<X> && borrows<X>()) {
+        return tensor_adapter<X>::copy(x);
+    } else if constexpr (device_memory<X> && !adapted<X> &&
+                         (borrows<X>() || std::is_lvalue_reference_v<Value>)) {
         return device_copy(memory_of(x), x, exec...);
     } else if constexpr (!borrows<X>()) {
         return std::forward<Value>(x);
     } else if constexpr (std::same_as<X, std::string_view>) {
         return std::string{x};
-    } else if constexpr (xtensor_expression<X>) {
-        return evaluated(x);
-    } else if constexpr (is_view<X>) {
-        auto copy =
-            xt::xarray<element_t<X>>::from_shape(std::span{x.shape().begin(), x.shape().end()});
-        for_each_run(memory_of(x), {0, x.size()}, x.size(), [&](auto run, std::uint64_t position) {
-            std::ranges::copy(run, copy.data() + position);
+    } else if constexpr (is_any_view<X>) {
+        return x.visit([]<class T>(const tensor_view<const T>& typed) {
+            const std::shared_ptr<T[]> values = make_buffer<T>(typed.size());  // NOLINT(*-c-arrays)
+            copy_elements(memory_of(typed), values.get());
+            return any_view{view(values.get(), typed.shape()), values};
         });
-        return copy;
+    } else if constexpr (requires { tensor_traits<X>::copy(x); }) {
+        return tensor_traits<X>::copy(x);
+    } else if constexpr (has_tensor_traits<X>) {
+        return copy_to_xarray(x);
     } else if constexpr (numeric_tensor<X>) {
         auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});
         std::ranges::copy(x, copy.data());
@@ -100,15 +107,5 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
 
 template <class Value>
 using owned_t = decltype(owned(std::declval<Value>()));
-
-/// `x` itself, unless it is a lazy expression: that may be random, so it is evaluated once.
-template <class X>
-decltype(auto) evaluated_if_lazy(const X& x) {
-    if constexpr (xtensor_expression<X> && !stored_tensor<X>) {
-        return evaluated(x);
-    } else {
-        return x;
-    }
-}
 
 }  // namespace assay::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+// Views of DLPack tensors, which PyTorch, numpy, JAX, CuPy and TVM can all export. The views do not
+// own the memory, so keep the exporter's DLManagedTensor alive while you use them.
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include <dlpack/dlpack.h>
+
+#include <assay/core/any_view.hpp>
+#include <assay/core/backend.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/view.hpp>
+
+namespace assay {
+
+namespace detail {
+
+/// Bools got their code in DLPack 0.8, and older headers have no name for it.
+inline constexpr std::uint8_t dlpack_bool_code = 6;
+
+/// DLPack's code and number of bits for each `element_type`, in their order.
+inline constexpr std::array<std::array<std::uint8_t, 2>, element_type_names.size()> dlpack_types{
+    {{dlpack_bool_code, 8},
+     {kDLInt, 8},
+     {kDLInt, 16},
+     {kDLInt, 32},
+     {kDLInt, 64},
+     {kDLUInt, 8},
+     {kDLUInt, 16},
+     {kDLUInt, 32},
+     {kDLUInt, 64},
+     {kDLFloat, 16},
+     {kDLBfloat, 16},
+     {kDLFloat, 32},
+     {kDLFloat, 64},
+     {kDLComplex, 64},
+     {kDLComplex, 128}}};
+
+inline element_type dlpack_element_type(const DLDataType& type) {
+    if (type.lanes != 1) {
+        fail("from_dlpack: dtype.lanes is ", type.lanes, ", but must be 1");
+    }
+    for (std::size_t i = 0; i < dlpack_types.size(); ++i) {
+        if (dlpack_types[i][0] == type.code && dlpack_types[i][1] == type.bits) {
+            return static_cast<element_type>(i);
+        }
+    }
+    fail("from_dlpack: dtype has the code ", type.code, " and ", type.bits,
+         " bits, which is not a type that assay reads");
+}
+
+/// Pinned memory is the host's. Managed memory can be read from either side.
+inline void check_dlpack_device(const DLDevice& device, bool on_device) {
+    // An exporter may be newer than the header, and name a device that the enumeration lacks.
+    std::int32_t type = 0;
+    static_assert(sizeof type == sizeof device.device_type);
+    std::memcpy(&type, &device.device_type, sizeof type);
+    if (type == kDLCUDAManaged) {
+        return;
+    }
+    if (on_device && type != kDLCUDA) {
+        fail("from_dlpack: device.device_type is ", type,
+             ", but the device backend needs CUDA memory (2)");
+    }
+    if (!on_device && type != kDLCPU && type != kDLCUDAHost && type != kDLROCMHost) {
+        fail("from_dlpack: device.device_type is ", type, ", but host memory (1) is needed",
+             type == kDLCUDA ? "; for CUDA memory, call from_dlpack<T>(assay::device{}, tensor)"
+                             : "");
+    }
+}
+
+/// Returns the tensor's layout as a view, without touching its memory. T has been checked.
+template <class T>
+tensor_view<T> dlpack_layout(const DLTensor& tensor) {
+    if (tensor.ndim < 0 || tensor.ndim > int{max_rank}) {
+        fail("from_dlpack: ndim is ", tensor.ndim, ", but must be from 0 to ", max_rank);
+    }
+    if (tensor.ndim > 0 && tensor.shape == nullptr) {
+        fail("from_dlpack: shape is null, but ndim is ", tensor.ndim);
+    }
+    const auto rank = static_cast<std::size_t>(tensor.ndim);
+    const extents shape = std::span{tensor.shape, rank};
+    void* const first = tensor.data == nullptr
+                            ? nullptr
+                            : static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
+    if (size_of_shape(shape) > 0 && std::bit_cast<std::uintptr_t>(first) % alignof(T) != 0) {
+        fail("from_dlpack: data plus the byte_offset of ", tensor.byte_offset,
+             " is not a multiple of ", alignof(T), ", as elements of this type need");
+    }
+    return tensor.strides == nullptr
+               ? view(static_cast<T*>(first), shape)
+               : view(static_cast<T*>(first), shape, std::span{tensor.strides, rank});
+}
+
+}  // namespace detail
+
+/// Returns a view of a DLPack tensor in host memory, whatever its element type. Throws `error` if
+/// it is on another device, if `lanes` is not 1, if assay cannot read its type, or if its address
+/// is not aligned for that type.
+[[nodiscard]] inline any_view from_dlpack(const DLTensor& tensor) {
+    detail::check_dlpack_device(tensor.device, false);
+    return detail::with_element_type(
+        detail::dlpack_element_type(tensor.dtype),
+        [&]<class T>(std::type_identity<T>) { return any_view{detail::dlpack_layout<T>(tensor)}; });
+}
+
+/// Returns a view of a DLPack tensor for `exec` to read, or to write unless T is const: an
+/// `assay::view` for a host backend, and a `device_view` for the device. Throws `error` as the
+/// other form does, and also if the memory is not on the side and the GPU of `exec`, or if the
+/// elements are not of type T.
+template <class T, backend Backend>
+    requires readable_element<std::remove_const_t<T>>
+[[nodiscard]] auto from_dlpack([[maybe_unused]] const Backend& exec, const DLTensor& tensor) {
+    detail::check_dlpack_device(tensor.device, detail::is_device_backend<Backend>);
+    constexpr detail::element_type wanted = detail::element_type_of<std::remove_const_t<T>>();
+    if (const auto given = detail::dlpack_element_type(tensor.dtype); given != wanted) {
+        detail::fail("from_dlpack: the elements are ", detail::name_of(given), ", but ",
+                     detail::name_of(wanted), " was asked for");
+    }
+    if constexpr (detail::is_device_backend<Backend>) {
+        if (const int current = detail::device_views<Backend>::gpu_number();
+            tensor.device.device_type == kDLCUDA && tensor.device.device_id != current) {
+            detail::fail("from_dlpack: device.device_id is ", tensor.device.device_id,
+                         ", but the current GPU is ", current);
+        }
+        return detail::device_views<Backend>::of(detail::dlpack_layout<T>(tensor));
+    } else {
+        return detail::dlpack_layout<T>(tensor);
+    }
+}
+
+}  // namespace assay

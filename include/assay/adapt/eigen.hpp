@@ -1,0 +1,113 @@
+#pragma once
+
+// Makes tensors of Eigen's dense matrices, arrays and expressions. It needs Eigen 3.4 or later.
+
+#include <Eigen/Core>
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include <assay/core/tensor_adapter.hpp>
+#include <assay/core/tensor_traits.hpp>
+#include <assay/core/view.hpp>
+
+namespace assay {
+
+namespace detail {
+
+template <class Derived>
+void is_eigen_dense(const Eigen::DenseBase<Derived>*);
+
+/// A dense Eigen object or expression, or a class derived from one.
+template <class X>
+concept eigen_dense = requires(const X* x) { detail::is_eigen_dense(x); };
+
+/// One whose coefficients lie in memory at even strides: a matrix, an array, a map or a `Ref`, or a
+/// block, transpose or diagonal of one.
+template <class X>
+concept eigen_stored = eigen_dense<X> && (X::Flags & Eigen::DirectAccessBit) != 0 &&
+                       requires(const X& x) { x.data(); };
+
+/// A type that is a vector at compile time has one axis. Any other has two, even with one column.
+template <class X>
+extents eigen_shape(const X& x) {
+    return X::IsVectorAtCompileTime ? extents{x.size()} : extents{x.rows(), x.cols()};
+}
+
+/// Any other expression is lazy. Eigen evaluates it in one go, since a product is slow to compute
+/// one coefficient at a time.
+template <class X>
+    requires(eigen_dense<X> && !eigen_stored<X>)
+struct tensor_traits<X> {
+    using value_type = typename X::Scalar;
+    static constexpr bool is_stored = false;
+    static constexpr bool is_borrowed = true;
+
+    /// Holds the evaluated expression, and steps through it in row-major order.
+    struct iterator {
+        typename X::PlainObject values;
+        Eigen::Index row = 0;
+        Eigen::Index column = 0;
+
+        const value_type& operator*() const { return values(row, column); }
+
+        iterator& operator++() {
+            if (++column == values.cols()) {
+                column = 0;
+                ++row;
+            }
+            return *this;
+        }
+    };
+
+    static extents shape(const X& x) { return eigen_shape(x); }
+    static iterator begin(const X& x) { return {evaluated(x)}; }
+    static typename X::PlainObject evaluated(const X& x) { return x; }
+    static typename X::PlainObject copy(const X& x) { return x; }
+};
+
+}  // namespace detail
+
+/// Makes a tensor of an Eigen matrix, array, map, block or transpose, with no copy. Its shape is
+/// (rows, cols), or (size) for a type that is a vector at compile time, and positions are row-major
+/// whatever the storage order. It can be an output wherever Eigen would let you assign to it.
+template <detail::eigen_stored X>
+struct tensor_adapter<X> {
+    /// Returns a view of the same coefficients.
+    template <class Self>
+    static auto view(Self& x) {
+        constexpr bool is_lvalue = (X::Flags & Eigen::LvalueBit) != 0 && !std::is_const_v<Self>;
+        const auto data = [&] {
+            if constexpr (is_lvalue) {
+                return x.data();
+            } else {
+                return static_cast<const typename X::Scalar*>(std::as_const(x).data());
+            }
+        }();
+        if constexpr (X::IsVectorAtCompileTime) {
+            return assay::view(data, {x.size()}, {x.innerStride()});
+        } else {
+            return assay::view(data, {x.rows(), x.cols()}, {x.rowStride(), x.colStride()});
+        }
+    }
+
+    /// Returns a matrix or an array with the same coefficients. A graph keeps that in place of a
+    /// map or a block, whose memory may not last.
+    static typename X::PlainObject copy(const X& x)
+        requires(!std::derived_from<X, typename X::PlainObject>)
+    {
+        return x;
+    }
+};
+
+namespace detail {
+
+/// Eigen's 16-bit floats have the bits of assay's.
+template <>
+struct own_type<Eigen::half> : own_type<float16> {};
+template <>
+struct own_type<Eigen::bfloat16> : own_type<bfloat16> {};
+
+}  // namespace detail
+
+}  // namespace assay

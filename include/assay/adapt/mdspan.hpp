@@ -1,0 +1,62 @@
+#pragma once
+
+// Makes tensors of std::mdspan, cuda::std::mdspan, Kokkos's mdspan and any other type with their
+// members. It includes none of them.
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include <assay/adapt/xtensor.hpp>
+#include <assay/core/tensor_adapter.hpp>
+#include <assay/core/view.hpp>
+
+namespace assay {
+
+/// A type with the members of `std::mdspan`, whose layout always has strides and whose elements are
+/// plain memory. An accessor that scales or converts its elements does not count, since assay reads
+/// the memory itself.
+template <class M>
+concept strided_mdspan = requires(const M& m, typename M::rank_type axis) {
+    requires M::is_always_strided();
+    requires std::same_as<typename M::reference, typename M::element_type&>;
+    { m.data_handle() } -> std::convertible_to<typename M::element_type*>;
+    m.extent(axis);
+    m.mapping();
+    m.accessor();
+};
+
+/// Makes a tensor of an mdspan of host memory. It can be an output unless its elements are const.
+/// For an mdspan of device memory, pass its pointer, extents and strides to `assay::device_view`.
+template <strided_mdspan M>
+struct tensor_adapter<M> {
+    /// Returns a view of the same elements.
+    static tensor_view<typename M::element_type> view(const M& m) {
+        extents shape;
+        extents strides;
+        if constexpr (M::rank() > 0) {
+            for (typename M::rank_type axis = 0; axis < M::rank(); ++axis) {
+                shape.push_back(m.extent(axis));
+                strides.push_back(m.stride(axis));
+            }
+        }
+        const bool is_empty = detail::size_of_shape(shape) == 0;
+        return {is_empty ? nullptr : first(m, std::make_index_sequence<M::rank()>{}), shape,
+                strides};
+    }
+
+    /// Returns an xt::xarray with the same elements, which a graph keeps in place of the mdspan.
+    static auto copy(const M& m) { return detail::copy_to_xarray(view(m)); }
+
+private:
+    /// A layout need not put the first element at the handle, so the mapping is asked for it.
+    template <std::size_t... axes>
+    static typename M::element_type* first(const M& m, std::index_sequence<axes...> /*all*/) {
+        const auto offset = m.mapping()(static_cast<typename M::index_type>(0 * axes)...);
+        return std::addressof(
+            m.accessor().access(m.data_handle(), static_cast<std::size_t>(offset)));
+    }
+};
+
+}  // namespace assay

@@ -1,0 +1,132 @@
+#pragma once
+
+// Makes tensors of xtensor's containers, adaptors, views and expressions. Every entry point
+// includes this, and no other header knows xtensor's header layout or its class hierarchy.
+
+#if __has_include(<xtensor/containers/xtensor.hpp>)  // 0.26 moved the headers into folders
+#include <xtensor/containers/xarray.hpp>
+#include <xtensor/containers/xtensor.hpp>
+#include <xtensor/generators/xbuilder.hpp>
+#else
+#include <xtensor/xarray.hpp>
+#include <xtensor/xbuilder.hpp>
+#include <xtensor/xtensor.hpp>
+#endif
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <assay/core/input.hpp>
+#include <assay/core/runs.hpp>
+
+namespace assay::detail {
+
+template <class E>
+concept xtensor_expression = xt::is_xexpression<E>::value;
+
+template <class E>
+concept has_strided_data = requires(const E& e) {
+    { e.data() } -> std::convertible_to<const typename E::value_type*>;
+    e.data_offset();
+    e.strides();
+};
+
+/// Whether data(), data_offset() and strides() locate every element. A functor view, such as the
+/// real part of a complex array, offers all three in the units of the array beneath it.
+template <class E>
+consteval bool xtensor_is_stored() {
+    if constexpr (requires { typename E::functor_type; }) {
+        return false;
+    } else if constexpr (requires(const E& e) { e.expression(); }) {
+        using beneath = std::remove_cvref_t<decltype(std::declval<const E&>().expression())>;
+        if constexpr (xtensor_is_stored<beneath>()) {
+            return has_strided_data<E>;
+        }
+        return false;
+    } else if constexpr (has_strided_data<E>) {
+        // An adaptor declares data() even over iterators, as xt::flatten's does.
+        return requires(const typename E::storage_type& storage) {
+            { storage.data() } -> std::convertible_to<const typename E::value_type*>;
+        };
+    }
+    return false;
+}
+
+template <class S, xt::layout_type L, class Shape, class Tag>
+void owns_elements(const xt::xarray_container<S, L, Shape, Tag>*);
+template <class S, std::size_t rank, xt::layout_type L, class Tag>
+void owns_elements(const xt::xtensor_container<S, rank, L, Tag>*);
+template <class T, class Shape, xt::layout_type L, bool sharable, class Tag>
+void owns_elements(const xt::xfixed_container<T, Shape, L, sharable, Tag>*);
+
+template <class E>
+concept xtensor_container = requires(const E* e) { detail::owns_elements(e); };
+
+/// What the stored and the lazy kinds of xtensor have in common.
+template <class E>
+struct xtensor_traits {
+    using value_type = typename E::value_type;
+    static constexpr bool is_borrowed = !xtensor_container<E>;
+
+    static decltype(auto) shape(const E& e) { return e.shape(); }
+
+    /// Returns a container with the elements of `e`, and of its rank if that is a constant.
+    static auto copy(const E& e) {
+        using T = std::remove_cv_t<value_type>;
+        if constexpr (requires { sizeof(std::tuple_size<typename E::shape_type>); }) {
+            return xt::xtensor<T, std::tuple_size_v<typename E::shape_type>>(e);
+        } else {
+            return xt::xarray<T>(e);
+        }
+    }
+};
+
+template <xtensor_expression E>
+    requires(xtensor_is_stored<E>())
+struct tensor_traits<E> : xtensor_traits<E> {
+    static constexpr bool is_stored = true;
+
+    static decltype(auto) strides(const E& e) { return e.strides(); }
+
+    /// A view of a const container hands out const elements, though its `data()` may not say so.
+    template <class Self>
+    static auto* first(Self& e) {
+        using T = std::remove_cv_t<typename E::value_type>;
+        const T* const address =
+            e.size() == 0 ? nullptr : std::as_const(e).data() + e.data_offset();
+        if constexpr (std::is_const_v<Self>) {
+            return address;
+        } else if constexpr (std::same_as<decltype(*e.begin()), T&>) {
+            return const_cast<T*>(address);
+        } else {
+            return address;
+        }
+    }
+};
+
+template <xtensor_expression E>
+    requires(!xtensor_is_stored<E>())
+struct tensor_traits<E> : xtensor_traits<E> {
+    static constexpr bool is_stored = false;
+
+    static auto begin(E& e) { return e.template begin<xt::layout_type::row_major>(); }
+    static auto begin(const E& e) { return e.template cbegin<xt::layout_type::row_major>(); }
+    static auto evaluated(const E& e) { return xtensor_traits<E>::copy(e); }
+};
+
+/// Returns a row-major copy of a stored tensor on the host.
+template <stored_tensor X>
+xt::xarray<element_t<X>> copy_to_xarray(const X& x) {
+    const extents shape = shape_of(x);
+    auto copy = xt::xarray<element_t<X>>::from_shape(std::span{shape.begin(), shape.end()});
+    copy_elements(memory_of(x), copy.data());
+    return copy;
+}
+
+}  // namespace assay::detail

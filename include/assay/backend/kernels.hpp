@@ -1,0 +1,225 @@
+#pragma once
+
+// Everything that a backend must supply: one overload of each kernel below, whose first parameter
+// is the backend's tag. backend/scalar/ has the plainest form of each.
+//
+// A call passes three layers. The entry point checks the arguments and finds their memory. It then
+// calls the backend's overload, which splits the work among threads or launches. That calls the
+// loops that do the work. Entry points find the overloads by argument-dependent lookup, so an
+// overload goes in `assay::detail` or in the namespace of its tag, and no entry point includes a
+// backend.
+//
+// These rules hold for all kernels:
+// - The arguments have been checked. A tensor may be empty, and may have any strides.
+// - The results have the same bits as the scalar backend's, except where a contract says otherwise.
+// - A kernel that computes with floats is called in the standard floating-point mode, and must put
+//   any thread that it starts in that mode too. See core/float_mode.hpp.
+// - Gathers copy bits, so their elements can be of any trivially copyable type. Their indices are
+//   signed integers of 32 or 64 bits, and their outputs do not overlap their inputs.
+// - A device backend gets pointers to `on_device<T>`, and returns results on the host. Where it
+//   returns nothing to the host, it may return before the work is done.
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <assay/core/backend.hpp>
+#include <assay/core/channels.hpp>
+#include <assay/core/side.hpp>
+#include <assay/core/writable.hpp>
+#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/histogram/bin_plan.hpp>
+#include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/rules/sample/draws.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/summary/bad_values.hpp>
+#include <assay/rules/summary/statistics.hpp>
+#include <assay/rules/summary/value_range.hpp>
+
+namespace assay::detail {
+
+/// The types with which the concepts below try each kernel. A backend that has a kernel for these
+/// must have it for every element type and index type.
+template <class Backend>
+using stored_float = stored_on_t<Backend, float>;
+template <class Backend>
+using stored_index = stored_on_t<Backend, std::int32_t>;
+
+// Sampling.
+
+/// Gives element i of `out`, in row-major order, the sample `plan.value_at(first + i)`. An output
+/// may come in several pieces, and `first` is the flat index at which this one starts. The plan's
+/// draw is any of those in rules/sample/draws.hpp. A host backend allocates nothing.
+template <class Backend>
+concept has_fill_samples = requires(const Backend& exec, const output<stored_float<Backend>>& out,
+                                    std::uint64_t first, const fill_plan<real_draw<float>>& plan) {
+    { fill_samples(exec, out, first, plan) } -> std::same_as<void>;
+};
+
+// Histograms.
+
+/// Adds 1 to `slots[plan.slot_of(value)]` for each value of `x`, in any order. The plan is a
+/// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. The caller
+/// has checked that no count can wrap. If this throws, the slots are as they were.
+template <class Backend>
+concept has_count_slots =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x,
+             const bin_plan<float, linear>& plan, std::span<std::uint64_t> slots) {
+        { count_slots(exec, x, plan, slots) } -> std::same_as<void>;
+    };
+
+/// Does what `count_slots` does for each channel, with the plan and the slots of the same index.
+/// The channels may differ in their numbers of slots.
+template <class Backend>
+concept has_count_slots_per_channel =
+    requires(const Backend& exec, const channels<stored_float<Backend>>& x,
+             const std::vector<channel_counts<bin_plan<float, linear>>>& targets) {
+        { count_slots_per_channel(exec, x, targets) } -> std::same_as<void>;
+    };
+
+// Summaries.
+
+/// Returns what `value_range::add` gives for all values of `x` under the filter. Backends may
+/// differ in the sign of a bound that is zero.
+template <class Backend>
+concept has_find_value_range =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x, range_filter filter) {
+        { find_value_range(exec, x, filter) } -> std::same_as<value_range<float>>;
+    };
+
+/// Returns what `find_value_range` does for each channel.
+template <class Backend>
+concept has_find_value_range_per_channel =
+    requires(const Backend& exec, const channels<stored_float<Backend>>& x, range_filter filter) {
+        {
+            find_value_range_per_channel(exec, x, filter)
+        } -> std::same_as<std::vector<value_range<float>>>;
+    };
+
+/// Returns the range, the number of zeros and the moments of `x`. The moments need to agree with
+/// those of other backends only to rounding, but must not overflow or vanish for any finite values.
+template <class Backend>
+concept has_compute_statistics =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x) {
+        { compute_statistics(exec, x) } -> std::same_as<statistics<float>>;
+    };
+
+/// Returns what `compute_statistics` does for each channel.
+template <class Backend>
+concept has_compute_statistics_per_channel =
+    requires(const Backend& exec, const channels<stored_float<Backend>>& x) {
+        { compute_statistics_per_channel(exec, x) } -> std::same_as<std::vector<statistics<float>>>;
+    };
+
+/// Returns the `digest_sum` of `x`, whose elements have the row-major positions from `position` on.
+template <class Backend>
+concept has_compute_digest =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x, std::uint64_t position) {
+        { compute_digest(exec, x, position) } -> std::same_as<std::uint64_t>;
+    };
+
+/// Returns the row-major position of the first NaN or infinity, if there is one. It is called only
+/// for floating-point types, and must not depend on the floating-point mode.
+template <class Backend>
+concept has_find_nonfinite =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x) {
+        { find_nonfinite(exec, x) } -> std::same_as<std::optional<std::uint64_t>>;
+    };
+
+/// Returns the first value in row-major order to which `rule` objects, or the kind `none`. It is
+/// called only for floating-point types, and only to word a report, so it need not be fast.
+template <class Backend>
+concept has_find_bad_value = requires(const Backend& exec, const strided<stored_float<Backend>>& x,
+                                      const bad_value_rule& rule) {
+    { find_bad_value(exec, x, rule) } -> std::same_as<bad_value>;
+};
+
+// Gathering.
+
+/// Returns the first range that is not valid for data of `data_size` values, or if all are valid,
+/// the sum of their lengths. Every other kernel that reads ranges may rely on this check.
+template <class Backend>
+concept has_validate_ranges = requires(
+    const Backend& exec, const range_table<stored_index<Backend>>& ranges, std::int64_t data_size) {
+    { validate_ranges(exec, ranges, data_size) } -> std::same_as<range_validation>;
+};
+
+/// Returns the first example whose lengths add up to more than `limit`. The lengths of all examples
+/// together fit 64 bits.
+template <class Backend>
+concept has_find_long_example = requires(
+    const Backend& exec, const range_table<stored_index<Backend>>& ranges, std::uint64_t limit) {
+    { find_long_example(exec, ranges, limit) } -> std::same_as<long_example>;
+};
+
+/// Returns the first range of `feature` that is neither empty nor `length` long.
+template <class Backend>
+concept has_find_mismatch =
+    requires(const Backend& exec, const range_table<stored_index<Backend>>& ranges,
+             std::uint64_t feature, std::int64_t length) {
+        { find_mismatch(exec, ranges, feature, length) } -> std::same_as<bad_range>;
+    };
+
+/// Writes a start and a length to `ranges` for each offset and the next. If an offset is negative
+/// or above the next, it returns the first such pair in place of a range, and `ranges` means
+/// nothing.
+template <class Backend>
+concept has_ranges_between =
+    requires(const Backend& exec, const array_view<const stored_index<Backend>, 1>& offsets,
+             stored_index<Backend>* ranges) {
+        { ranges_between(exec, offsets, ranges) } -> std::same_as<bad_range>;
+    };
+
+/// Writes to `ranges` a start and a length for each of `lengths`, so that they follow each other
+/// from 0. If one is negative or ends past the greatest index, it returns the first such range, and
+/// `ranges` means nothing.
+template <class Backend>
+concept has_ranges_end_to_end =
+    requires(const Backend& exec, const array_view<const stored_index<Backend>, 2>& lengths,
+             stored_index<Backend>* ranges) {
+        { ranges_end_to_end(exec, lengths, ranges) } -> std::same_as<bad_range>;
+    };
+
+/// Copies all ranges end to end to `plan.values`, and writes the total of each example to
+/// `plan.lengths`. It writes nothing past those.
+template <class Backend>
+concept has_gather_flat = requires(
+    const Backend& exec,
+    const flat_plan<stored_float<Backend>, stored_index<Backend>, stored_index<Backend>>& plan) {
+    { gather_flat(exec, plan) } -> std::same_as<void>;
+};
+
+/// Copies the part `plan.kept(range)` of each range to its row of `plan.values`, fills the rest of
+/// the row with `plan.fill`, and writes the range's full length to `plan.lengths`.
+template <class Backend>
+concept has_gather_padded_rows = requires(
+    const Backend& exec, const padded_plan<stored_float<Backend>, stored_index<Backend>>& plan) {
+    { gather_padded_rows(exec, plan) } -> std::same_as<void>;
+};
+
+/// Copies each range that has its feature's length to that feature's row, in the stable order of
+/// its keys if the plan has keys. Any other range gets a row of zero bytes, and adds 1 to the
+/// feature's count of `empty` or `mismatched` ranges.
+template <class Backend>
+concept has_gather_dense =
+    requires(const Backend& exec,
+             const dense_plan<stored_float<Backend>, stored_index<Backend>, no_keys>& plan) {
+        { gather_dense(exec, plan) } -> std::same_as<void>;
+    };
+
+/// A backend that has every kernel. Each backend's header ends by asserting this, and if that
+/// fails, the compiler names the `has_` concept of the kernel that is missing.
+template <class Backend>
+concept complete_backend =
+    backend<Backend> && has_fill_samples<Backend> && has_count_slots<Backend> &&
+    has_count_slots_per_channel<Backend> && has_find_value_range<Backend> &&
+    has_find_value_range_per_channel<Backend> && has_compute_statistics<Backend> &&
+    has_compute_statistics_per_channel<Backend> && has_compute_digest<Backend> &&
+    has_find_nonfinite<Backend> && has_find_bad_value<Backend> && has_validate_ranges<Backend> &&
+    has_find_long_example<Backend> && has_find_mismatch<Backend> && has_ranges_between<Backend> &&
+    has_ranges_end_to_end<Backend> && has_gather_flat<Backend> && has_gather_padded_rows<Backend> &&
+    has_gather_dense<Backend>;
+
+}  // namespace assay::detail

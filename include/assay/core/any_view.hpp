@@ -1,0 +1,138 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <assay/core/element.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/extents.hpp>
+#include <assay/core/input.hpp>
+#include <assay/core/view.hpp>
+
+namespace assay {
+
+namespace detail {
+
+/// Calls `work(std::type_identity<T>{})` with the C++ type that stands for `type`.
+template <class Work>
+decltype(auto) with_element_type(element_type type, Work&& work) {
+    using std::type_identity;
+    switch (type) {
+        case element_type::boolean: return work(type_identity<bool>{});
+        case element_type::int8: return work(type_identity<std::int8_t>{});
+        case element_type::int16: return work(type_identity<std::int16_t>{});
+        case element_type::int32: return work(type_identity<std::int32_t>{});
+        case element_type::int64: return work(type_identity<std::int64_t>{});
+        case element_type::uint8: return work(type_identity<std::uint8_t>{});
+        case element_type::uint16: return work(type_identity<std::uint16_t>{});
+        case element_type::uint32: return work(type_identity<std::uint32_t>{});
+        case element_type::uint64: return work(type_identity<std::uint64_t>{});
+        case element_type::float16: return work(type_identity<float16>{});
+        case element_type::bfloat16: return work(type_identity<bfloat16>{});
+        case element_type::float64: return work(type_identity<double>{});
+        case element_type::complex64: return work(type_identity<std::complex<float>>{});
+        case element_type::complex128: return work(type_identity<std::complex<double>>{});
+        case element_type::float32: break;
+    }
+    return work(type_identity<float>{});
+}
+
+}  // namespace detail
+
+/// A stored tensor on the host, of which an `any_view` can be made.
+template <class X>
+concept host_tensor = readable_tensor<X> && detail::stored_tensor<X> && !detail::device_memory<X>;
+
+/// A read-only view of host memory whose element type is known only at run time. The memory must
+/// outlive the view. Monitors, `summarize`, `digest` and `first_nonfinite` take one as it is; for
+/// any other call, use `as<T>()` or `visit`.
+class any_view {
+public:
+    /// Views the elements of `x` without copying them.
+    template <host_tensor X>
+    any_view(const X& x)
+        : data_{detail::traits_t<X>::first(x)},
+          type_{detail::element_type_of<element_t<X>>()},
+          shape_{detail::shape_of(x)},
+          strides_{detail::strides_of(x, shape_)} {}
+
+    /// Views the elements of `x`, and keeps `owner` alive for as long as this view or a copy of it
+    /// lives. Use it where `owner` holds the memory.
+    template <host_tensor X>
+    any_view(const X& x, std::shared_ptr<const void> owner) : any_view{x} {
+        owner_ = std::move(owner);
+    }
+
+    /// Returns numpy's name of the element type, such as "float32", or "bfloat16".
+    [[nodiscard]] std::string type() const { return std::string{detail::name_of(type_)}; }
+
+    /// Returns the extent of each axis.
+    [[nodiscard]] const extents& shape() const { return shape_; }
+
+    /// Returns the stride of each axis, in elements.
+    [[nodiscard]] const extents& strides() const { return strides_; }
+
+    /// Returns the number of elements.
+    [[nodiscard]] std::uint64_t size() const { return detail::size_of_shape(shape_); }
+
+    /// Returns a typed view of the same memory. Nothing is converted, so it throws `error` unless
+    /// the elements have the type T, or one with the same bits.
+    template <class T>
+        requires readable_element<std::remove_const_t<T>>
+    [[nodiscard]] tensor_view<const T> as() const {
+        if (constexpr auto wanted = detail::element_type_of<std::remove_const_t<T>>();
+            type_ != wanted) {
+            detail::fail("any_view: the elements are ", type(), ", but ", detail::name_of(wanted),
+                         " was asked for");
+        }
+        // The memory may have been written as another type with the same bits, such as `long long`
+        // for `long`. This keeps the optimiser from moving those writes after the reads.
+        asm volatile("" ::: "memory");
+        return {static_cast<const T*>(data_), shape_, strides_};
+    }
+
+    /// Returns `function(as<T>())` for the element type T. The function is compiled for all 15
+    /// types, `std::complex` among them, and must return the same type for each.
+    template <std::invocable<tensor_view<const float>> Function>
+    decltype(auto) visit(Function&& function) const {
+        return detail::with_element_type(
+            type_,
+            [&]<class T>(std::type_identity<T>) -> decltype(auto) { return function(as<T>()); });
+    }
+
+private:
+    const void* data_;
+    detail::element_type type_;
+    extents shape_;
+    extents strides_;
+    /// Keeps the memory alive, if this view was made to own it.
+    std::shared_ptr<const void> owner_;
+};
+
+template <>
+inline constexpr bool detail::is_any_view<any_view> = true;
+
+/// An `any_view`, or a type whose `tensor_adapter` returns one.
+template <class X>
+concept untyped_tensor = detail::is_any_view<X> ||
+                         (detail::adapted<X> && detail::is_any_view<detail::adapter_view_t<X>>);
+
+namespace detail {
+
+template <untyped_tensor X>
+any_view any_view_of(const X& x) {
+    if constexpr (adapted<X>) {
+        return tensor_adapter<X>::view(x);
+    } else {
+        return x;
+    }
+}
+
+}  // namespace detail
+
+}  // namespace assay

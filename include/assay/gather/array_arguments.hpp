@@ -1,0 +1,74 @@
+#pragma once
+
+// How a gather turns its tensors into views of a fixed rank, which kernels index by coordinates.
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include <assay/adapt/xtensor.hpp>
+#include <assay/core/array_view.hpp>
+#include <assay/core/error.hpp>
+#include <assay/core/input.hpp>
+#include <assay/core/writable.hpp>
+
+namespace assay::detail {
+
+/// `form` names the axes for the message, as in "(examples, features)".
+template <std::size_t rank, tensor X>
+void check_rank(const X& x, std::string_view call, std::string_view name, std::string_view form) {
+    if (const extents shape = shape_of(x); shape.size() != rank) {
+        fail(call, ": ", name, " has the shape ", shape_text(shape), ", but must be ", form);
+    }
+}
+
+template <tensor X>
+void check_shape(const X& x, std::string_view call, std::string_view name, const extents& needed) {
+    if (shape_of(x) != needed) {
+        fail(call, ": ", name, " has the shape ", shape_text(shape_of(x)), ", but must be ",
+             shape_text(needed));
+    }
+}
+
+/// `x` has `rank` axes, and its first element is at `data`. A lazy `x` was copied there in order.
+template <std::size_t rank, class T, tensor X>
+array_view<T, rank> array_view_at(T* data, const X& x) {
+    array_view<T, rank> result{.data = data};
+    const extents shape = shape_of(x);
+    const extents strides = strides_of(x, shape);
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        result.shape[axis] = shape[axis];
+        result.strides[axis] = strides[axis];
+    }
+    return result;
+}
+
+/// An argument that is read by coordinates: the caller's memory, or a copy of a lazy tensor.
+template <class T, std::size_t rank>
+class array_input {
+public:
+    template <tensor X>
+    array_input(const X& x, std::string_view call, std::string_view name, std::string_view form)
+        : source_{(check_rank<rank>(x, call, name, form), x)},
+          view_{array_view_at<rank>(source_.memory.data(), x)} {}
+
+    const array_view<const T, rank>& operator*() const { return view_; }
+    const array_view<const T, rank>* operator->() const { return &view_; }
+
+private:
+    stored_input<T> source_;
+    array_view<const T, rank> view_;
+};
+
+/// Memory of the caller's that a kernel can write by coordinates.
+template <class X>
+concept writable_memory = writable_tensor<X> && stored_tensor<X>;
+
+template <std::size_t rank, writable_memory X>
+array_view<stored_t<X>, rank> array_output(X& x, std::string_view call, std::string_view name,
+                                           std::string_view form) {
+    check_rank<rank>(x, call, name, form);
+    return array_view_at<rank>(output<stored_t<X>>{x, name}.data, x);
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <assay/core/float_mode.hpp>
+#include <assay/core/input.hpp>
+#include <assay/histogram/checks.hpp>
+#include <assay/rules/histogram/bin_rule.hpp>
+#include <assay/rules/histogram/cells.hpp>
+
+namespace assay::detail {
+
+/// Cells can reach past the doubles, and down to the zero that logarithmic bins leave out. Their
+/// edges stop short of that, and a last bin that was cut short is closed.
+template <streaming_spacing Spacing>
+bin_rule rule_of_cells(const cell_rule<Spacing>& cells) {
+    const cell_span& span = cells.span;
+    bin_rule rule{.abs = cells.abs};
+    if (span.size() == 0) {
+        return rule;
+    }
+    rule.edges.resize(span.size() + 1);
+    for (std::size_t i = 0; i < rule.edges.size(); ++i) {
+        rule.edges[i] = cell_start<Spacing>(span.level, int128{span.first} + i);
+    }
+    if (!is_finite(rule.edges.front()) || (std::same_as<Spacing, logarithmic> && span.first == 0)) {
+        rule.edges.front() = step_float(rule.edges.front(), 1);
+    }
+    rule.include_high = !is_finite(rule.edges.back());
+    rule.edges.back() = step_float(rule.edges.back(), rule.include_high ? -1 : 0);
+    return rule;
+}
+
+/// Everything that a `streaming_histogram` holds. The rest of the library works on this, and
+/// reaches it through `state_of(histogram)`. All element types share one grid, so it takes any of
+/// them.
+template <streaming_spacing Spacing>
+class streaming_state {
+public:
+    std::size_t most_bins;
+    /// The cells that are the bins. Change it only through `widened_to`.
+    cell_rule<Spacing> plan;
+    /// One count for each slot of the plan. The last, for strays, is 0 between calls.
+    std::vector<std::uint64_t> slots;
+    /// The sum of the slots.
+    std::uint64_t total = 0;
+
+    /// Makes an empty histogram whose bins are the cells of `span`.
+    streaming_state(std::size_t most, bool abs, const cell_span& span = {})
+        : most_bins{most}, plan{span, abs}, slots(plan.slot_count()), rule_{rule_of_cells(plan)} {}
+
+    /// Returns the edges of the cells.
+    [[nodiscard]] const bin_rule& rule() const { return rule_; }
+
+    /// Returns the cells that hold the values so far, and values of this range too.
+    template <class T>
+    [[nodiscard]] cell_span span_with(const value_range<T>& range) const {
+        if (range.finite == 0) {
+            return plan.span;
+        }
+        const cell_span own = covering(cell_of<Spacing>(round_down(range.min)),
+                                       cell_of<Spacing>(round_down(range.max)), most_bins);
+        return covering(plan.span, own, most_bins);
+    }
+
+    /// Returns a copy whose bins are the cells of `span`, which must cover the present ones.
+    [[nodiscard]] streaming_state widened_to(const cell_span& span) const {
+        streaming_state wider{most_bins, plan.abs, span};
+        wider.add_counts_of(*this);
+        return wider;
+    }
+
+    /// Adds the counts of another histogram, whose cells these must cover.
+    void add_counts_of(const streaming_state& other) {
+        const cell_span& from = other.plan.span;
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            const std::int64_t cell =
+                from.raised(from.first + static_cast<std::int64_t>(i), plan.span.level);
+            slots[static_cast<std::size_t>(cell - plan.span.first) + 1] += other.slots[i + 1];
+        }
+        slots.front() += other.slots.front();
+        slots[plan.overflow_slot()] += other.slots[other.plan.overflow_slot()];
+        slots[plan.nan_slot()] += other.slots[other.plan.nan_slot()];
+        total += other.total;
+    }
+
+    /// Takes account of `size` values that a kernel has counted in cells that were chosen for them.
+    /// Such a count leaves strays only if it was compiled to flush subnormal numbers to zero, as
+    /// with nvcc's -ftz=true. They become underflow.
+    void finish_count(std::uint64_t size) {
+        slots.front() += std::exchange(slots.back(), 0);
+        total += size;
+    }
+
+    /// Counts the values of `x`. If it throws, nothing has changed.
+    template <class Backend, class Stored>
+    void add(const Backend& exec, const strided<Stored>& x) {
+        checked_total(total, x.size());
+        in_standard_mode([&] { count(exec, x.in_memory_order()); });
+    }
+
+    /// The same for any tensor. A lazy one may throw halfway, so it is counted in a copy.
+    template <class Backend, tensor X>
+    void add(const Backend& exec, const X& x) {
+        if constexpr (stored_tensor<X>) {
+            add(exec, memory_of(x));
+        } else {
+            streaming_state sum = *this;
+            for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+                sum.add(exec, piece);
+                return true;
+            });
+            *this = std::move(sum);
+        }
+    }
+
+private:
+    /// With fewer elements than this for each slot, finding their range costs less than a second
+    /// set of slots does.
+    static constexpr std::uint64_t least_per_trial_slot = 8;
+
+    /// A batch is read twice: for its range, and to count it. But if the last batch fitted the
+    /// cells, this one probably will too, so it is first counted on trial, which reads it once.
+    template <class Backend, class Stored>
+    void count(const Backend& exec, const strided<Stored>& x) {
+        const bool is_long =
+            is_device_backend<Backend> || x.size() >= least_per_trial_slot * slots.size();
+        if (last_batch_fitted_ && is_long) {
+            std::vector<std::uint64_t> trial(slots.size());
+            count_slots(exec, x, plan, trial);
+            if (trial.back() == 0) {
+                add_counts(slots, trial);
+                total += x.size();
+                return;
+            }
+        }
+        const cell_span span = span_with(find_value_range(exec, x, plan.filter()));
+        if (span == plan.span) {
+            count_slots(exec, x, plan, slots);
+            last_batch_fitted_ = true;
+        } else {
+            streaming_state wider = widened_to(span);
+            count_slots(exec, x, wider.plan, wider.slots);
+            wider.last_batch_fitted_ = plan.span.size() == 0;
+            *this = std::move(wider);
+        }
+        finish_count(x.size());
+    }
+
+    bin_rule rule_;
+    /// It chooses how the next batch is counted, and never changes a result.
+    bool last_batch_fitted_ = false;
+};
+
+}  // namespace assay::detail
