@@ -1,5 +1,10 @@
 #pragma once
 
+// Chooses how the fast backends find the slots of a histogram with fixed edges.
+//
+// Each overload of `choose_method` returns the fastest method that is exact for the given edges.
+// Its return type lists only the methods that the spacing can use, so no other kernel is compiled.
+
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -16,10 +21,8 @@
 
 namespace assay::detail {
 
-// The quickest way to a slot that is exact for these edges. Each return type lists only what the
-// spacing can use, so that no other kernel is compiled.
-
-/// Doubles lie too close to their edges for any formula to be exact.
+/// The methods for linear bins. Doubles cannot use `exact_formula`, because some of them lie closer
+/// to an edge than the formula's rounding error.
 template <class Key>
 using linear_method =
     std::conditional_t<std::same_as<Key, double>, std::variant<linear_estimate, search_table>,
@@ -43,7 +46,8 @@ template <class Key>
 std::variant<log_estimate, fine_log_estimate, search_table> choose_method(
     std::type_identity<logarithmic> /*spacing*/, const bin_rule& rule, const cut_list<Key>& cuts) {
     const auto estimate = log_estimate::fit<Key>(rule);
-    // Often in doubt, it would wait for the cuts longer than the finer one takes.
+    // Values near an edge need a slow comparison with its cut. If 1 in 32 or more do, the
+    // double-precision estimate is faster.
     if (estimate && estimate->format.margin < estimate->format.one() / 32) {
         return *estimate;
     }
@@ -62,7 +66,7 @@ std::variant<search_table> choose_method(std::type_identity<Spacing> /*spacing*/
     return search_table::fit(rule, cuts);
 }
 
-/// A bin rule with all that kernels need to apply it to elements of type T.
+/// A bin rule, with the cuts and the method by which kernels apply it to elements of type T.
 template <element T, spacing Spacing>
 struct bin_plan {
     bin_rule rule;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The definition of a histogram with fixed edges: which counter each value goes to.
+
 #include <algorithm>
 #include <cstddef>
 #include <vector>
@@ -11,10 +13,13 @@
 
 namespace assay::detail {
 
-/// What a histogram means. Every value goes to one slot: 0 for underflow, i + 1 for bin i, then
-/// one each for overflow and NaN.
+/// Assigns every value to a slot, which is the index of one of a histogram's counters. Slot 0 is
+/// underflow, slot i + 1 is bin i, and the last two slots are overflow and NaN.
+///
+/// A bin includes its lower edge and excludes its upper one, except that `include_high` closes the
+/// last bin. With `abs`, magnitudes are counted.
 struct bin_rule {
-    /// None only in a streaming histogram that has no bins yet.
+    /// The edges, in ascending order. Only a streaming histogram with no bins yet has none.
     std::vector<double> edges{};
     bool include_high = false;
     bool abs = false;
@@ -29,6 +34,8 @@ struct bin_rule {
     [[nodiscard]] std::size_t nan_slot() const { return bins() + 2; }
     [[nodiscard]] std::size_t slot_count() const { return bins() + 3; }
 
+    /// Finds the slot by a binary search with exact comparisons. Every faster method must agree
+    /// with this one.
     template <element T>
     [[nodiscard]] std::size_t slot_of(const T& x) const {
         if (is_nan(x)) {

@@ -1,7 +1,11 @@
 #pragma once
 
-// The grids of streaming histograms. A cell is the leading digits of a double, so each level merges
-// pairs of cells of the one below, and integer shifts are all the arithmetic there is.
+// The grid on which a streaming histogram counts. The grid has levels, each of which divides the
+// doubles into numbered intervals called cells; a histogram's bins are consecutive cells of one
+// level.
+//
+// A cell's number is the leading binary digits of its values. Each level therefore merges pairs of
+// cells of the level below, and changing level needs only an integer shift.
 
 #include <algorithm>
 #include <bit>
@@ -19,12 +23,13 @@
 
 namespace assay {
 
+/// A spacing that a streaming histogram can use: `linear` or `logarithmic`.
 template <class S>
 concept streaming_spacing = std::same_as<S, linear> || std::same_as<S, logarithmic>;
 
 namespace detail {
 
-/// The cells `first` to `last` of one level. By default, none.
+/// The cells `first` to `last`, inclusive, of one level. The default span is empty.
 struct cell_span {
     int level = 0;
     std::int64_t first = 0;
@@ -36,14 +41,16 @@ struct cell_span {
         return static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first) + 1;
     }
 
-    /// The cell of the level `coarser` that holds `cell` of this one.
+    /// The number of the cell at the level `coarser` that contains `cell` of this span's level.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int64_t raised(std::int64_t cell, int coarser) const {
         return cell >> std::min(coarser - level, 63);
     }
 };
 
-/// The finest span of at most `most` cells, which is 2 or more, that holds both. A span that fits
-/// still fits one level up, so the order of joining cannot matter.
+/// The finest span of at most `most` cells that covers both spans. `most` is at least 2.
+///
+/// A span that fits still fits one level up, so the result of covering several spans does not
+/// depend on their order.
 inline cell_span covering(const cell_span& a, const cell_span& b, std::size_t most) {
     if (a.size() == 0 || b.size() == 0) {
         return a.size() == 0 ? b : a;
@@ -57,10 +64,11 @@ inline cell_span covering(const cell_span& a, const cell_span& b, std::size_t mo
     return both;
 }
 
-/// Linear cells of level 0 are as wide as the least double, 2 to this power.
+/// The least positive double is 2 to this power, which is the width of a linear cell of level 0.
 inline constexpr int least_exponent = -1074;
 
-/// The finest cell of a finite double, which under logarithmic spacing is positive.
+/// The cell that starts at `x`, at the level whose cells each hold one double there. `x` is finite,
+/// and positive under logarithmic spacing.
 template <streaming_spacing Spacing>
 ASSAY_HOST_DEVICE cell_span cell_of(double x) {
     using layout = float_layout<double>;
@@ -75,7 +83,8 @@ ASSAY_HOST_DEVICE cell_span cell_of(double x) {
     }
 }
 
-/// Where a cell begins; infinite past the ends of the doubles. It may follow the last that exists.
+/// The lower edge of a cell, which is infinite beyond the range of doubles. `cell` has 128 bits so
+/// that it can name the cell after the last one, whose start is the last upper edge.
 template <streaming_spacing Spacing>
 double cell_start(int level, int128 cell) {
     if constexpr (std::same_as<Spacing, logarithmic>) {
@@ -86,8 +95,9 @@ double cell_start(int level, int128 cell) {
     }
 }
 
-/// The slots of a `bin_rule` with a bin for each cell, and one more for strays: values that belong
-/// in a bin but lie outside the span.
+/// Assigns every value of a streaming histogram to a slot. The slots are those of a `bin_rule` with
+/// a bin for each cell of `span`, plus a last one for strays. A stray is a value that should go in
+/// a bin but lies outside the span, so the span must grow before it can be counted.
 template <streaming_spacing Spacing>
 struct cell_rule {
     cell_span span{};
@@ -98,12 +108,13 @@ struct cell_rule {
     [[nodiscard]] ASSAY_HOST_DEVICE std::size_t stray_slot() const { return span.size() + 3; }
     [[nodiscard]] std::size_t slot_count() const { return span.size() + 4; }
 
-    /// Which values belong in a bin.
+    /// Selects the values that go in a bin, and so decide the span.
     [[nodiscard]] ASSAY_HOST_DEVICE range_filter filter() const {
         return {.abs = abs, .positive = std::same_as<Spacing, logarithmic>};
     }
 
-    /// Edges are doubles, so a 64-bit integer shares its cell with the double below it.
+    /// A 64-bit integer that no double equals is rounded down. Edges are doubles, so that never
+    /// moves it to another cell.
     template <element T>
     [[nodiscard]] ASSAY_HOST_DEVICE std::size_t slot_of(const T& x) const {
         if (!is_finite(x)) {

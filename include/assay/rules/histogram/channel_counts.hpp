@@ -1,11 +1,13 @@
 #pragma once
 
+// The destination of one channel's counts, as histogram kernels receive it.
+
 #include <cstdint>
 #include <span>
 
 namespace assay::detail {
 
-/// Where one channel's values are counted, and how: by a `bin_plan` or a `cell_rule`.
+/// The counters of one channel, and the `bin_plan` or `cell_rule` that assigns values to them.
 template <class Plan>
 struct channel_counts {
     const Plan* plan = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
-// A bin rule restated in the element's own type, where one vector compare is exact.
+// Restates a bin rule's edges in the type of the elements, so that one vector comparison decides
+// exactly on which side of an edge an element lies.
 
 #include <algorithm>
 #include <bit>
@@ -19,29 +20,37 @@
 
 namespace assay::detail {
 
-/// Keys are ordered as the values are. A float is its own key. An integer's is a signed word: the
-/// value, or the value with its top bit flipped where it needs the whole unsigned range.
+/// The type of an element's key: the number that kernels compare in its place. Keys have the same
+/// order as the values, or as their magnitudes if the rule has `abs`.
+///
+/// A float or double is its own key, and a 16-bit float is widened to a float. An integer's key is
+/// a signed integer of 32 or 64 bits.
 template <element T>
 using key_for = std::conditional_t<real_element<T>, widened_t<T>, word_t<T>>;
 
+/// Whether keys are the values with the top bit flipped. That is needed where values or magnitudes
+/// use the whole unsigned range, so that a signed comparison still orders them.
 template <element T>
 constexpr bool keys_are_flipped(bool abs) {
     return std::integral<T> && sizeof(T) >= 4 && (std::is_unsigned_v<T> || abs);
 }
 
+/// The exact value, or magnitude, that a key stands for.
 template <class Key>
 exact_t<Key> value_of_key(Key key, bool flipped) {
     const exact_t<Key> value = exact_value(key);
     return flipped ? value - exact_value(std::numeric_limits<Key>::min()) : value;
 }
 
+/// The cuts of a bin rule. A slot's cut is the least key that belongs to that slot or a later one,
+/// so a key comes before a slot exactly if it is less than the slot's cut.
 template <class Key>
 class cut_list {
 public:
     cut_list(const bin_rule& rule, bool flipped) : cuts_(rule.edges.size() + 1), flipped_{flipped} {
         cuts_[0] = least_key();
         std::size_t slot = 1;
-        if constexpr (std::floating_point<Key>) {  // a loop with no branch, which is vectorised
+        if constexpr (std::floating_point<Key>) {  // this loop has no branch, so it is vectorised
             std::transform(rule.edges.begin(), rule.edges.end() - 1, &cuts_[1],
                            [](double edge) { return float_cut(edge, false); });
             slot = rule.overflow_slot();
@@ -55,20 +64,20 @@ public:
         cuts_.resize(slot);
     }
 
-    /// The least key that belongs to `slot` or a later one.
+    /// The cut of `slot`, which is at most `last_slot()`.
     Key operator[](std::size_t slot) const { return cuts_[slot]; }
     [[nodiscard]] const Key* data() const { return cuts_.data(); }
 
-    /// The slot of the greatest key: short of overflow where edges lie past an integer type's
-    /// range.
+    /// The slot of the greatest key. It is the overflow slot, unless some edges lie above the range
+    /// of an integer key.
     [[nodiscard]] std::size_t last_slot() const { return cuts_.size() - 1; }
 
-    /// Whether any key comes before `slot`, which is at most last_slot() + 1.
+    /// Whether any key belongs to a slot before `slot`, which is at most `last_slot() + 1`.
     [[nodiscard]] bool has_key_before(std::size_t slot) const {
         return std::floating_point<Key> || slot > last_slot() || cuts_[slot] != cuts_[0];
     }
 
-    /// The greatest such key.
+    /// The greatest key that belongs to a slot before `slot`. There must be one.
     [[nodiscard]] Key key_before(std::size_t slot) const {
         if constexpr (std::floating_point<Key>) {
             return step_float(cuts_[slot], -1);
@@ -77,7 +86,7 @@ public:
         }
     }
 
-    /// The double nearest the value of `key`: what the index formulas start from.
+    /// The double nearest the value of `key`, which is the input of the formulas for a slot.
     [[nodiscard]] double real(Key key) const { return to_double(value_of_key(key, flipped_)); }
 
 private:
@@ -91,13 +100,16 @@ private:
         }
     }
 
-    /// An edge past the type's range rounds to infinity, which is then the cut or just below it.
+    /// The least float or double at or above `edge`, or strictly above it if `closed`. An edge
+    /// beyond the type's range may convert to an infinity, which is then the cut or one step below
+    /// it.
     static Key float_cut(double edge, bool closed) {
         const auto near = static_cast<Key>(edge);
         return step_float(near, int{near < edge} | int{closed && near == edge});
     }
 
-    /// The least key at or above `edge` (above it if `closed`); false if there is none.
+    /// Sets `cut` to the least key at or above `edge`, or strictly above it if `closed`. Returns
+    /// false if there is no such key.
     bool find_cut(double edge, bool closed, Key& cut) const {
         if constexpr (std::floating_point<Key>) {
             cut = float_cut(edge, closed);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The edges of each spacing. Bounds are finite, and there are 1 to 2^24 bins.
+// Computes the bin edges of each spacing, as docs/formats.md defines them. Every function here
+// needs finite bounds and 1 to 2^24 bins.
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +19,8 @@ namespace assay::detail {
 /// The double nearest (low * (bins - i) + high * i) / bins, ties to even.
 inline double exact_linear_edge(unpacked_double low, unpacked_double high, std::int64_t i,
                                 std::int64_t bins) {
-    // The larger term fills at most 125 bits. The smaller loses digits only if it is 2^24 times
-    // smaller still, and then its sticky bit is all that the rounding needs.
+    // The larger term fills at most 125 bits. The smaller one loses digits only if it is 2^24 times
+    // smaller still, and then rounding needs only its sticky bit (see `shift_sticky`).
     const int unit = std::max(low.exponent, high.exponent) - 48;
     const int128 sum = shift_sticky(int128{low.mantissa} * (bins - i), low.exponent - unit) +
                        shift_sticky(int128{high.mantissa} * i, high.exponent - unit);
@@ -30,13 +31,14 @@ inline double exact_linear_edge(unpacked_double low, unpacked_double high, std::
     return nearest_double(sum < 0 ? -quotient : quotient, unit - shift);
 }
 
-/// Whether low * (bins - i) + high * i is exact in doubles, as for bounds with few digits. One
-/// division then rounds it rightly, unless the compiler may multiply by a reciprocal instead.
+/// Whether low * (bins - i) + high * i is exact in doubles for every i, as it is for bounds with
+/// few digits. One division then gives the correctly rounded edge. The answer is always false where
+/// the compiler might replace that division with a multiplication by the reciprocal.
 inline bool has_exact_sums([[maybe_unused]] unpacked_double low,
                            [[maybe_unused]] unpacked_double high,
                            [[maybe_unused]] std::size_t bins) {
 #if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__clang__)
-    return false;  // Clang does not tell of -freciprocal-math
+    return false;  // Clang has no macro that reveals -freciprocal-math
 #else
     int top = -1100;
     int bottom = 1100;
@@ -52,7 +54,7 @@ inline bool has_exact_sums([[maybe_unused]] unpacked_double low,
 #endif
 }
 
-/// Each edge is the double nearest its exact value. `low` may exceed `high`.
+/// Linear edges, each the double nearest its exact value. `low` may exceed `high`.
 inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, double low,
                                       double high) {
     std::vector<double> edges(bins + 1, low);
@@ -69,10 +71,11 @@ inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, doub
         return edges;
     }
 
-    // Walk in fixed point with the larger bound at 126 bits. The walk drifts by under 2^25 units,
-    // so its top word settles the rounding unless the edge is next to a tie or close to zero.
+    // Steps from edge to edge in fixed point, with the larger bound scaled to 126 bits. The error
+    // stays under 2^25 units, so the top 64 bits decide the rounding, unless the edge is near a tie
+    // or near zero. Those edges are computed exactly instead.
     const int unit = std::max(first.exponent, last.exponent) - 73;
-    const int deepest = std::min(31, unit + 127 + 1022);  // subnormals have their ties elsewhere
+    const int deepest = std::min(31, unit + 127 + 1022);  // subnormals round at another bit
     int128 position = shift_sticky(first.mantissa, first.exponent - unit);
     const int128 step = (shift_sticky(last.mantissa, last.exponent - unit) - position) / count;
     for (std::int64_t i = 1; i < count; ++i) {
@@ -88,8 +91,9 @@ inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, doub
     return edges;
 }
 
-/// low * (high / low)^(i / bins), computed to 85 bits or more and then rounded, so an edge whose
-/// exact value is a double, such as 100 between 1 and 1000, is that double. `low` is positive.
+/// Logarithmic edges, for a positive `low`. Edge i is low * (high / low)^(i / bins), computed to 85
+/// bits or more and then rounded. An edge whose exact value is a double, such as 100 between 1 and
+/// 1000, is therefore that double.
 inline std::vector<double> make_edges(logarithmic /*spacing*/, std::size_t bins, double low,
                                       double high) {
     std::vector<double> edges(bins + 1, low);
@@ -104,8 +108,9 @@ inline std::vector<double> make_edges(logarithmic /*spacing*/, std::size_t bins,
     return edges;
 }
 
-/// A user's spacing: the inverse of linear edges between the mapped bounds. A step backwards that
-/// rounding explains is flattened; a larger one is an error.
+/// The edges of a user's spacing: `inverse` of the linear edges between the mapped bounds. An edge
+/// that is out of order by a rounding error is clamped. Throws `assay::error` if it is out by more,
+/// or if the mapping gives a value that is not finite.
 template <mapped_spacing Spacing>
 std::vector<double> make_edges(const Spacing& spacing, std::size_t bins, double low, double high) {
     const double from = spacing.forward(low);
@@ -115,7 +120,7 @@ std::vector<double> make_edges(const Spacing& spacing, std::size_t bins, double 
              to, ", but both must be finite");
     }
     std::vector<double> edges = make_edges(linear{}, bins, from, to);
-    // Wide enough for a mapping that is computed in float.
+    // The slack allows for the rounding errors of a mapping that is computed in float.
     const double slack = 1e-5 * std::max(std::abs(low), std::abs(high));
     for (std::size_t i = 0; i <= bins; ++i) {
         const double previous = i == 0 ? low : edges[i - 1];

@@ -1,5 +1,7 @@
 #pragma once
 
+// The fixed-point format shared by the methods that estimate a slot and then correct it.
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -8,15 +10,19 @@
 
 namespace assay::detail {
 
-/// An estimate of a slot in fixed point that is never too low. Its whole part is the slot, unless
-/// its fraction is below `margin`: then it may be one too high, and the cut decides.
+/// Describes a 32-bit fixed-point estimate of a slot that is never too low. If the estimate's
+/// fraction is at least `margin`, its whole part is the slot. Otherwise the value is near an edge
+/// and the whole part may be one too high, so the value must be compared with that slot's cut.
 struct estimate_format {
     int fraction_bits = 0;
     std::int32_t margin = 0;
-    /// The middle of the underflow and overflow slots, where clamped values raise no doubt.
+    /// Estimates are clamped to these bounds. They are the middles of the underflow and overflow
+    /// slots, so that a clamped value does not look as if it were near an edge.
     std::int32_t least = 0;
     std::int32_t most = 0;
 
+    /// The format with the most fraction bits that keeps every estimate below 2^30. The caller sets
+    /// the margin.
     static estimate_format for_slots(std::size_t overflow_slot) {
         const auto last = static_cast<std::uint32_t>(overflow_slot);
         const int bits = std::countl_zero(last) - 2;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The method for logarithmic bins that are too narrow for the float arithmetic of `log_estimate`.
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -14,27 +16,29 @@
 
 namespace assay::detail {
 
-/// `log_estimate` in double, for bins too narrow for floats. A value is m * 2^octave with m about
-/// between the roots of 1/2 and 2, and ln(m) is 2 * (s + s^3 / 3 + ...) for s = (m - 1) / (m + 1).
+/// Estimates a logarithmic slot in double precision. A value is split into m * 2^octave, with m
+/// roughly between sqrt(1/2) and sqrt(2). Then ln(m) is the series 2 * (s + s^3 / 3 + ...), where s
+/// = (m - 1) / (m + 1), of which seven terms are used.
 struct fine_log_estimate {
-    /// The high word of the least m. There, |s| < 0.1716.
+    /// The high word of the least m, which is about sqrt(1/2). For every m, |s| < 0.1716.
     static constexpr std::int32_t root_half = 0x3fe6a09e;
 
     estimate_format format;
     double start = 0;
     double per_octave = 0;
-    /// The factor of the series.
+    /// The estimate is start + octave * per_octave + scale * (s + s^3 / 3 + ...).
     double scale = 0;
 
-    /// Nothing if the bounds are not well within the normal numbers, or bins are narrower still.
+    /// Returns nothing if a bound is near or beyond the limits of the normal doubles, or if the
+    /// bins are too narrow even for this method.
     static std::optional<fine_log_estimate> fit(const bin_rule& rule) {
         const double low = rule.edges.front();
         const double high = rule.edges.back();
         if (low < 0x1p-1020 || high > 0x1p1020 || high < low * 1.000001) {
             return std::nullopt;
         }
-        // In octaves, the series stops 7e-13 short; and each of a dozen roundings, the C library's
-        // among them, is within 3e-13, at 1020 octaves from 1.
+        // Measured in octaves, cutting off the series costs 7e-13. Each of a dozen roundings,
+        // including the C library's, costs at most 3e-13, even 1020 octaves away from 1.
         const double bins_per_octave =
             static_cast<double>(rule.bins()) / (std::log2(high) - std::log2(low));
         const double error = 1e-11 * bins_per_octave;
@@ -50,7 +54,7 @@ struct fine_log_estimate {
         return estimate;
     }
 
-    /// For one double or a vector of them. It is not clamped.
+    /// The estimate for m * 2^octave, before clamping. `Real` is a double or a vector of doubles.
     template <class Real>
     [[nodiscard]] ASSAY_HOST_DEVICE Real place(const Real& m, const Real& octave) const {
         const Real s = (m - 1.0) / (m + 1.0);
@@ -60,7 +64,8 @@ struct fine_log_estimate {
         return octave * per_octave + start + s * scale * (head + q * q * q * tail);
     }
 
-    /// Zeros and negative values read as less than the least normal number.
+    /// The clamped estimate for `x`. Zeros and negative values are treated as less than the least
+    /// normal double, so they underflow.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t at(double x) const {
         const std::int64_t bits = std::max<std::int64_t>(bits_of(x), 0);
         const std::int64_t octave = (bits - (std::int64_t{root_half} << 32)) >> 52;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Index formulas for linear bins. Each is monotone, so trying it on both sides of every edge
-// proves what it does for every value.
+// The two methods that find the slot of a linear bin by a formula. Each formula is monotone, so
+// testing it on both sides of every cut proves its result for every value.
 
 #include <algorithm>
 #include <cmath>
@@ -19,27 +19,31 @@
 
 namespace assay::detail {
 
-/// Bins per unit. Halving first keeps the width finite.
+/// The number of bins per unit of value. Halving the bounds first keeps their difference finite.
 inline double linear_scale(const bin_rule& rule) {
     return static_cast<double>(rule.bins()) / 2 / (rule.edges.back() / 2 - rule.edges.front() / 2);
 }
 
-/// More than the rounding errors of a formula and of the edges together, in bins. Adding it makes
-/// a formula err upwards only. `reach` bounds the formula's own values.
+/// An upper bound, in bins, on the rounding errors of a formula and of the edges together. A
+/// formula that adds it can err only upwards. `reach` bounds the values that the formula computes.
 inline double linear_bias(const bin_rule& rule, double reach) {
     const double largest = std::max(std::abs(rule.edges.front()), std::abs(rule.edges.back()));
     return 0x1p-51 * (reach + largest * linear_scale(rule) * 2);
 }
 
-/// A formula whose cell is the slot, apart from two edges that are compared outright.
+/// The fastest method: a `bucket_map` whose bucket is the slot. At two edges, described below, the
+/// bucket may be one too high, so kernels also compare each key with those cuts.
 struct exact_formula {
     bucket_map buckets;
-    /// Floats crowd around zero more closely than the formula resolves.
+    /// The slot whose lower edge is nearest zero. Floats lie closer together there than the formula
+    /// can resolve, so float keys are compared with this slot's cut.
     std::size_t slot_nearest_zero = 1;
-    /// The upper bound itself belongs below its edge.
+    /// Whether the upper bound belongs to the last bin. The formula puts it in the overflow slot,
+    /// so keys are then compared with that slot's cut.
     bool closed = false;
 
-    /// Nothing if some value lies within the bias below an edge, which is rare.
+    /// Returns nothing if the formula would misplace a key, which happens in the rare case that one
+    /// lies less than the bias below an edge; or if there are about 2^20 bins or more.
     template <class Key>
     static std::optional<exact_formula> fit(const bin_rule& rule, const cut_list<Key>& cuts) {
         const std::size_t overflow = rule.overflow_slot();
@@ -61,28 +65,30 @@ struct exact_formula {
     }
 
 private:
-    /// How many cuts land before their slot, and how many keys before a cut land in its slot or
-    /// later. With no branch, and compiled apart from its caller, the loop is vectorised.
+    /// Counts the cuts that the map puts before their slot, and the keys just below a cut that it
+    /// puts in the cut's slot or later. The loop has no branch and is not inlined, so it is
+    /// vectorised.
     template <std::floating_point Key>
-    [[gnu::noinline]] static std::int32_t count_faults(bucket_map bucket_count, const Key* cuts,
-                                                       std::int32_t last) {
-        std::int32_t faults = 0;
+    [[gnu::noinline]] static std::int32_t count_misplaced(bucket_map map, const Key* cuts,
+                                                          std::int32_t last) {
+        std::int32_t misplaced = 0;
         for (std::int32_t slot = 1; slot <= last; ++slot) {
-            faults += int{bucket_count.bucket(cuts[slot]) < slot} +
-                      int{bucket_count.bucket(step_float(cuts[slot], -1)) >= slot};
+            misplaced += int{map.bucket(cuts[slot]) < slot} +
+                         int{map.bucket(step_float(cuts[slot], -1)) >= slot};
         }
-        return faults;
+        return misplaced;
     }
 
-    /// A key may land one slot too high just before an edge that is compared outright.
+    /// Whether the formula places every key correctly. The key just below a cut may land one slot
+    /// too high if kernels compare with that cut anyway.
     template <std::floating_point Key>
     [[nodiscard]] bool holds(const cut_list<Key>& cuts, std::size_t overflow) const {
-        const auto excused = [&](std::size_t slot) {
+        const auto tolerated = [&](std::size_t slot) {
             return int{static_cast<std::size_t>(buckets.bucket(cuts.key_before(slot))) == slot};
         };
-        return count_faults(buckets, cuts.data(), static_cast<std::int32_t>(overflow)) ==
-               excused(slot_nearest_zero) +
-                   (closed && slot_nearest_zero != overflow ? excused(overflow) : 0);
+        return count_misplaced(buckets, cuts.data(), static_cast<std::int32_t>(overflow)) ==
+               tolerated(slot_nearest_zero) +
+                   (closed && slot_nearest_zero != overflow ? tolerated(overflow) : 0);
     }
 
     template <std::integral Key>
@@ -103,18 +109,22 @@ private:
     }
 };
 
-/// The slot in fixed point: (x + offset) * scale, clamped to [least, most] and rounded.
+/// The method for linear bins where `exact_formula` fails. It estimates the slot in fixed point, as
+/// (x + offset) * scale, clamped and rounded to an integer; see `estimate_format`.
 struct linear_estimate {
-    /// Adding this leaves the nearest integer in a double's low word.
+    /// Adding this to a small, non-negative double leaves the nearest integer in the sum's low 32
+    /// bits.
     static constexpr double rounder = 0x1p52;
 
     estimate_format format;
     double offset = 0;
     double scale = 1;
-    /// Zeros are common and often lie on an edge, so they get the middle of their slot instead.
+    /// The estimate that kernels use for zero: the middle of its slot. Zeros are common and often
+    /// lie on an edge, where each would otherwise need a comparison with the cut.
     double at_zero = 0;
 
-    /// Nothing if bins are so narrow that rounding spans a whole one.
+    /// Sets the margin by testing the formula on both sides of every cut. Returns nothing if the
+    /// bins are so narrow that rounding errors exceed half a bin, or that the formula overflows.
     template <class Key>
     static std::optional<linear_estimate> fit(const bin_rule& rule, const cut_list<Key>& cuts) {
         const std::size_t overflow = rule.overflow_slot();

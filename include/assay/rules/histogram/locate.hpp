@@ -1,7 +1,7 @@
 #pragma once
 
-// The methods of a bin plan for one element at a time. backend/simd/locators.hpp has the same steps
-// for vectors.
+// Applies the method of a `bin_plan` to one element at a time, for the device backend.
+// backend/simd/histogram/locators.hpp has the same steps for vectors.
 
 #include <algorithm>
 #include <bit>
@@ -17,7 +17,7 @@
 
 namespace assay::detail {
 
-/// A search's table is read from wherever the kernel can reach it, so it is an argument.
+/// Finds the slot of one element. It holds no pointers, so it can be copied to a device.
 template <element T>
 class element_locator {
 public:
@@ -31,6 +31,8 @@ public:
         std::visit([&](const auto& chosen) { this->take(chosen, plan.cuts); }, plan.method);
     }
 
+    /// `cuts` and `first_slots` point to copies of the plan's cuts and of its search table, in
+    /// memory that the caller can read. Only the `search_table` method reads `first_slots`.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t operator()(const T& x, const key* cuts,
                                                             const std::int32_t* first_slots) const {
         if (is_nan(x)) {
@@ -112,6 +114,7 @@ private:
         }
     }
 
+    /// Evaluates `log_estimate` for the element with the key `own` and the value `real`.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t log_at([[maybe_unused]] key own,
                                                         [[maybe_unused]] double real) const {
         constexpr int digits = log_source_fraction_bits<key>;
@@ -132,6 +135,7 @@ private:
                                                     static_cast<float>(log_.format.most)));
     }
 
+    /// Turns an estimate into the slot, reading the cut only if the estimate is near an edge.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t corrected_slot(std::int32_t estimate,
                                                                 const estimate_format& format,
                                                                 key own, const key* cuts) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The fastest method for logarithmic bins: a polynomial for log2, evaluated in float.
+
 #include <array>
 #include <cmath>
 #include <concepts>
@@ -16,30 +18,35 @@
 
 namespace assay::detail {
 
-/// The minimax polynomial for log2(1.5 + m) on [-0.5, 0.5], lowest power first, and its error.
+/// The coefficients, lowest power first, of the minimax polynomial for log2(1.5 + m) on [-0.5,
+/// 0.5]; and a bound on its error.
 inline constexpr std::array log2_polynomial{0.5849630426, 0.9618212399,  -0.3206523014,
                                             0.1417179452, -0.0703766611, 0.0439294014,
                                             -0.0256912612};
 inline constexpr double log2_polynomial_error = 1.85e-6;
 
-/// The number whose first 32 bits the estimate reads: a float itself, anything else as a double.
+/// The type whose top 32 bits the estimate reads. A float is read as it is, and any other key is
+/// first converted to double.
 template <class Key>
 using log_source_t = std::conditional_t<std::same_as<Key, float>, float, double>;
 
+/// How many of those 32 bits belong to the fraction.
 template <class Key>
 inline constexpr int log_source_fraction_bits =
     std::same_as<Key, float> ? float_layout<float>::fraction_bits : high_word_fraction_bits;
 
-/// The slot in fixed point, computed in float from a value's exponent field and its mantissa:
-/// (field - first_field) * per_octave + polynomial(mantissa - 1.5), clamped and truncated. Zeros,
-/// subnormals and negative values read as less than the least normal number.
+/// Estimates a logarithmic slot in fixed point (see `estimate_format`) from a value's exponent
+/// field and its mantissa. The estimate is (field - first_field) * per_octave + polynomial(mantissa
+/// - 1.5), computed in float, clamped and truncated. Zeros, subnormals and negative values are
+/// treated as less than the least normal number, so they underflow.
 struct log_estimate {
     estimate_format format;
     std::int32_t first_field = 0;
     float per_octave = 0;
     std::array<float, log2_polynomial.size()> polynomial{};
 
-    /// Nothing if the bounds are not normal numbers, or the bins are too narrow for floats.
+    /// Returns nothing if a bound is not a normal number of `log_source_t`, or if the bins are too
+    /// narrow for float arithmetic.
     template <class Key>
     static std::optional<log_estimate> fit(const bin_rule& rule) {
         using source = log_source_t<Key>;
@@ -48,7 +55,8 @@ struct log_estimate {
         if (low < std::numeric_limits<source>::min() || high > std::numeric_limits<source>::max()) {
             return std::nullopt;
         }
-        // The C library's log2 only steers the estimate; the error bound leaves it room.
+        // The C library's log2 may differ between systems. It affects only the estimate and never a
+        // slot, because the error bound allows for its rounding.
         const double octaves = std::log2(high) - std::log2(low);
         const auto bins = static_cast<double>(rule.bins());
         if (octaves < bins * 0x1p-20) {
@@ -74,9 +82,10 @@ struct log_estimate {
     }
 
 private:
-    /// In bins, fused or not: the polynomial, the mantissa's lost digits, and float rounding. Three
-    /// roundings (per_octave, its product, the last sum) happen at the size of the whole index, and
-    /// those of Horner's rule add up to less than eight at the size of one octave.
+    /// Bounds the estimate's error, in bins, whether or not operations are fused. The sources are
+    /// the polynomial, the mantissa's dropped digits, and float rounding. Three roundings (of
+    /// `per_octave`, its product and the last sum) are relative to the whole estimate. Those of
+    /// Horner's rule add up to less than eight roundings relative to one octave.
     static double error_bound(double bins, double scale, int fraction_bits) {
         return scale * (log2_polynomial_error + std::ldexp(1.45, -fraction_bits)) +
                0x1p-24 * (3 * bins + 10 * scale + 16);

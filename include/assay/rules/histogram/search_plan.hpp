@@ -1,5 +1,7 @@
 #pragma once
 
+// The method for any edges, used for irregular bins and wherever no formula is exact.
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -14,18 +16,20 @@
 
 namespace assay::detail {
 
-/// Works for any edges: a value's cell gives the first slot that it can be in, and a short binary
-/// search of the cuts does the rest.
+/// Finds a slot in two steps. A table, indexed by the value's bucket, gives the first slot that the
+/// value can be in. A short binary search of the cuts then finds the right one.
 struct search_table {
     bucket_map buckets;
     std::vector<std::int32_t> first_slot;
-    /// The search's first step: a power of two, or 0 if no cell holds a cut.
+    /// The first step of the binary search: a power of two, or 0 if no bucket contains a cut.
     std::int32_t first_step = 0;
 
-    /// Takes equal or geometric cells, whichever makes the search shorter.
+    /// Uses buckets of equal width or of geometrically growing width, whichever makes the search
+    /// shorter.
     template <class Key>
     static search_table fit(const bin_rule& rule, const cut_list<Key>& cuts) {
-        // Four cells a bin leave at most one cut in a cell unless the widths differ greatly.
+        // With four buckets per bin, a bucket contains at most one cut unless the bins' widths
+        // differ greatly.
         const auto bucket_count = static_cast<std::uint32_t>(std::clamp<std::size_t>(
             std::bit_ceil(4 * rule.bins()), 64, 1 << high_word_fraction_bits));
         const double low = rule.edges.front();
@@ -45,7 +49,8 @@ struct search_table {
     }
 
 private:
-    /// Cells are the leading bits of the value, or of its distance from a first edge below zero.
+    /// Makes buckets from the leading bits of the value or, if the first edge is negative, of the
+    /// value's distance from that edge.
     static bucket_map geometric_buckets(const bin_rule& rule, std::uint32_t bucket_count) {
         const double origin = std::min(rule.edges.front(), 0.0);
         const double least = *std::upper_bound(rule.edges.begin(), rule.edges.end() - 1, origin);
@@ -58,6 +63,7 @@ private:
         return buckets;
     }
 
+    /// Builds the table for these buckets. The bucket with the most cuts sets the search's length.
     template <class Key>
     static search_table over(const bucket_map& buckets, const cut_list<Key>& cuts) {
         std::vector<std::int32_t> slots(static_cast<std::size_t>(buckets.last_bucket()) + 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The spacings, which say how a histogram's edges are placed between its bounds.
+
 #include <algorithm>
 #include <concepts>
 
@@ -9,21 +11,30 @@
 
 namespace assay {
 
-/// A monotone mapping and its inverse. Bins have equal widths after `forward`.
+/// A spacing defined by a monotone function `forward` and its `inverse`, both from double to
+/// double. Bins have equal widths after `forward`, which may increase or decrease.
+///
+/// Write such a type to get a spacing of your own. A histogram's constructor throws `assay::error`
+/// if `forward` of a bound is not finite, or if `inverse` gives edges that are not finite or not in
+/// order.
 template <class S>
 concept mapped_spacing = std::copyable<S> && requires(const S& spacing, double x) {
     { spacing.forward(x) } -> std::convertible_to<double>;
     { spacing.inverse(x) } -> std::convertible_to<double>;
 };
 
-/// Bins of equal width.
+/// The spacing for bins of equal width. Each edge is the double nearest its exact value.
 struct linear {
+    /// Returns `x`.
     static double forward(double x) { return x; }
+    /// Returns `y`.
     static double inverse(double y) { return y; }
 };
 
-/// Bins of equal ratio. The mapping is log2, with the same bits under every C library.
+/// The spacing for bins whose upper and lower edges have equal ratios. The bounds must be positive.
+/// It is computed in integers, so edges have the same bits with every C library.
 struct logarithmic {
+    /// Returns log2(x). Throws `assay::error` unless `x` is positive and finite.
     static double forward(double x) {
         if (!detail::is_finite_value(x) || x <= 0) {
             detail::fail("logarithmic::forward: x is ", x, ", but must be positive and finite");
@@ -32,6 +43,8 @@ struct logarithmic {
                                       -detail::log_fraction_bits);
     }
 
+    /// Returns 2^y, which is infinity on overflow and 0 on underflow. Throws `assay::error` unless
+    /// `y` is finite.
     static double inverse(double y) {
         if (!detail::is_finite_value(y)) {
             detail::fail("logarithmic::inverse: y is ", y, ", but must be finite");
@@ -42,14 +55,16 @@ struct logarithmic {
     }
 };
 
-/// Bins between edges that the caller lists.
+/// The spacing of a histogram that is constructed from a list of edges.
 struct irregular {};
 
+/// Any spacing that a histogram accepts: a `mapped_spacing`, or `irregular`.
 template <class S>
 concept spacing = mapped_spacing<S> || std::same_as<S, irregular>;
 
 namespace detail {
 
+/// The name of a spacing in messages and in histogram files.
 template <spacing S>
 const char* spacing_name() {
     if constexpr (std::same_as<S, linear>) {

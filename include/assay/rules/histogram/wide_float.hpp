@@ -1,7 +1,7 @@
 #pragma once
 
-// Floating point in integer arithmetic. Edges are made with it, so that no compiler flag and no C
-// library can change them.
+// Floating-point arithmetic done with integers. Edges are computed with it, so that no compiler
+// flag and no C library can change them.
 
 #include <algorithm>
 #include <bit>
@@ -11,13 +11,13 @@
 
 namespace assay::detail {
 
-/// mantissa * 2^exponent, with |mantissa| in [2^52, 2^53) unless the value is zero.
+/// A double as mantissa * 2^exponent, with |mantissa| in [2^52, 2^53) unless the value is zero.
 struct unpacked_double {
     std::int64_t mantissa = 0;
     int exponent = 0;
 };
 
-/// `x` is finite.
+/// Splits a finite double into its mantissa and exponent. Subnormals are normalised.
 inline unpacked_double unpack(double x) {
     using layout = float_layout<double>;
     const std::int64_t bits = bits_of(x);
@@ -27,8 +27,8 @@ inline unpacked_double unpack(double x) {
     return {(bits < 0 ? -digits : digits) << shift, std::max(field, 1) - 1075 - shift};
 }
 
-/// The double nearest digits * 2^exponent, ties to even; infinity if that overflows. `digits` has
-/// its top bit set, and its lowest if anything was cut off below it.
+/// The double nearest digits * 2^exponent, ties to even, or infinity if that overflows. `digits`
+/// must have its top bit set, and also its lowest bit if any lower digits were cut off.
 inline double nearest_double(std::uint64_t digits, int exponent, bool negative = false) {
     const int field = exponent + 63 + float_layout<double>::exponent_bias;
     const int dropped = 11 + std::max(1 - field, 0);  // subnormals keep fewer digits
@@ -52,8 +52,8 @@ inline int bit_length(uint128 x) {
                      : 64 - std::countl_zero(static_cast<std::uint64_t>(x));
 }
 
-/// x * 2^shift, with the lowest bit set if digits were lost. A later rounding at a higher bit then
-/// gives what it would have given for the exact value.
+/// Computes x * 2^shift, and sets the lowest bit (the sticky bit) if digits were shifted out.
+/// Rounding the result at a higher bit then gives the same as rounding the exact value.
 inline int128 shift_sticky(int128 x, int shift) {
     if (shift >= 0) {
         return x << shift;
@@ -74,21 +74,22 @@ inline double nearest_double(int128 x, int exponent) {
                           exponent - shift, x < 0);
 }
 
-/// The top half of the product, to within 2.
+/// The top 128 bits of the 256-bit product. The result may be up to 2 too low.
 inline uint128 multiply_high(uint128 a, uint128 b) {
     const auto a_low = static_cast<std::uint64_t>(a);
     const auto b_low = static_cast<std::uint64_t>(b);
     return (a >> 64) * (b >> 64) + (((a >> 64) * b_low) >> 64) + (((b >> 64) * a_low) >> 64);
 }
 
-/// A positive number with 128 digits: mantissa / 2^127, in [1, 2), times 2^exponent.
+/// A positive number with 128 binary digits: (mantissa / 2^127) * 2^exponent, where the first
+/// factor is in [1, 2).
 struct wide_float {
     static constexpr uint128 one = uint128{1} << 127;
 
     uint128 mantissa = one;
     int exponent = 0;
 
-    /// `x` is positive and finite.
+    /// Converts a positive, finite double exactly.
     static wide_float of(double x) {
         const unpacked_double parts = unpack(x);
         return {static_cast<uint128>(parts.mantissa) << 75, parts.exponent + 52};
@@ -110,7 +111,7 @@ struct wide_float {
 /// Logarithms are fixed-point numbers with this many bits after the point.
 inline constexpr int log_fraction_bits = 112;
 
-/// Each squaring moves one bit of the logarithm into the exponent.
+/// Computes log2(x) in fixed point. Each squaring moves one bit of the logarithm into the exponent.
 inline int128 wide_log2(wide_float x) {
     int128 logarithm = x.exponent;
     for (int bit = 0; bit < log_fraction_bits; ++bit) {
@@ -121,7 +122,8 @@ inline int128 wide_log2(wide_float x) {
     return logarithm;
 }
 
-/// Thirty terms of the Taylor series leave an error below 2^-120.
+/// Computes 2 to the power of a fixed-point logarithm. Thirty terms of the Taylor series leave an
+/// error below 2^-120.
 inline wide_float wide_exp2(int128 logarithm) {
     constexpr uint128 ln2 = (uint128{0xb17217f7d1cf79ab} << 64) | 0xc9e3b39803f2f6af;
     const uint128 fraction = static_cast<uint128>(logarithm) << (128 - log_fraction_bits);

@@ -1,6 +1,7 @@
 #pragma once
 
-// How random bits become one sample. docs/formats.md states the same arithmetic as a promise.
+// The draws. A draw is a function object that turns random bits into one sample, by the arithmetic
+// that docs/formats.md guarantees.
 
 #include <algorithm>
 #include <concepts>
@@ -14,7 +15,7 @@
 
 namespace assay::detail {
 
-/// Samples in [least, end), where least < end and both are finite.
+/// Draws floats or doubles in [least, end), where least < end and both are finite.
 template <std::floating_point T>
 struct real_draw {
     using value_type = T;
@@ -23,7 +24,8 @@ struct real_draw {
     /// The distance between samples in [0, 1).
     static constexpr T unit = std::numeric_limits<T>::epsilon() / 2;
 
-    /// 2 where the width would overflow. The other three are divided by it.
+    /// Normally 1, but 2 where end - least would overflow. `base`, `width` and `cap` are stored
+    /// divided by it.
     T scale = 1;
     T base = 0;
     T width = 1;
@@ -46,17 +48,18 @@ struct real_draw {
         }
     }
 
-    /// `block` is the one that `position` lies in. The `min` also keeps the product and the sum
-    /// from being fused.
+    /// The sample at `position` of the stream, given the Philox `block` that contains it. The `min`
+    /// also keeps the compiler from fusing the product and the sum.
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& /*stream*/,
                                                  const philox_block& block,
                                                  std::uint64_t position) const {
-        const T share = static_cast<T>(bits_at<bits_type>(block, position) >> spare_bits) * unit;
-        return (base + std::min(share * width, cap)) * scale;
+        const T fraction = static_cast<T>(bits_at<bits_type>(block, position) >> spare_bits) * unit;
+        return (base + std::min(fraction * width, cap)) * scale;
     }
 };
 
-/// A float's sample, raised to at least `least` and rounded down. That is a value of T.
+/// Draws 16-bit floats. It takes a float sample, raises it to at least `least`, which must be a
+/// value of T, and rounds it down to T.
 template <half_element T>
 struct half_draw {
     using value_type = T;
@@ -73,15 +76,15 @@ struct half_draw {
     }
 };
 
-/// Samples in [low, low + span], by Lemire's multiplication. Bits that would bias the result are
-/// replaced by those of the block encrypted once more, so no sample depends on another.
+/// Draws integers in [low, low + span] by Lemire's method of multiplying and rejecting. Rejected
+/// bits are replaced by encrypting the same block again, so no sample depends on another.
 template <std::integral T, sample_bits Bits>
 struct integer_draw {
     using value_type = T;
     using bits_type = Bits;
 
     T low = 0;
-    /// The number of values, or 0 for all 2^32 or 2^64 of them.
+    /// The number of possible values, or 0 if that number is 2^32 or 2^64 and so does not fit.
     Bits choices = 0;
     /// Bits are rejected if the low half of their product with `choices` is below this.
     Bits threshold = 0;
@@ -89,6 +92,7 @@ struct integer_draw {
     integer_draw(T least, Bits span)
         : low{least}, choices{span + 1}, threshold{choices == 0 ? 0 : ~span % choices} {}
 
+    /// Returns low + distance. The sum is unsigned, since `distance` may not fit in T.
     [[nodiscard]] ASSAY_HOST_DEVICE T above_low(Bits distance) const {
         using modular = std::make_unsigned_t<T>;
         return static_cast<T>(static_cast<modular>(low) + static_cast<modular>(distance));

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which sample each element of an output gets.
+// Defines which sample each element of an output gets. The samples of one seed and subsequence form
+// a stream, and a position is an index into that stream.
 
 #include <cstddef>
 #include <cstdint>
@@ -13,16 +14,19 @@
 
 namespace assay::detail {
 
-/// Maps an output's flat indices to positions in the stream. The output is a series of stretches
-/// of equal length, each of which takes consecutive positions.
+/// Maps an output's flat indices to positions. The output is divided into stretches of equal
+/// length. A stretch is a series of consecutive elements that take consecutive positions.
 struct position_map {
     std::uint64_t offset = 0;
     std::uint64_t stretch_length = std::numeric_limits<std::uint64_t>::max();
-    /// For a shard: the axes that its stretches lie along, with strides in positions.
+    /// If the output is a shard of a larger tensor, these are the axes that number its stretches.
+    /// Their strides are measured in positions.
     std::span<const axis> outer_axes;
-    /// For selected rows, each a stretch: their numbers in the table.
+    /// If the output is selected rows of a table, each row is a stretch, and these are the rows'
+    /// numbers in the table.
     std::span<const std::int64_t> rows;
 
+    /// The position of the first element of the stretch with this number.
     [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t start_of(std::uint64_t stretch) const {
         if (!rows.empty()) {
             return offset + static_cast<std::uint64_t>(rows[stretch]) * stretch_length;
@@ -42,7 +46,8 @@ struct position_map {
     }
 };
 
-/// `value` at the first `count` multiples of `period`.
+/// Replaces the samples on a tensor's diagonal with `value`. Their positions are the first `count`
+/// multiples of `period`, starting with 0.
 template <class T>
 struct diagonal_rule {
     std::uint64_t count = 0;
@@ -54,6 +59,7 @@ struct diagonal_rule {
     }
 };
 
+/// Everything that a backend needs to fill an output with samples.
 template <class Draw>
 struct fill_plan {
     using value_type = typename Draw::value_type;
@@ -63,6 +69,7 @@ struct fill_plan {
     position_map positions;
     diagonal_rule<value_type> diagonal{};
 
+    /// The value of the element with this flat index. Every backend must agree with this.
     [[nodiscard]] value_type value_at(std::uint64_t index) const {
         const std::uint64_t position = positions(index);
         const philox_block block =

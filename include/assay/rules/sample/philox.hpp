@@ -1,6 +1,7 @@
 #pragma once
 
-// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), counted as cuRAND's device API counts it.
+// The random number generator Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the key and
+// the counter laid out as in cuRAND's device API.
 
 #include <array>
 #include <concepts>
@@ -9,11 +10,13 @@
 
 namespace assay::detail {
 
+/// The 128 bits that Philox encrypts at once: a counter before, and random words after.
 using philox_block = std::array<std::uint32_t, 4>;
 
 constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
 constexpr std::uint32_t high_half(std::uint64_t x) { return low_half(x >> 32); }
 
+/// One stream of random blocks, any of which can be computed without those before it.
 struct philox {
     static constexpr std::size_t rounds = 10;
     static constexpr std::uint64_t multiplier_0 = 0xd2511f53;
@@ -42,7 +45,7 @@ struct philox {
     }
 };
 
-/// What one sample consumes: a word, or two.
+/// The type of the random bits that one sample consumes: one 32-bit word, or two.
 template <class Bits>
 concept sample_bits = std::same_as<Bits, std::uint32_t> || std::same_as<Bits, std::uint64_t>;
 

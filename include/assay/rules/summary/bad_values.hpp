@@ -1,5 +1,7 @@
 #pragma once
 
+// Defines the bad values that a guard such as `nan_guard` searches for, and the search's result.
+
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -9,9 +11,11 @@
 
 namespace assay::detail {
 
+/// Why a value is bad, or `none` if it is not.
 enum class bad_kind : std::uint8_t { none, nan, pos_inf, neg_inf, too_large };
 
-/// Which values a guard objects to. `above` concerns finite magnitudes only.
+/// Selects the values that count as bad. A finite value is bad if its magnitude exceeds `above`;
+/// that limit does not apply to infinities.
 struct bad_value_rule {
     bool nan = true;
     bool pos_inf = true;
@@ -33,11 +37,13 @@ struct bad_value_rule {
     }
 };
 
+/// The first bad value in part of a tensor, and its flat position. `kind` is `none` if there is
+/// none.
 struct bad_value {
     bad_kind kind = bad_kind::none;
     std::uint64_t position = 0;
 
-    /// Keeps the earlier one.
+    /// Merges two results by keeping the bad value with the lower position.
     ASSAY_HOST_DEVICE bad_value& operator+=(const bad_value& other) {
         if (other.kind != bad_kind::none && (kind == bad_kind::none || other.position < position)) {
             *this = other;

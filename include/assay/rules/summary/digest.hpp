@@ -1,6 +1,7 @@
 #pragma once
 
-// The digest's arithmetic, which docs/formats.md fixes: stored digests depend on every constant.
+// The arithmetic of the digest, as docs/formats.md defines it. Changing any constant here would
+// invalidate stored digests.
 
 #include <concepts>
 #include <cstdint>
@@ -12,14 +13,16 @@
 
 namespace assay::detail {
 
-/// A tensor is a series of 32-bit words: two for each 64-bit element, one for any other.
+/// The digest reads a tensor as 32-bit words: two for a 64-bit element, and one for any other.
 template <element T>
 inline constexpr std::uint32_t words_per_element = sizeof(T) == 8 ? 2 : 1;
 
-/// Keys are drawn afresh for each segment of this many words, and step evenly within it.
+/// Words are grouped into segments of this length. The `digest_keys` are hashed anew for each
+/// segment, and grow by a constant step from word to word within it.
 inline constexpr std::uint64_t digest_segment = std::uint64_t{1} << 16;
 
-/// What ties a word to its position. `factor` is odd, so never zero.
+/// The two numbers that make a word's term depend on its position. The term is scramble(word ^
+/// mask) * factor. `factor` is odd, so it is never zero.
 struct digest_keys {
     static constexpr std::uint32_t mask_step = 0x9e3779b9;
     static constexpr std::uint32_t factor_step = 0x6a09e666;
@@ -27,7 +30,7 @@ struct digest_keys {
     std::uint32_t mask = 0;
     std::uint32_t factor = 1;
 
-    /// A segment starts from SplitMix64's output of that number.
+    /// The keys of a segment's first word, taken from SplitMix64's output for the segment's number.
     static constexpr digest_keys of_segment(std::uint64_t segment) {
         std::uint64_t z = (segment + 1) * 0x9e3779b97f4a7c15;
         z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
@@ -36,7 +39,7 @@ struct digest_keys {
         return {static_cast<std::uint32_t>(z), static_cast<std::uint32_t>(z >> 32) | 1};
     }
 
-    /// From the keys of the word's segment.
+    /// The keys of the word at `word_position`. `*this` must be the keys of its segment.
     [[nodiscard]] constexpr digest_keys stepped_to(std::uint64_t word_position) const {
         const auto index = static_cast<std::uint32_t>(word_position % digest_segment);
         return {mask + index * mask_step, factor + index * factor_step};
@@ -47,14 +50,15 @@ struct digest_keys {
     }
 };
 
-/// A bijection of 32-bit words, for one word or a vector of them.
+/// Mixes the bits of a 32-bit word, or of each in a vector, such that no two words give the same
+/// result.
 template <class Word>
 constexpr Word scramble(Word x) {
     x = (x ^ (x >> 16)) * Word(0x85ebca6bU);
     return (x ^ (x >> 13)) * Word(0xc2b2ae35U);
 }
 
-/// The element's bits, zero-extended. Every NaN becomes the positive quiet one.
+/// The element's bits, zero-extended. Every NaN is replaced by the positive quiet NaN.
 template <element T>
 ASSAY_HOST_DEVICE std::uint64_t digest_bits(const T& x) {
     if constexpr (real_element<T>) {
@@ -67,7 +71,8 @@ ASSAY_HOST_DEVICE std::uint64_t digest_bits(const T& x) {
     }
 }
 
-/// Adds up the terms of elements that come in any order, though quickest near each other.
+/// Adds up the digest's terms. Elements may come in any order, but it is fastest when successive
+/// ones lie in the same segment.
 class digest_sum {
 public:
     template <element T>

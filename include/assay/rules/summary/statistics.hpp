@@ -1,6 +1,6 @@
 #pragma once
 
-// The partial result of `summarize`. Kernels take one per block of values and add them up.
+// The partial result of `summarize`. Kernels compute one for each block of values and add them up.
 
 #include <algorithm>
 #include <cmath>
@@ -15,11 +15,12 @@
 
 namespace assay::detail {
 
-/// A block sums deviations from its first finite value, which costs at most log2 of this in bits.
+/// The most values in one block of a host kernel. A block sums deviations from its first finite
+/// value, not from its mean, which loses at most log2 of this number in bits of precision.
 inline constexpr std::size_t statistics_block = 4096;
 
 /// The power of two by which values are multiplied so that their squares neither overflow nor
-/// vanish. Only doubles need one.
+/// underflow. It is 1 for every type but double.
 template <element T>
 ASSAY_HOST_DEVICE double moment_scale(const value_range<T>& range) {
     if constexpr (std::same_as<T, double>) {
@@ -39,7 +40,7 @@ struct deviation_sums {
     double sum = 0;
     double squares = 0;
 
-    /// `x` is finite. Integers need no scale.
+    /// Adds the deviation of a finite `x`. `scale` is ignored for integers, which never need one.
     template <element T>
     ASSAY_HOST_DEVICE void add(T x, exact_t<T> origin, [[maybe_unused]] double scale) {
         double deviation = 0;
@@ -53,8 +54,9 @@ struct deviation_sums {
     }
 };
 
-/// The mean and spread of finite values, all multiplied by `scale`. The mean is origin + offset,
-/// kept apart so that values far from zero, such as timestamps, keep their spread.
+/// The mean and spread of some finite values, after multiplying the values by `scale`. The mean is
+/// origin + offset. It is kept as two terms so that values far from zero, such as timestamps, do
+/// not lose their spread to rounding.
 struct moments {
     double count = 0;
     double scale = 1;
@@ -63,6 +65,8 @@ struct moments {
     /// The sum of squared distances from the mean.
     double squares = 0;
 
+    /// The moments of a block with `finite` values, at least one, from their deviations from
+    /// `origin`.
     template <class Exact>
     ASSAY_HOST_DEVICE static moments of_block(std::uint64_t finite, Exact origin, double scale,
                                               deviation_sums sums) {
@@ -77,7 +81,7 @@ struct moments {
     [[nodiscard]] double mean() const { return (origin + offset) / scale; }
     [[nodiscard]] double stddev() const { return std::sqrt(squares / count) / scale; }
 
-    /// The pairwise update of Chan, Golub and LeVeque.
+    /// Merges two sets of values, by the pairwise update of Chan, Golub and LeVeque.
     ASSAY_HOST_DEVICE moments& operator+=(moments other) {
         if (count == 0 || other.count == 0) {
             return *this = count == 0 ? other : *this;
@@ -85,11 +89,12 @@ struct moments {
         shrink_to(other.scale);
         other.shrink_to(scale);
         const double distance = (other.origin - origin) + (other.offset - offset);
-        const double share = other.count / (count + other.count);
-        squares += other.squares + distance * distance * count * share;
-        offset += distance * share;
+        const double weight = other.count / (count + other.count);
+        squares += other.squares + distance * distance * count * weight;
+        offset += distance * weight;
         count += other.count;
-        // Moving the origin to the mean keeps the offset, and so its rounding, small.
+        // Moving the origin to the mean keeps the offset small, and with it the offset's rounding
+        // error.
         const double centre = origin + offset;
         offset -= centre - origin;
         origin = centre;
@@ -97,6 +102,7 @@ struct moments {
     }
 
 private:
+    /// Converts to the scale `smaller`, if that is less than the present one.
     ASSAY_HOST_DEVICE void shrink_to(double smaller) {
         if (smaller < scale) {
             const double factor = smaller / scale;
@@ -108,6 +114,7 @@ private:
     }
 };
 
+/// Everything that `summarize` reports about part of a tensor. Parts are merged with `+=`.
 template <element T>
 struct statistics {
     value_range<T> range;

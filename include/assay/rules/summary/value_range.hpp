@@ -1,5 +1,7 @@
 #pragma once
 
+// The partial result of finding a tensor's least and greatest values.
+
 #include <algorithm>
 #include <cstdint>
 
@@ -9,26 +11,29 @@
 
 namespace assay::detail {
 
+/// Whether `value`, or its magnitude if `abs`, is finite and greater than zero.
 template <element T>
 ASSAY_HOST_DEVICE bool is_positive(const T& value, bool abs) {
     return is_finite(value) && exact_value(value, abs) > 0;
 }
 
+/// Selects the values that a `value_range` takes into account.
 struct range_filter {
-    /// Takes magnitudes.
+    /// Whether each value is replaced by its magnitude.
     bool abs = false;
-    /// Passes over all but positive finite values.
+    /// Whether only positive finite values are taken. The others are then not even counted.
     bool positive = false;
 };
 
-/// The least and greatest finite values of part of a tensor, and how many of each kind it has.
+/// The least and greatest finite values in part of a tensor, and how many of its values are finite,
+/// NaN and infinite. Parts are merged with `+=`.
 template <element T>
 struct value_range {
     std::uint64_t finite = 0;
     std::uint64_t nan = 0;
     std::uint64_t pos_inf = 0;
     std::uint64_t neg_inf = 0;
-    /// Meaningful only if there are finite values.
+    /// `min` and `max` are meaningful only if `finite` is not 0.
     exact_t<T> min = 0;
     exact_t<T> max = 0;
 
