@@ -1,5 +1,7 @@
 #pragma once
 
+// Defines `simd`, the tag that selects the vectorised host backend.
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -18,7 +20,9 @@ namespace detail::inline ASSAY_TARGET {
 
 inline constexpr int most_threads = 4096;
 
-/// The threads that a request gets: one without OpenMP, or where OpenMP would not nest further.
+/// The number of threads that a request for `requested` gets, where 0 asks for OpenMP's default. It
+/// is 1 without OpenMP, or where parallel regions may not nest further. Throws `assay::error`
+/// unless `requested` is from 0 to `most_threads`.
 inline int threads_granted(integer<int> requested) {
     [[maybe_unused]] const int threads = requested.within("simd", "threads", 0, most_threads);
 #ifdef _OPENMP
@@ -33,12 +37,19 @@ inline int threads_granted(integer<int> requested) {
 
 inline namespace ASSAY_TARGET {
 
-/// xsimd kernels, for the instruction set that the compiler's flags allow.
+/// The backend that runs vectorised kernels on the host. Pass it as the first argument of an
+/// algorithm. Its results have the same bits as those of `scalar`, except for a summary's mean and
+/// standard deviation.
+///
+/// The compiler's flags choose the instruction set, so build with `-march=native` or the like. More
+/// than one thread needs OpenMP.
 struct simd {
-    /// OpenMP threads, at most 4096; 0 means all. Small inputs use fewer.
+    /// The most threads to use, from 0 to 4096; 0 means as many as OpenMP offers. Small inputs use
+    /// fewer. With any other value, calls throw `assay::error`.
     integer<int> threads = 1;
 
-    /// What will really run, such as "simd (avx512bw, 2 threads)".
+    /// Names the instruction set and the number of threads that calls will get, such as "simd
+    /// (avx512bw, 2 threads)". Throws `assay::error` if `threads` is out of range.
     [[nodiscard]] std::string name() const {
         const auto granted = static_cast<std::uint64_t>(detail::threads_granted(threads));
         return detail::joined("simd (", detail::arch::name(), ", ",

@@ -1,7 +1,10 @@
 #pragma once
 
-// ASSAY_TARGET names the inline namespace of the `simd` tag and its kernels. It differs with the
-// instruction set and with OpenMP, so files built with different flags never share a kernel.
+// Chooses the instruction set of the simd backend from the compiler's flags.
+//
+// ASSAY_TARGET names the inline namespace of the `simd` tag and its kernels. The name depends on
+// the instruction set and on OpenMP, so files built with different flags never share a kernel.
+// ASSAY_X86_BITS is the width of a vector on x86, and 0 on other processors.
 
 #if defined(__AVX512BW__) && defined(__AVX512DQ__)
 #define ASSAY_ISA avx512bw
@@ -37,8 +40,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-// The kernels are mostly integer work, so AVX without AVX2, and AVX-512 without its BW and DQ
-// parts, take the set below.
+// The kernels are mostly integer work, which AVX lacks without AVX2, and AVX-512 lacks in part
+// without its BW and DQ extensions. Such processors use the next narrower instruction set.
 #if ASSAY_X86_BITS == 512
 using arch = xsimd::avx512bw;
 #elif ASSAY_X86_BITS == 256 && defined(__FMA__)
@@ -53,9 +56,11 @@ using arch = xsimd::sse2;
 using arch = xsimd::default_arch;
 #endif
 
+/// Whether a comparison gives one bit per lane in a mask register, and not a vector.
 inline constexpr bool has_mask_registers = ASSAY_X86_BITS == 512;
-/// SSE2 needs four instructions for the least or the greatest of 32-bit integers.
+/// Whether the minimum or maximum of 32-bit integers is one instruction. SSE2 needs four.
 inline constexpr bool has_integer_min = !std::is_same_v<arch, xsimd::sse2>;
+/// Whether one instruction compares 64-bit integers.
 inline constexpr bool has_wide_compare = !std::is_same_v<arch, xsimd::sse2>;
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every constant that was chosen by measurement. None of them changes a result.
+// The constants of the simd backend that were chosen by measurement. None of them changes a result.
 
 #include <cstddef>
 #include <cstdint>
@@ -8,72 +8,85 @@
 
 namespace assay::detail::tuning {
 
-/// Hardware prefetch stops at page ends; half a page ahead hides that without crowding the cache.
+/// How far ahead kernels prefetch. Hardware prefetch stops at the end of a page, and half a page
+/// hides that delay without crowding the cache.
 inline constexpr std::size_t prefetch_bytes = 2048;
 
-/// Waking a thread takes as long as reading about this many elements.
+/// The fewest elements for which another thread is used. Waking a thread takes about as long as
+/// reading this many.
 inline constexpr std::uint64_t least_per_thread = 32768;
 
-/// Increments trail the vector code by this many elements, so that their addresses are known early
-/// and the processor need not guess which of them collide.
+/// A histogram increments its counters this many elements behind the vector code that finds the
+/// slots. The addresses are then known early, so the processor need not guess which of them
+/// collide.
 inline constexpr std::size_t count_block = 256;
 
-/// An increment waits for the last one of the same counter, so there are copies, which must fit the
-/// first-level cache. Eight of 16 bits were quickest on Zen 4, which has AVX-512; four of 32 bits
-/// on Zen 3, which is slow to add to 16 bits in memory.
+/// The type of a counter in `copied_counters`, and the size of all the copies of one counter. An
+/// increment waits for the previous one of the same counter. Copies avoid that wait, but must fit
+/// in the first-level cache. Eight copies of 16 bits were fastest on Zen 4, which has AVX-512. Four
+/// of 32 bits were fastest on Zen 3, which is slow to add to 16 bits in memory.
 template <bool has_avx512>
 using copied_counter = std::conditional_t<has_avx512, std::uint16_t, std::uint32_t>;
 inline constexpr std::size_t copied_bytes_per_slot = 16;
 
-/// Past this many slots the copies overflow the first-level cache by too much to pay.
+/// With more slots than this, the copies exceed the first-level cache by too much to save time.
 inline constexpr std::size_t most_copied_slots = 8192 + 32;
 
-/// Clearing and adding up the copies pays from this many elements per slot.
+/// With fewer elements per slot than this, clearing and summing the copies costs more than it
+/// saves.
 inline constexpr std::uint64_t least_per_copied_slot = 16;
 
-/// A table of all 8-bit values is small enough for more copies.
+/// The copies of each counter when 8-bit elements are counted by value. That table is small, so it
+/// can have many.
 inline constexpr std::size_t byte_table_copies = 8;
 
-/// Ordinary data uses fewer bfloat16s than 16-bit integers, and is more often half zeros.
+/// The copies of each counter when 16-bit elements are counted by value. bfloat16 gets more,
+/// because typical data has fewer distinct values than 16-bit integers do, and is more often half
+/// zeros.
 constexpr std::size_t wide_table_copies(bool is_bfloat16) { return is_bfloat16 ? 4 : 2; }
 
-/// A table of all 8-bit or 16-bit values pays from this many elements per entry.
+/// Counting by value is used only with at least this many elements for each entry of its table.
 inline constexpr std::uint64_t least_per_value = 4;
 
-/// Elements of each interleaved channel that are brought together: enough for copied counters to
-/// pay with 256 bins. Each is asked for this many early.
+/// How many elements of each interleaved channel are transposed at once: enough for copied counters
+/// to save time with 256 bins.
 inline constexpr std::size_t tile_rows = 4224;
+/// While transposing, rows are prefetched this many rows ahead.
 inline constexpr std::size_t tile_rows_ahead = 32;
 
-/// How far `first_nonfinite` reads before it looks at what it found.
+/// How many elements `first_nonfinite` reads between checks of whether it has found one.
 inline constexpr std::size_t nonfinite_block = 4096;
 
-/// Long enough to hide the reduction at its end, short enough to be in cache for a second pass.
+/// How many elements the search for a value range scans at once. A block is long enough to hide the
+/// reduction at its end, and short enough to be still in cache if it needs a second pass.
 inline constexpr std::size_t range_block = 16384;
 
-/// Sets of Philox blocks in flight: enough to hide a round's latency, few enough for the registers.
+/// How many sets of Philox blocks are encrypted together: enough to hide the latency of a round,
+/// and few enough to stay in registers.
 constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 5 : 2; }
 
-/// Blocks of short stretches that are gathered before they are encrypted.
+/// How many Philox blocks of short or strided stretches are queued before they are encrypted.
 inline constexpr std::size_t queued_philox_blocks = 120;
 
-/// A gather gives a thread at least this many bytes to move; a range counts as a cache line more.
+/// The fewest bytes that a gather gives a thread to move. Each range counts as one more cache line.
 inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 
-/// A range's data is asked for this many ranges early, once `data` outgrows the second-level cache.
+/// A gather prefetches a range's data about this many ranges ahead.
 inline constexpr std::uint64_t ranges_ahead = 24;
+/// A gather prefetches only from data of at least this size, which outgrows the second-level cache.
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
 
-/// A dense gather goes down one feature at a time, within tiles whose ranges stay in cache.
+/// A dense gather copies one feature at a time, within tiles of this many examples and features, so
+/// that a tile's ranges stay in cache.
 inline constexpr std::uint64_t tile_examples = 64;
 inline constexpr std::size_t tile_features = 64;
 
-/// Between these sizes an inline loop copies a range more quickly than a call to memcpy does. Above
-/// them the winner depends on the processor, and the C library knows which one it runs on.
+/// Between these sizes, an inline loop copies a range faster than a call to memcpy. For longer
+/// ranges the best way depends on the processor, which the C library detects at run time.
 inline constexpr std::size_t least_looped_bytes = 128;
 inline constexpr std::size_t most_looped_bytes = 2048;
 
-/// Comparing every key with every other beats merging up to this many keys.
+/// Up to this many sort keys, comparing every key with every other is faster than merging.
 inline constexpr std::size_t ranked_block = 64;
 
 }  // namespace assay::detail::tuning

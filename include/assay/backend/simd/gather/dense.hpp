@@ -1,7 +1,7 @@
 #pragma once
 
-// A dense gather goes down one feature at a time. Its rows have one length, so the way to copy them
-// is chosen once, and no branch has to guess a length.
+// The dense gather, which copies one feature at a time. A feature's rows all have one length, so
+// the way to copy them is chosen once, and no branch depends on a range's length.
 
 #include <algorithm>
 #include <array>
@@ -19,9 +19,12 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// The longest row that `move_rows` copies.
 inline constexpr std::size_t most_moved_bytes = 256;
 
-/// Rows of `half` to twice as many bytes. A row of zeros is copied like any other.
+/// Fills a packed column whose rows have `bytes` bytes, at least `half`. It doubles `half` until
+/// two moves of that size cover a row. A row whose range does not match is copied from a block of
+/// zeros, which avoids a branch.
 template <std::size_t half, class T, class Index>
 row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t bytes) {
     if constexpr (2 * half < most_moved_bytes) {
@@ -39,6 +42,7 @@ row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t 
     });
 }
 
+/// Fills the rows of a column in the order of the data, and counts its ranges.
 template <class T, class Index>
 row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_place* /*scratch*/) {
     const std::size_t bytes = static_cast<std::size_t>(column.target().length) * sizeof(T);
@@ -52,6 +56,8 @@ row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_plac
     });
 }
 
+/// Fills `row` with the elements from `start`, in the stable order of their sort keys. It works for
+/// any length and any strides.
 template <class T, class Index, class Key>
 [[gnu::noinline]] void sort_row(const dense_plan<T, Index, array_view<const Key, 1>>& plan,
                                 const array_view<T, 1> row, std::int64_t start,
@@ -63,7 +69,9 @@ template <class T, class Index, class Key>
     }
 }
 
-/// Rows whose keys fill `vectors` registers, or take several passes of the most there can be.
+/// Fills a packed column with rows sorted by ranking (see key_order.hpp). It raises `vectors` until
+/// that many registers hold a row's keys; beyond `most_key_vectors`, a row takes several passes. A
+/// range too near the end of the keys to load whole vectors goes to `sort_row`.
 template <std::size_t vectors, class T, class Index, class Key>
 row_counts rank_rows(const dense_column<T, Index, array_view<const Key, 1>>& column,
                      keyed_place* scratch) {
@@ -97,6 +105,7 @@ row_counts rank_rows(const dense_column<T, Index, array_view<const Key, 1>>& col
         });
 }
 
+/// Fills the rows of a column in the order of their sort keys, and counts its ranges.
 template <class T, class Index, class Key>
 row_counts fill_column(const dense_column<T, Index, array_view<const Key, 1>>& column,
                        keyed_place* scratch) {
@@ -108,6 +117,8 @@ row_counts fill_column(const dense_column<T, Index, array_view<const Key, 1>>& c
     });
 }
 
+/// Gathers the examples `part`, a tile at a time, and adds to each feature's counts of empty and
+/// mismatched ranges. The additions are atomic, so threads may run other parts meanwhile.
 template <class T, class Index, class Keys>
 void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part,
                        keyed_place* scratch) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The walk down some examples of one feature, which counts its odd ranges on the way.
+// The loops of a dense gather over the examples of one feature. They also count the ranges that are
+// empty, and those that match the feature's length.
 
 #include <algorithm>
 #include <concepts>
@@ -13,6 +14,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// How many ranges were empty, and how many matched: they had the length of their feature.
 struct row_counts {
     std::uint64_t empty;
     std::uint64_t matched;
@@ -23,6 +25,7 @@ struct row_counts {
     }
 };
 
+/// A column: one feature of some consecutive examples, at least one.
 template <class T, class Index, class Keys>
 struct dense_column {
     const dense_plan<T, Index, Keys>& plan;
@@ -31,7 +34,8 @@ struct dense_column {
 
     [[nodiscard]] const dense_feature& target() const { return plan.features[feature]; }
 
-    /// Whether data, keys, rows and pairs each adjoin.
+    /// Whether the column is packed: the data, the sort keys, each output row and each example's
+    /// (start, length) pairs are all contiguous.
     [[nodiscard]] bool is_packed() const {
         if constexpr (!std::same_as<Keys, no_keys>) {
             if (plan.keys.strides[0] != 1) {
@@ -42,7 +46,7 @@ struct dense_column {
                has_packed_pairs(plan.ranges);
     }
 
-    /// Calls `copy(row, range)` for the rows that match, and clears the others.
+    /// Calls `copy(row, range)` for each range that matches, and zeroes the rows of the others.
     template <class Copy>
     [[nodiscard]] row_counts copy_or_clear(Copy copy) const {
         row_counts counts{0, 0};
@@ -59,7 +63,8 @@ struct dense_column {
         return counts;
     }
 
-    /// Calls `write(row, start, matches)` for each example of a packed column.
+    /// Calls `write(row, start, matches)` for each example of a packed column. `start` is
+    /// meaningless unless the range matches.
     template <class Write>
     [[nodiscard]] row_counts for_each_packed_row(Write write) const {
         return is_worth_prefetching(plan.data) ? walk<true>(write) : walk<false>(write);
@@ -73,7 +78,7 @@ private:
         const std::int64_t pair_step = plan.ranges.strides[0];
         const Index* pair = &plan.ranges(examples.begin, feature, 0);
         T* row = target().template row<T>(examples.begin).data;
-        // The rows of the next feature come next.
+        // The next feature is copied after this one, so its ranges are the ones to prefetch.
         const std::size_t later = feature + 1 < plan.features.size() ? 2 : 0;
         const auto later_size = static_cast<std::size_t>(
             std::min<std::int64_t>(plan.features[feature + later / 2].length, 32));

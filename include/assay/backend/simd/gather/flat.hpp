@@ -1,7 +1,8 @@
 #pragma once
 
-// A short range is moved as one whole chunk, whose excess the next ranges overwrite, unless that
-// would cross the end of the data or of the thread's part of the output.
+// The flat gather. A short range is copied as one chunk of fixed size (see moves.hpp), and the
+// ranges after it overwrite the excess. A range is copied exactly if it is longer than a chunk, or
+// if the chunk would cross the end of the data or of the thread's part of the output.
 
 #include <algorithm>
 #include <cstddef>
@@ -12,8 +13,10 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Appends an example's ranges from `feature` on, and returns the first that is not to be moved as
-/// a chunk. The loop has no call in it, which keeps everything in registers.
+/// Appends an example's ranges, from `feature` on, at `position` of the output, and advances
+/// `position`. It stops at the first range that cannot be copied as a chunk, and returns that
+/// feature, or else the number of features. The loop makes no calls, so its state stays in
+/// registers.
 template <std::size_t chunk, bool prefetch, class T, class Index, class Length>
 [[gnu::noinline]] std::uint64_t append_chunks(const flat_plan<T, Index, Length>& plan,
                                               std::uint64_t example, std::uint64_t feature,
@@ -43,6 +46,8 @@ template <std::size_t chunk, bool prefetch, class T, class Index, class Length>
     return static_cast<std::uint64_t>(pair - first) / 2;
 }
 
+/// Gathers `examples` into the elements `region` of the output, which they fill exactly, and writes
+/// their lengths.
 template <std::size_t chunk, class T, class Index, class Length>
 void append_examples(const flat_plan<T, Index, Length>& plan, interval examples, interval region) {
     const bool packed =

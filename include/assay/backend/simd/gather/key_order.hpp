@@ -1,7 +1,8 @@
 #pragma once
 
-// The stable order of a range's keys. A short range is not sorted: a key's place is the number of
-// keys below it, which vectors count without a branch. A long one merges such blocks.
+// Sorts a range stably by its keys. A short range is ranked: each key's place is the number of keys
+// less than it, which vectors can count without a branch. A long range is ranked in blocks, which
+// are then merged.
 
 #include <algorithm>
 #include <array>
@@ -16,12 +17,14 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// The number of sort keys in one register.
 template <class Key>
 inline constexpr std::size_t key_width = batch<word_t<Key>>::size;
 
-/// The vectors of keys that one pass ranks, each with a vector of counts.
+/// The most registers of keys that one pass ranks. Each needs a second register for its counts.
 inline constexpr std::size_t most_key_vectors = 4;
 
+/// Loads one register of keys, in the form that `signed_key` gives.
 template <class Key>
 batch<word_t<Key>> load_keys(const Key* keys) {
     if constexpr (sizeof(Key) < 4) {
@@ -31,8 +34,9 @@ batch<word_t<Key>> load_keys(const Key* keys) {
     }
 }
 
-/// For `vectors` of keys from `first`, which must all be readable: how many of `size` keys are
-/// less.
+/// For each key in the `vectors` registers that start at `keys[first]`, counts how many of the
+/// first `size` keys are less, and stores that at the key's index in `counts`. Whole registers are
+/// read and written, even past `size`.
 template <std::size_t vectors, class Key>
 [[gnu::always_inline]] inline void count_below(const Key* keys, std::size_t size, std::size_t first,
                                                word_t<Key>* counts) {
@@ -58,8 +62,8 @@ template <std::size_t vectors, class Key>
     }
 }
 
-/// SSE2 cannot compare 64-bit lanes, and imitating that is slower than a compare and add with
-/// carry.
+/// The form of `count_below` for 64-bit keys on SSE2, which cannot compare 64-bit lanes. Emulating
+/// that is slower than a scalar comparison followed by an add with carry.
 template <std::size_t vectors, class Key>
     requires(sizeof(Key) == 8 && !has_wide_compare)
 [[gnu::always_inline]] inline void count_below(const Key* keys, std::size_t size, std::size_t first,
@@ -79,7 +83,8 @@ template <std::size_t vectors, class Key>
     }
 }
 
-/// Equal keys have equal counts, and take the places from there in turn.
+/// Calls `put(i, place)` for each key when some keys are equal. Equal keys have the same count, and
+/// take consecutive places from there in their original order.
 template <class Word, class Put>
 [[gnu::noinline]] void place_ties(const Word* counts, std::size_t size, Put put) {
     std::array<std::uint8_t, tuning::ranked_block> taken{};
@@ -89,8 +94,10 @@ template <class Word, class Put>
     }
 }
 
-/// Calls `put(i, place)` for each key; the last call for each place is right. The counts add up to
-/// less than the places do only if there are ties.
+/// Calls `put(i, place)` to put each key `i` in its sorted place, given the counts from
+/// `count_below`. It first assumes that no keys are equal. If some are, the counts add up to less
+/// than 0 + 1 + ... + (size - 1), and every key is put again; so the last call for each place is
+/// the right one.
 template <class Word, class Put>
 [[gnu::always_inline]] inline void place_by_count(const Word* counts, std::size_t size, Put put) {
     std::size_t sum = 0;
@@ -105,7 +112,8 @@ template <class Word, class Put>
     }
 }
 
-/// Orders at most a block of keys, from place `first` of the range that starts at `origin`.
+/// Sorts `to.size()` keys, at most `tuning::ranked_block`, into `to`. They begin at index `first`
+/// of the range that starts at `origin`.
 template <class Key>
 void rank_block(const array_view<const Key, 1>& keys, std::int64_t origin, std::int64_t first,
                 std::span<keyed_place> to) {
@@ -124,7 +132,7 @@ void rank_block(const array_view<const Key, 1>& keys, std::int64_t origin, std::
     });
 }
 
-/// Stable, and with no branch on the keys.
+/// Merges two sorted lists stably into `to`, with no branch that depends on comparing keys.
 inline void merge_places(std::span<const keyed_place> left, std::span<const keyed_place> right,
                          keyed_place* to) {
     std::size_t l = 0;
@@ -139,7 +147,8 @@ inline void merge_places(std::span<const keyed_place> left, std::span<const keye
     std::ranges::copy(right.subspan(r), std::ranges::copy(left.subspan(l), to).out);
 }
 
-/// The keys of a range in order. `scratch` has twice its length.
+/// Returns the keys of a range in sorted order, each with its index in the range. The result lies
+/// in `scratch`, which must have room for twice the range's length.
 template <class Key>
 std::span<const keyed_place> sorted_places(const array_view<const Key, 1>& keys, range from,
                                            keyed_place* scratch) {

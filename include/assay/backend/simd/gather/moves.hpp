@@ -1,6 +1,8 @@
 #pragma once
 
-// Copies of short runs whose cost does not depend on guessing their length.
+// Copying and prefetching for the gathers. Short ranges vary in length, so a branch on the length
+// is often mispredicted. The gathers avoid it by copying a chunk: a fixed 64, 128 or 256 bytes,
+// which may be more than the range.
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +16,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// In whole registers where it can: left to itself, GCC moves 16 bytes at a time for most targets.
+/// Copies a fixed number of bytes, a power of two, in whole registers where it can. With memcpy,
+/// GCC would move only 16 bytes at a time on most targets.
 template <std::size_t bytes>
 [[gnu::always_inline]] inline void move_bytes(void* to, const void* from) {
     if constexpr (bytes < sizeof(words)) {
@@ -28,7 +31,7 @@ template <std::size_t bytes>
     }
 }
 
-/// Copies between `half` and twice as many bytes, as two moves that may overlap.
+/// Copies `bytes` bytes, from `half` to twice that, as two moves that may overlap.
 template <std::size_t half>
 [[gnu::always_inline]] inline void move_both_ends(void* to, const void* from, std::size_t bytes) {
     move_bytes<half>(to, from);
@@ -36,13 +39,14 @@ template <std::size_t half>
                      static_cast<const std::byte*>(from) + (bytes - half));
 }
 
+/// Does what memcpy does, but with an inline loop for the sizes at which that is faster.
 inline void move_exactly(void* to, const void* from, std::size_t bytes) {
     constexpr std::size_t step = tuning::least_looped_bytes;
     if (bytes < step || bytes > tuning::most_looped_bytes) {
         std::memcpy(to, from, bytes);
         return;
     }
-    // Between its two ends, the loop writes whole cache lines.
+    // The first and last moves cover the unaligned ends, so the loop writes whole cache lines.
     move_bytes<64>(to, from);
     for (std::size_t i = 64 - std::bit_cast<std::uintptr_t>(to) % 64; i + step < bytes; i += step) {
         move_bytes<step>(static_cast<std::byte*>(to) + i, static_cast<const std::byte*>(from) + i);
@@ -51,7 +55,7 @@ inline void move_exactly(void* to, const void* from, std::size_t bytes) {
                      static_cast<const std::byte*>(from) + (bytes - step));
 }
 
-/// Exactly the elements of the range.
+/// Copies the elements of a range, with any strides, and touches no memory beyond them.
 template <class T>
 [[gnu::noinline]] void copy_range(T* to, std::int64_t to_stride, const array_view<const T, 1>& data,
                                   range from) {
@@ -69,7 +73,8 @@ bool is_worth_prefetching(const array_view<const T, 1>& data) {
     return data.strides[0] == 1 && data.extent(0) >= tuning::least_prefetched_bytes / sizeof(T);
 }
 
-/// How far past the ranges of `example` those to prefetch lie: nowhere near the end.
+/// The offset in the table, in indices, from a range of `example` to the range to prefetch. It is 0
+/// for the last examples, which have none that far ahead.
 template <class Index>
 std::int64_t distance_ahead(const range_table<Index>& ranges, std::uint64_t example) {
     const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
@@ -77,8 +82,8 @@ std::int64_t distance_ahead(const range_table<Index>& ranges, std::uint64_t exam
                                               : 0;
 }
 
-/// Asks for `lines` places in a range, from its first byte to its last. Any start will do: a
-/// prefetch cannot fault.
+/// Prefetches `lines` evenly spaced addresses, from the first byte to the last of the `size`
+/// elements at `start`. The range need not be valid, because a prefetch cannot fault.
 template <std::size_t lines, class T>
 [[gnu::always_inline]] inline void prefetch_range(const T* data, std::int64_t start,
                                                   std::size_t size) {
@@ -91,19 +96,22 @@ template <std::size_t lines, class T>
     __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) - 1));
 }
 
-/// How many places in `size` elements a chunk can start at without crossing their end.
+/// The number of indices at which a chunk of `chunk` bytes can start and still end within `size`
+/// elements.
 template <std::size_t chunk, class T>
 std::uint64_t chunk_starts(std::uint64_t size) {
     constexpr std::uint64_t reach = (chunk + sizeof(T) - 1) / sizeof(T);
     return size < reach ? 0 : size - reach + 1;
 }
 
-/// The start of an empty range may be anything, so this makes it 0, without a branch.
+/// The start of a range, or 0 if it is empty, since an empty range may have any start. It uses no
+/// branch.
 inline std::uint64_t readable_start(range from) {
     return static_cast<std::uint64_t>(from.start & -std::int64_t{from.length != 0});
 }
 
-/// Calls `work.operator()<chunk>()` with the least chunk that holds `bytes`, or else the largest.
+/// Calls `work.operator()<chunk>()` with the smallest chunk size that holds `bytes`, or with the
+/// largest if none does.
 template <class Work>
 void with_chunk_for(std::uint64_t bytes, const Work& work) {
     if (bytes <= 64) {

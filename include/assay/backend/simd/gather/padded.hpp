@@ -1,7 +1,8 @@
 #pragma once
 
-// A short row is one chunk of data, blended with the fill. Its excess runs on into rows that this
-// thread has still to write.
+// The padded gather. A short row is written as one chunk (see moves.hpp), in which the data is
+// blended with the fill value. The chunk's excess spills into later rows, which the same thread
+// then overwrites.
 
 #include <algorithm>
 #include <array>
@@ -14,6 +15,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// Writes one row and its length exactly, for any width and any strides.
 template <class T, class Index>
 [[gnu::noinline]] void pad_row(const padded_plan<T, Index>& plan, std::uint64_t example,
                                std::uint64_t feature) {
@@ -29,6 +31,7 @@ template <class T, class Index>
     plan.lengths(example, feature) = static_cast<Index>(given.length);
 }
 
+/// Writes padded rows as whole chunks of `chunk` bytes.
 template <std::size_t chunk>
 class chunk_padder {
 public:
@@ -40,7 +43,8 @@ public:
         std::fill_n(ones_then_zeros_.begin(), chunk, std::byte{0xff});
     }
 
-    /// Reads and writes a whole chunk: `kept` bytes of `from`, then the fill.
+    /// Writes a chunk to `to`: the first `kept` bytes of `from`, and then the fill value. A whole
+    /// chunk must be readable at `from`.
     [[gnu::always_inline]] void write(void* to, const void* from, std::size_t kept) const {
 #pragma GCC unroll 16
         for (std::size_t i = 0; i < chunk; i += sizeof(words)) {
@@ -56,8 +60,9 @@ private:
     std::array<std::byte, 2 * chunk> ones_then_zeros_{};
 };
 
-/// Writes an example's rows from `feature` on, and returns the first whose chunk would cross the
-/// end of the data. The loop has no call in it, which keeps everything in registers.
+/// Writes an example's rows as chunks, from `feature` on. It stops at the first range whose chunk
+/// would cross the end of the data, and returns that feature, or else the number of features. The
+/// loop makes no calls, so its state stays in registers.
 template <std::size_t chunk, bool prefetch, class T, class Index>
 [[gnu::noinline]] std::uint64_t pad_chunks(const padded_plan<T, Index>& plan,
                                            const chunk_padder<chunk>& padder, std::uint64_t example,
@@ -89,6 +94,8 @@ template <std::size_t chunk, bool prefetch, class T, class Index>
     return feature;
 }
 
+/// Writes the rows and lengths of `examples`. The last examples are written exactly, so that no
+/// chunk spills into another thread's rows or past the output.
 template <std::size_t chunk, class T, class Index>
 void pad_examples(const padded_plan<T, Index>& plan, interval examples) {
     const std::uint64_t features = plan.ranges.extent(1);

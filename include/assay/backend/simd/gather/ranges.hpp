@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks a table of ranges and sums their lengths, with vectors.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -11,12 +13,13 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Adds up lengths in 64-bit lanes, and gathers in sign bits every reason to look again: a range
-/// that is not valid, or a length of 2^32 or more, which could overflow the sum.
+/// Checks ranges and sums their lengths in 64-bit lanes. It only detects, in the lanes' sign bits,
+/// that some range needs the scalar check: one that is invalid, or whose length of 2^32 or more
+/// could overflow the sum.
 template <class Index>
 class validation_lanes {
 public:
-    /// The numbers that one step reads, and those that it is done with.
+    /// One call of `add` consumes `step` indices, but reads `reads` of them.
     static constexpr std::size_t step = sizeof(wide_words) / sizeof(Index);
     static constexpr std::size_t reads = sizeof(Index) == 8 ? step + 1 : step;
 
@@ -24,7 +27,8 @@ public:
         : size_(static_cast<std::uint64_t>(data_size)),
           bounded_(data_size == range::any_size ? 0 : ~std::uint64_t{0}) {}
 
-    /// 64-bit pairs are lined up by a second load, which leaves the odd lanes meaningless.
+    /// Takes in one register of (start, length) pairs. With 64-bit indices, a second load, one
+    /// index later, lines the lengths up with the starts; only the even lanes are then meaningful.
     void add(const Index* pairs) {
         const wide_words first = load<std::uint64_t>(pairs);
         if constexpr (sizeof(Index) == 4) {
@@ -38,7 +42,8 @@ public:
         }
     }
 
-    /// False if there is reason to look again.
+    /// Adds the sum of the lengths to `total`. Returns false if the ranges need the scalar check,
+    /// in which case `total` is meaningless.
     [[nodiscard]] bool add_to(uint128& total) const {
         const auto suspects = to_array(suspect_ | (outside_ & bounded_));
         const auto sums = to_array(sum_);
@@ -63,6 +68,8 @@ private:
     wide_words outside_ = std::uint64_t{0};
 };
 
+/// Checks contiguous (start, length) pairs, of which the first is range `first_number`. If the
+/// vector check fails, all are checked again one by one, to find the first bad range.
 template <class Index>
 [[gnu::flatten]] range_validation validate_run(std::span<const Index> pairs,
                                                std::uint64_t first_number, std::int64_t data_size) {
@@ -83,7 +90,8 @@ template <class Index>
     return validation;
 }
 
-/// `part` counts ranges. Runs of a table hold whole pairs, since its rows and buffers are even.
+/// Checks the ranges numbered in `part`. No run splits a pair, because the table's rows and the
+/// buffer of `for_each_run` have even lengths.
 template <class Index>
 range_validation validate_part(const strided<Index>& table, interval part, std::int64_t data_size) {
     range_validation validation;

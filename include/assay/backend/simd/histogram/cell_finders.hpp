@@ -1,6 +1,6 @@
 #pragma once
 
-// `cell_rule::slot_of` for vectors.
+// The vector form of `cell_rule::slot_of`, which finds the slots of a streaming histogram.
 
 #include <concepts>
 #include <cstdint>
@@ -12,7 +12,9 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// The slots of `lane_count` elements in memory.
+/// The finder (see counting.hpp) for a `cell_rule`. `Indexer` places ordinary values, and this
+/// class deals with strays, NaN, infinities and, under logarithmic spacing, values that are not
+/// positive.
 template <class T, class Spacing, class Indexer>
 class cell_finder {
 public:
@@ -23,23 +25,23 @@ public:
         const element_bits<T> bits = load_bits(values);
         const auto x = value_of(bits);
         words slots = wrapping_sum(index_(x), words(1));
-        word_mask is_odd = is_outside(slots);
+        word_mask is_stray = is_outside(slots);
         if constexpr (std::same_as<Spacing, logarithmic>) {
             const word_mask positive = is_positive(x);
             slots = choose(positive, slots, words(0));
-            is_odd = is_odd & positive;
+            is_stray = is_stray & positive;
         }
         if constexpr (real_element<T>) {
             const words top = top_words(decode_.keys(bits));
             const word_mask nonfinite = (top & infinity()) == infinity();
-            if (xsimd::any(is_odd | nonfinite)) [[unlikely]] {
+            if (xsimd::any(is_stray | nonfinite)) [[unlikely]] {
                 const words special = choose(nan_lanes<number>(bits), overflow_ + 1,
                                              choose(top < words(0), words(0), overflow_));
-                return choose(nonfinite, special, choose(is_odd, overflow_ + 2, slots));
+                return choose(nonfinite, special, choose(is_stray, overflow_ + 2, slots));
             }
             return slots;
         } else {
-            return choose(is_odd, overflow_ + 2, slots);
+            return choose(is_stray, overflow_ + 2, slots);
         }
     }
 
@@ -57,7 +59,8 @@ private:
     static word_mask is_positive(const batch<float>& x) { return as<std::int32_t>(x) > words(0); }
     static word_mask is_positive(const batch_pair<double>& x) { return less(splat(0.0), x); }
 
-    /// One unsigned comparison, made of the signed one that every processor has.
+    /// The lanes whose slot is not a bin. This is the unsigned comparison slot - 1 >= bins, biased
+    /// so that it can use the signed comparison that every processor has.
     [[nodiscard]] word_mask is_outside(const words& slots) const {
         const words bias(std::numeric_limits<std::int32_t>::max());
         return wrapping_sum(slots, bias) >= wrapping_sum(overflow_, bias);
@@ -76,7 +79,7 @@ private:
     words overflow_;
 };
 
-/// Calls `use` with the quickest finder that is exact for the rule.
+/// Calls `use(finder)` with the fastest finder that is exact for the rule.
 template <class T, class Spacing, class Use>
 void with_finder(const cell_rule<Spacing>& rule, const Use& use) {
     constexpr bool is_linear = std::same_as<Spacing, linear>;

@@ -1,7 +1,11 @@
 #pragma once
 
-// An indexer gives the place of each value's cell in a span; for a stray, some number outside it;
-// and for a value that has no cell, any number.
+// The indexers, which find the cells of a vector of values for `cell_finder`. An indexer returns
+// the index of each value's cell within a `cell_span`. For a stray it returns some index outside
+// the span. For a value that has no cell, such as a NaN, it may return anything.
+//
+// The narrow indexers work on floats, and only for spans for which their `suits` is true. The wide
+// ones work on doubles, for any span.
 
 #include <cstdint>
 #include <cstdlib>
@@ -12,7 +16,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Linear cells that have 32-bit numbers, in the arithmetic of floats.
+/// Indexes linear cells in float arithmetic. The cells' numbers must fit in 31 bits, and their
+/// width and its inverse must be normal floats.
 class narrow_linear_indexer {
 public:
     using value = batch<float>;
@@ -27,7 +32,8 @@ public:
           scale_{1 / width_},
           first_{static_cast<std::int32_t>(span.first)} {}
 
-    /// Comparing with the edge itself also places a negative value whose product vanished.
+    /// Truncates x / width, and steps back if `x` is below that cell's edge. Comparing with the
+    /// edge itself also places a negative value whose quotient underflowed to zero.
     words operator()(const batch<float>& x) const {
         const words cell = xsimd::to_int(x * scale_);
         return step_back(less(x, xsimd::to_float(cell) * width_),
@@ -40,7 +46,8 @@ private:
     std::int32_t first_;
 };
 
-/// Any linear cells: the nearest edge, then the side of it.
+/// Indexes any linear cells. It finds the nearest edge, and then on which side of it the value
+/// lies.
 class wide_linear_indexer {
 public:
     using value = batch_pair<double>;
@@ -56,7 +63,8 @@ public:
 
     words operator()(const batch_pair<double>& x) const {
         if (is_extreme_) [[unlikely]] {
-            // The width or its inverse may be no double, and -ffast-math must not join its factors.
+            // The width or its inverse may be beyond the range of doubles, so it is applied as two
+            // factors. `in_register` keeps -ffast-math from multiplying them together.
             return index_of(
                 x,
                 [&](const reals& v) {
@@ -78,14 +86,16 @@ public:
 private:
     using reals = batch<double>;
 
-    /// Adding this leaves the nearest integer in the low word, and the high word as it was if that
-    /// integer is from 0 to 2^32 - 1.
+    /// Adding this to a double leaves the nearest integer in the sum's low word. The sum has the
+    /// same high word as this constant only if that integer is from 0 to 2^32 - 1.
     static constexpr double rounder = 0x1.8p52;
 
     static double power(int exponent) {
         return from_bits<double>(std::int64_t{1023 + exponent} << 52);
     }
 
+    /// `rounded_place(x)` gives the index of the nearest edge plus `rounder`, and `edge_at(i)`
+    /// gives the edge with index `i`.
     template <class Round, class Edge>
     static words index_of(const batch_pair<double>& x, Round rounded_place, Edge edge_at) {
         const auto nearest = each(x, [&](const reals& v) { return in_register(rounded_place(v)); });
@@ -104,12 +114,14 @@ private:
     double low_;
 };
 
-/// Logarithmic cells among the normal floats, whose bits rise in step with those of doubles.
+/// Indexes logarithmic cells by shifting the bits of floats. The span must start among the normal
+/// floats, whose bits differ from those of the equal doubles only by a shift and an offset.
 class narrow_log_indexer {
 public:
     using value = batch<float>;
 
-    /// At the top levels, a difference that wraps could land inside the span.
+    /// Levels above 56 are refused, because there the subtraction for a value below the span could
+    /// wrap around and land inside it.
     static bool suits(const cell_span& span) {
         return span.level >= lost_digits && span.level <= 56 && first_word(span) >= 1 << 23 &&
                first_word(span) < float_layout<float>::infinity;
@@ -125,6 +137,7 @@ public:
 private:
     static constexpr int lost_digits = 52 - 23;
 
+    /// The bits of the float at which the span starts.
     static std::int64_t first_word(const cell_span& span) {
         return (span.first << (span.level - lost_digits)) - (std::int64_t{1023 - 127} << 23);
     }
@@ -133,6 +146,7 @@ private:
     int shift_;
 };
 
+/// Indexes any logarithmic cells, by shifting the bits of doubles.
 class wide_log_indexer {
 public:
     using value = batch_pair<double>;

@@ -1,7 +1,8 @@
 #pragma once
 
-// 8-bit and 16-bit elements need no arithmetic per element: count each value, then add up the
-// values of each bin.
+// Counting by value, for large inputs of 8-bit and 16-bit elements. It counts how often each bit
+// pattern occurs, and then adds each pattern's count to its slot, so no arithmetic is done per
+// element.
 
 #include <algorithm>
 #include <array>
@@ -21,24 +22,29 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Ordinary float16 data has too many distinct values for the first-level cache.
+/// The types that can be counted by value. float16 is left out, because typical data has too many
+/// distinct values for their counters to stay in the first-level cache.
 template <class T>
-concept few_valued = (std::integral<T> && sizeof(T) <= 2) || same_element<T, bfloat16>;
+concept countable_by_value = (std::integral<T> && sizeof(T) <= 2) || same_element<T, bfloat16>;
 
-template <few_valued T>
+/// One thread's table for counting by value.
+template <countable_by_value T>
 class value_counters {
 public:
-    /// One counter for each bit pattern.
+    /// The table has one counter for each bit pattern.
     static constexpr std::size_t patterns = std::size_t{1} << (8 * sizeof(T));
 
-    /// Copies keep equal values from waiting for each other; a 16-bit table affords few.
+    /// Copies of the table keep the increments for equal values from waiting for each other. A
+    /// table for 16 bits is large, so it has fewer.
     static constexpr std::size_t copies =
         sizeof(T) == 1 ? tuning::byte_table_copies : tuning::wide_table_copies(half_element<T>);
 
-    static constexpr std::uint64_t least_that_pays =
+    /// The fewest elements for which counting by value saves time.
+    static constexpr std::uint64_t least_elements =
         patterns *
         std::max<std::uint64_t>(tuning::least_per_value, sizeof(T) == 1 ? 0 : 2 * copies);
 
+    /// Adds the counts of the elements `part` of `x` to `slots`.
     template <class Finder>
     void count(const strided<T>& x, interval part, const Finder& finder,
                std::span<std::uint64_t> slots) {
@@ -51,8 +57,10 @@ public:
     }
 
 private:
-    /// The extra cache line puts the copies of a counter in different sets.
+    /// The distance between copies. The extra cache line puts the copies of one counter in
+    /// different cache sets.
     static constexpr std::size_t stride = patterns + 16;
+    /// The most elements that are counted before the 32-bit counters are added to the slots.
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;
 
     using pattern = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
@@ -75,8 +83,8 @@ private:
         }
     }
 
-    /// Bools only need adding up, in byte lanes that are emptied before they wrap. Returns how many
-    /// it took.
+    /// Counts bools by summing them in 8-bit lanes, which are emptied before they can wrap. It
+    /// takes only whole vectors, and returns the number of elements that it took.
     std::size_t count_bools(std::span<const bool> run) {
         using bytes = batch<std::uint8_t>;
         const std::size_t whole = run.size() / bytes::size * bytes::size;
@@ -96,7 +104,8 @@ private:
         return whole;
     }
 
-    /// Finds slots only for the vectors of values of which some were seen.
+    /// Adds each pattern's count to its slot. A vector of patterns of which none occurred is
+    /// skipped.
     template <class Finder>
     void add_to(std::span<std::uint64_t> slots, const Finder& find_slots) const {
         constexpr std::size_t last = std::same_as<T, bool> ? 1 : patterns - 1;

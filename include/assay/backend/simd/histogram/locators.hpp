@@ -1,7 +1,8 @@
 #pragma once
 
-// One locator for each method of a bin plan: the slots of a vector of elements. What a locator
-// gives for a NaN is meaningless, but no input makes it read outside its tables.
+// The vector form of each method of a `bin_plan`. A locator takes the bits of a vector of elements
+// and returns their slots. Its result for a NaN is meaningless, but no input makes it read outside
+// its tables.
 
 #include <array>
 #include <concepts>
@@ -15,9 +16,10 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// A vector with `slot` in every lane.
 inline words slot_lanes(std::size_t slot) { return static_cast<std::int32_t>(slot); }
 
-/// One less in the lanes of `mask`.
+/// Subtracts 1 from the lanes of `slots` in which `mask` is set.
 inline words step_back(const word_mask& mask, const words& slots) {
     if constexpr (has_mask_registers) {
         return choose(mask, wrapping_sum(slots, words(-1)), slots);
@@ -25,7 +27,7 @@ inline words step_back(const word_mask& mask, const words& slots) {
     return wrapping_sum(slots, choose(mask, words(-1), words(0)));
 }
 
-/// bucket_map::cell.
+/// The vector form of `bucket_map::bucket`.
 inline words buckets_of(const bucket_map& buckets, const batch_pair<double>& reals) {
     const words word = high_words(
         each(reals, [&](const batch<double>& x) { return (x + buckets.offset) * buckets.scale; }));
@@ -50,21 +52,22 @@ public:
     words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
         words slots = buckets_of(buckets_, decode.reals(bits));
         if constexpr (std::floating_point<T>) {
-            slots = near_zero_.hold_back(slots, decode.keys(bits));
+            slots = near_zero_.apply(slots, decode.keys(bits));
         }
-        return closed_ ? top_.hold_back(slots, decode.keys(bits)) : slots;
+        return closed_ ? top_.apply(slots, decode.keys(bits)) : slots;
     }
 
 private:
-    /// Keeps keys below one cut out of its slot.
-    struct fence {
+    /// One of the two cuts at which `exact_formula` needs a comparison. `apply` moves keys below
+    /// the cut back into the slot before it, if the formula put them too high.
+    struct checked_cut {
         lanes<key_for<T>> cut;
         words slot_before;
 
-        fence(const cut_list<key_for<T>>& cuts, std::size_t slot)
+        checked_cut(const cut_list<key_for<T>>& cuts, std::size_t slot)
             : cut{splat(cuts[slot])}, slot_before{slot_lanes(slot - 1)} {}
 
-        [[nodiscard]] words hold_back(const words& slots, const lanes<key_for<T>>& keys) const {
+        [[nodiscard]] words apply(const words& slots, const lanes<key_for<T>>& keys) const {
             if constexpr (has_integer_min) {
                 return choose(less(keys, cut), xsimd::min(slots, slot_before), slots);
             }
@@ -72,13 +75,14 @@ private:
         }
     };
 
-    fence near_zero_;
-    fence top_;
+    checked_cut near_zero_;
+    checked_cut top_;
     bucket_map buckets_;
     bool closed_;
 };
 
-/// Turns an estimate into slots, looking at the cuts only if some lane is in doubt.
+/// Turns fixed-point estimates into slots; see `estimate_format`. It reads the cuts only if some
+/// lane is near an edge.
 template <class T>
 class estimate_corrector {
 public:
@@ -95,7 +99,8 @@ public:
             [[unlikely]] {
             slots =
                 as<std::int32_t>(xsimd::min(as<std::uint32_t>(slots), unsigned_words(last_slot_)));
-            // Data that is constant on an edge comes here every time, and needs only one cut.
+            // Constant data that lies on an edge takes this path every time. It needs only one cut,
+            // so the gather is skipped.
             const std::int32_t first = to_array(slots)[0];
             const auto cuts =
                 xsimd::all(slots == words(first)) ? splat(cuts_[first]) : gather(cuts_, slots);
@@ -192,7 +197,8 @@ public:
     }
 
 private:
-    /// In the low word. Rounding to nearest instead of down is made good by the half.
+    /// Returns the clamped estimate in the low word of each lane. Adding `rounder` rounds to
+    /// nearest, so 0.5 is subtracted first, to round down.
     [[nodiscard]] batch<double> at(const batch<double>& x, const batch<double>& octave) const {
         const wide_words root(std::uint64_t{fine_log_estimate::root_half} << 32);
         const wide_words fraction(float_layout<double>::fraction);
@@ -235,7 +241,8 @@ private:
     std::size_t last_slot_;
 };
 
-/// The slots of `lane_count` elements in memory, NaN included.
+/// The finder (see counting.hpp) for a `bin_plan`. It loads the elements, calls the locator, and
+/// sends NaNs to their own slot.
 template <class T, class Method>
 class slot_finder {
 public:
@@ -257,7 +264,7 @@ private:
     locator<widened_t<T>, Method> locate_;
 };
 
-/// Calls `use` with the finder for the plan's method.
+/// Calls `use(finder)` with the finder for the plan's method.
 template <class T, class Spacing, class Use>
 void with_finder(const bin_plan<widened_t<T>, Spacing>& plan, const Use& use) {
     std::visit(

@@ -1,6 +1,7 @@
 #pragma once
 
-// The vector form of each draw: it turns a group of encrypted blocks into samples in memory.
+// The vector form of each draw in rules/sample/draws.hpp, which turns a group of encrypted Philox
+// blocks into samples in memory.
 
 #include <array>
 #include <concepts>
@@ -16,7 +17,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// A group's random bits, in the order of their positions.
+/// The random bits of a `block_group`, in the order of their positions in the stream.
 using group_bits = std::array<wide_words, 2 * sets_per_group>;
 
 inline group_bits bits_in_order(const block_group& blocks) {
@@ -30,13 +31,17 @@ inline group_bits bits_in_order(const block_group& blocks) {
     return bits;
 }
 
+/// The vector form of `Draw`. Its `store(stream, blocks, to)` writes all the samples of one
+/// encrypted group to `to`, with the same bits as `Draw` gives.
 template <class Draw>
 class draw_lanes;
 
 template <std::floating_point T>
 class draw_lanes<real_draw<T>> {
 public:
-    /// Scaling by a power of two is exact, so most ranges fold the unit into the width.
+    /// Multiplying by a power of two is exact, so `unit` is usually folded into the width, which
+    /// saves a multiplication. Extreme ranges cannot do that: those whose width overflows, and
+    /// those so narrow that the product would be subnormal.
     explicit draw_lanes(const real_draw<T>& draw)
         : draw_{draw},
           extreme_{draw.scale != 1 || draw.width < std::numeric_limits<T>::min() / draw.unit},
@@ -49,7 +54,8 @@ public:
         });
     }
 
-    /// Calls `put(index, samples)`.
+    /// Calls `put(index, samples)` for each pair of registers of samples, where `index` is the
+    /// place of their first sample in the group.
     template <class Put>
     void for_each_pair(const block_group& blocks, Put put) const {
         if (extreme_) [[unlikely]] {
@@ -72,6 +78,7 @@ private:
         }
     }
 
+    /// The leading random bits of each sample, as many as T has digits, converted exactly.
     static batch<T> top_bits(const wide_words& bits) {
         if constexpr (std::same_as<T, float>) {
             return xsimd::to_float(as<std::int32_t>(as<std::uint32_t>(bits) >> 8));
@@ -116,7 +123,7 @@ private:
         if constexpr (same_element<T, float16>) {
             store_float16(to, x.first);
             store_float16(to + lane_count, x.second);
-        } else {  // cutting off digits would round a negative value up
+        } else {  // truncating to bfloat16 would round a negative value up, so it is adjusted first
             store_anywhere(to, top_halves(each(x, [](const batch<float>& sample) {
                                const words bits = as<std::int32_t>(sample);
                                if constexpr (has_mask_registers) {
@@ -132,7 +139,7 @@ private:
     bool raises_;
 };
 
-/// Both halves of each lane's product with one factor.
+/// The low and high halves of each lane's double-width product with one factor.
 template <class Bits>
 struct full_product {
     batch<Bits> low;
@@ -175,7 +182,8 @@ public:
 private:
     using word = std::make_signed_t<Bits>;
 
-    /// Flipping the sign bits lets the signed comparison, which every processor has, do the work.
+    /// The mask of the lanes whose bits `integer_draw` rejects. The comparison is unsigned, but
+    /// flipping the sign bits lets it use the signed one that every processor has.
     [[nodiscard]] auto rejected(const wide_words& bits) const {
         const batch<word> sign(std::numeric_limits<word>::min());
         return (as<word>(multiply_fully(as<Bits>(bits), draw_.choices).low) ^ sign) <
@@ -191,6 +199,7 @@ private:
         return xsimd::any(any);
     }
 
+    /// Encrypts the blocks again and replaces the rejected bits, until none is rejected.
     [[nodiscard, gnu::noinline, gnu::flatten]] group_bits redraw(const philox_lanes& stream,
                                                                  block_group blocks,
                                                                  group_bits bits) const {

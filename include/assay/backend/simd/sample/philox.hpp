@@ -1,7 +1,7 @@
 #pragma once
 
-// Philox on vectors. Each word lies in the low half of a 64-bit lane, where the widening multiply
-// wants it; the high halves hold whatever the last operation left.
+// Philox on vectors, with one block in each 64-bit lane. Each word lies in the low half of its
+// lane, where the widening multiplication reads it. The high halves hold meaningless leftovers.
 
 #include <array>
 #include <cstddef>
@@ -13,19 +13,21 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Words 0 to 3 of `blocks_per_set` blocks.
+/// A set is `blocks_per_set` Philox blocks, one in each lane. Vector `i` holds word `i` of each.
 using block_set = std::array<wide_words, 4>;
 inline constexpr std::size_t blocks_per_set = wide_words::size;
 
-/// The sets that are in flight together.
+/// A group is this many sets, which are encrypted together.
 inline constexpr std::size_t sets_per_group = tuning::philox_sets(has_mask_registers);
 using block_group = std::array<block_set, sets_per_group>;
 
+/// The vector 0, 1, 2, ...
 inline wide_words lane_numbers() {
     constexpr std::array<std::uint64_t, 8> numbers{0, 1, 2, 3, 4, 5, 6, 7};
     return load<std::uint64_t>(numbers.data());
 }
 
+/// The vector form of `philox`, with the keys of all rounds computed in advance.
 class philox_lanes {
 public:
     // NOLINTNEXTLINE(*-member-init): the loop sets the keys
@@ -40,13 +42,14 @@ public:
         }
     }
 
-    /// The counters of blocks whose numbers have these low and high words.
+    /// The counters of the blocks whose numbers have these low and high words, ready to encrypt.
     [[nodiscard]] block_set counters(const wide_words& low, const wide_words& high) const {
         return {low, high, subsequence_low_, subsequence_high_};
     }
 
-    /// One set is a chain of dependent steps, so several go through each round together. Keys are
-    /// mixed in while the products are still on their way.
+    /// Encrypts a group in place. The rounds of one set depend on each other, so several sets go
+    /// through each round together to keep the processor busy. The keys are mixed in while the
+    /// multiplications are still running.
     [[gnu::always_inline]] void encrypt(block_group& sets) const {
 #pragma GCC unroll 10
         for (std::size_t round = 0; round < philox::rounds; ++round) {

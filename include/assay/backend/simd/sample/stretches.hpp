@@ -1,6 +1,6 @@
 #pragma once
 
-// Cutting an output into stretches, which are the units that samples are written in.
+// Divides an output into the pieces that `sample_writer` writes.
 
 #include <algorithm>
 #include <cstdint>
@@ -12,7 +12,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Elements at even distances in memory that take consecutive positions.
+/// A stretch (see `position_map`), or a part of one, whose elements are evenly spaced in memory.
+/// They take the `size` consecutive positions from `position`.
 template <class T>
 struct stretch {
     T* first;
@@ -32,7 +33,9 @@ struct stretch {
     }
 };
 
-/// Cuts a part of `out` wherever a row of its memory or a stretch of its positions ends.
+/// Calls `visit(stretch)` for the elements `part` of `out`, split wherever a row in memory or a
+/// stretch of positions ends. `first` is the flat index that `positions` knows the first element of
+/// `out` by.
 template <class T, class Visit>
 void for_each_stretch(const output<T>& out, interval part, std::uint64_t first,
                       const position_map& positions, Visit visit) {
@@ -55,6 +58,7 @@ void for_each_stretch(const output<T>& out, interval part, std::uint64_t first,
     }
 }
 
+/// Overwrites the elements of `to` that lie on the diagonal.
 template <class T>
 void write_diagonal(const stretch<T>& to, const diagonal_rule<T>& diagonal) {
     const std::uint64_t past = to.position % diagonal.period;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Computes samples in vectors and writes them to the stretches of an output.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -14,8 +16,9 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Writes stretches of samples. Long contiguous ones go straight to memory. The blocks of all
-/// others wait in a queue until they fill vectors, so a narrow shard wastes no lanes.
+/// Writes stretches of samples. A long contiguous stretch is written at once. For any other, the
+/// numbers of its Philox blocks wait in a queue until they fill whole vectors, so a narrow shard
+/// wastes no lanes. Call `flush` after the last `write`.
 template <class Draw>
 class sample_writer {
 public:
@@ -24,6 +27,7 @@ public:
     // NOLINTNEXTLINE(*-member-init): the queue is written before it is read
     sample_writer(const philox& stream, const Draw& draw) : stream_{stream}, draw_{draw} {}
 
+    /// Writes or queues the samples of one stretch.
     [[gnu::always_inline]] void write(stretch<T> rest) {
         while (rest.size > 0) {
             const std::uint64_t block = rest.position / per_block;
@@ -44,7 +48,7 @@ public:
         }
     }
 
-    /// Writes what still waits in the queue.
+    /// Writes the stretches that are still in the queue.
     void flush() {
         alignas(64) std::array<T, queue_blocks * per_block> samples;  // NOLINT(*-member-init)
         for (std::size_t i = 0; i < queued_blocks_; i += group_blocks) {
@@ -66,6 +70,7 @@ private:
     static constexpr std::size_t queue_blocks = tuning::queued_philox_blocks;
     static_assert(queue_blocks % group_blocks == 0);
 
+    /// The number of Philox blocks that a stretch's positions touch.
     static std::size_t blocks_of(const stretch<T>& x) {
         return (x.position % per_block + x.size + per_block - 1) / per_block;
     }
@@ -80,7 +85,8 @@ private:
         }
     }
 
-    /// At least one block.
+    /// The number of blocks that the queue can still take. Between calls of `enqueue` it is at
+    /// least 1, since a full queue is flushed.
     [[nodiscard]] std::uint64_t room() const { return queue_blocks - queued_blocks_; }
 
     void enqueue(const stretch<T>& x) {
@@ -99,6 +105,7 @@ private:
         }
     }
 
+    /// Writes the samples of one group of blocks, whose numbers are listed at `numbers`.
     [[gnu::flatten, gnu::noinline]] void write_numbered(T* __restrict to,
                                                         const std::uint64_t* numbers) const {
         block_group blocks;  // NOLINT(*-member-init): filled next
@@ -112,8 +119,9 @@ private:
         draw_.store(stream_, blocks, to);
     }
 
-    /// The blocks' numbers share their high word, which makes half of the first two rounds
-    /// invariant in the loop.
+    /// Writes the samples of `groups` groups of consecutive blocks, from number `block`. The
+    /// blocks' numbers must share their high word, which lets the compiler move half of the first
+    /// two rounds out of the loop.
     [[gnu::flatten, gnu::noinline]] void write_groups(T* __restrict to, std::uint64_t block,
                                                       std::uint64_t groups) const {
         const wide_words high(block >> 32);
@@ -135,7 +143,8 @@ private:
     bool queue_used_ = false;
     std::size_t queued_blocks_ = 0;
     std::size_t queued_stretches_ = 0;
-    /// With room for the last vector to spill. Numbers past the queue's end are encrypted unused.
+    /// The queued block numbers, with padding for the last vector that `enqueue` stores. `flush`
+    /// encrypts whole groups, so it may also encrypt stale numbers, whose samples are not used.
     std::array<std::uint64_t, queue_blocks + blocks_per_set> numbers_;
     std::array<stretch<T>, queue_blocks> stretches_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-// Interleaved channels, turned into contiguous runs a tile at a time.
+// Transposes interleaved channels, a tile at a time, so that the ordinary kernels can read each
+// channel as contiguous runs.
 
 #include <algorithm>
 #include <array>
@@ -20,7 +21,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Sixteen bytes as lanes of `size` bytes.
+/// One row of a square for `transpose_square`: 16 bytes, as lanes of `size` bytes.
 template <std::size_t size>
 struct square_row {
     using lane =
@@ -30,7 +31,8 @@ struct square_row {
 
     typename plain_vector<lane, width>::type lanes;
 
-    /// The lanes of both in turn, from their first halves or their second.
+    /// Interleaves the lanes of this row and `other`, taking the first half of each if `half` is 0
+    /// and the second if it is 1.
     template <std::size_t half, std::size_t... i>
     [[nodiscard]] square_row zip(const square_row& other, std::index_sequence<i...> /*all*/) const {
         return {__builtin_shufflevector(lanes, other.lanes,
@@ -38,8 +40,8 @@ struct square_row {
     }
 };
 
-/// Moves a square of 16 bytes a side: row `i` is at `from + offsets[i]`, and column `j` goes to
-/// `to + j * pitch`.
+/// Transposes a square matrix whose rows have 16 bytes. Row `i` is read from `from + offsets[i]`,
+/// and column `j` is written to `to + j * pitch`.
 template <class T>
 void transpose_square(const T* from, const std::int64_t* offsets, T* to, std::size_t pitch) {
     using row = square_row<sizeof(T)>;
@@ -65,17 +67,19 @@ void transpose_square(const T* from, const std::int64_t* offsets, T* to, std::si
     }
 }
 
-/// One thread's buffer. A row is a position within a channel.
+/// One thread's buffer for transposing. A tile is up to `tuning::tile_rows` rows of as many
+/// channels as fill a cache line, where row `i` consists of element `i` of each channel.
 template <class T>
 class channel_tile {  // NOLINT(*-member-init): written before it is read
 public:
-    /// Calls `visit(channel, run)` for all the elements of the channels `part`.
+    /// Calls `visit(channel, run)` until it has passed every element of the channels numbered in
+    /// `part`. A run is a span of consecutive elements of one channel, valid during that call.
     template <class Visit>
     void for_each_run(const channels<T>& x, interval part, const Visit& visit) {
         for (std::uint64_t row = 0; row < x.first.size(); row += most_rows) {
             find_rows(x.first, row);
-            for (std::size_t first = part.begin; first < part.end; first += group) {
-                const std::size_t count = std::min<std::size_t>(group, part.end - first);
+            for (std::size_t first = part.begin; first < part.end; first += most_channels) {
+                const std::size_t count = std::min<std::size_t>(most_channels, part.end - first);
                 fill(x[first].data(), x.stride, count);
                 for (std::size_t i = 0; i < count; ++i) {
                     visit(first + i, std::span<const T>{&values_[i * pitch], rows_});
@@ -85,11 +89,13 @@ public:
     }
 
 private:
-    static constexpr std::size_t group = 64 / sizeof(T);
+    static constexpr std::size_t most_channels = 64 / sizeof(T);
     static constexpr std::size_t most_rows = tuning::tile_rows;
-    /// The extra cache line puts the runs in different sets.
-    static constexpr std::size_t pitch = most_rows + group;
+    /// The distance between channels in the buffer. The extra cache line puts them in different
+    /// cache sets.
+    static constexpr std::size_t pitch = most_rows + most_channels;
 
+    /// Records the offsets in memory of the tile's rows, starting with row `first`.
     void find_rows(const strided<T>& layout, std::uint64_t first) {
         rows_ = std::min<std::uint64_t>(most_rows, layout.size() - first);
         const std::int64_t stride = layout[layout.rank() - 1].stride;
@@ -104,6 +110,8 @@ private:
         }
     }
 
+    /// Copies the tile's rows of `count` channels, `stride` apart, into the buffer. Adjacent
+    /// channels are transposed in squares, and whatever is left is copied one element at a time.
     [[gnu::flatten, gnu::noinline]] void fill(const T* from, std::int64_t stride,
                                               std::size_t count) {
         constexpr std::size_t side = 16 / sizeof(T);
@@ -125,7 +133,8 @@ private:
         }
     }
 
-    /// Rows lie too far apart for the processor to guess. A group may span two cache lines.
+    /// Prefetches rows, which lie too far apart for the hardware to predict. A tile's part of a row
+    /// may straddle two cache lines.
     void prefetch_rows(const T* from, std::size_t first, std::size_t count) const {
         for (std::size_t row = first; row < std::min(first + count, rows_); ++row) {
             const auto address = std::bit_cast<std::uintptr_t>(from + offsets_[row]);
@@ -134,7 +143,7 @@ private:
         }
     }
 
-    alignas(64) std::array<T, group * pitch> values_;
+    alignas(64) std::array<T, most_channels * pitch> values_;
     std::array<std::int64_t, most_rows> offsets_;
     std::size_t rows_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-// x86 forms of the operations in portable.hpp. No other file uses intrinsics.
+// The vector operations that xsimd lacks, written with x86 intrinsics. portable.hpp gives their
+// contracts, and the forms used on other processors. No other file of this backend uses intrinsics.
 
 #include <array>
 #include <bit>
@@ -152,7 +153,7 @@ words half_words(const batch_pair<V>& x) {
     return _mm256_permute4x64_epi64(as<std::int32_t>(picked), 0xd8);
 }
 
-using portable::gather;  // as quick as the instruction, and quicker where microcode slows that
+using portable::gather;  // as fast as AVX2's gather, and faster where microcode slows that down
 
 inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
                                                 const batch<std::uint64_t>& b) {
@@ -176,7 +177,7 @@ using portable::top_53_bits;
 
 #elif ASSAY_X86_BITS == 128
 
-/// Repeats each value across its lane, then shifts it down.
+/// SSE2 has no extending load, so this repeats each value across its lane and then shifts it down.
 template <class T>
 words load_extended(const void* values) {
     std::conditional_t<sizeof(T) == 1, std::uint32_t, std::int64_t> bits = 0;
@@ -247,6 +248,7 @@ using portable::widen;
 
 #if ASSAY_X86_BITS > 0
 
+// On x86, `half_words<0>` picks the low 32 bits of each 64-bit lane, and `half_words<1>` the high.
 template <class V>
 words high_words(const batch_pair<V>& x) {
     return half_words<1>(x);
@@ -259,6 +261,9 @@ words low_words(const batch_pair<V>& x) {
 
 #endif
 
+// `load_float16` converts `lane_count` float16s in memory to floats. `store_float16` does the
+// reverse, rounding down, for floats within the range of float16. These are their forms for
+// processors without a conversion instruction.
 #if ASSAY_X86_BITS < 256 || (ASSAY_X86_BITS == 256 && !defined(__F16C__))
 
 inline batch<float> load_float16(const void* from) {
@@ -274,7 +279,8 @@ inline void store_float16(void* to, const batch<float>& x) {
 
 #if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
 
-/// Here a mask is a register of all-ones lanes, so either half of a lane will do.
+/// Without mask registers, a comparison sets all the bits of a 64-bit lane or none, so either half
+/// of the lane serves as the 32-bit mask.
 template <class V>
 word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
     const batch_pair<V> masks{(a.first < b.first).data, (a.second < b.second).data};
@@ -283,7 +289,9 @@ word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
 
 #endif
 
-/// xsimd::select. In xsimd 8 that does not compile for integers under AVX-512 and GCC's -O0.
+/// Takes `yes` in the lanes where `mask` is set and `no` in the others, for lanes of 32 or 64 bits.
+/// It replaces `xsimd::select`, which in xsimd 8 does not compile for integers with AVX-512 at
+/// GCC's -O0.
 template <class V>
 batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& yes,
                 const batch<V>& no) {
@@ -299,7 +307,8 @@ batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& 
     }
 }
 
-/// `counts`, plus 1 in the lanes where a < b. Without mask registers, a mask's lanes are -1.
+/// Adds 1 to `counts` in the lanes where a < b. Without mask registers a true comparison gives -1,
+/// which is subtracted.
 template <std::signed_integral V>
 batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>& b) {
 #if ASSAY_X86_BITS == 512
@@ -313,7 +322,8 @@ batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>
 #endif
 }
 
-/// `x` in a register, of whose origin the optimiser knows nothing.
+/// Returns `x` unchanged, but on x86 forces it into a register and hides its origin. The optimiser
+/// then cannot load it again, or fuse or regroup the arithmetic on either side.
 template <class V>
 batch<V> in_register(const batch<V>& x) {
     typename batch<V>::register_type bits = x.data;
@@ -323,13 +333,13 @@ batch<V> in_register(const batch<V>& x) {
     return bits;
 }
 
-/// `x`, which the optimiser may not regroup with what follows. AVX-512 joins three operands in one
-/// step, and so gains from regrouping.
+/// Returns `x` unchanged, and keeps the optimiser from regrouping it with the operations that
+/// follow. With AVX-512 regrouping is allowed, since one instruction there combines three operands.
 inline wide_words computed_first(const wide_words& x) {
     return has_mask_registers ? x : in_register(x);
 }
 
-/// `less` for 32-bit lanes, float and integer alike.
+/// The mask of a < b for 32-bit lanes. It has the same type for floats as for integers.
 template <class V>
 word_mask less(const batch<V>& a, const batch<V>& b) {
     return std::bit_cast<word_mask::register_type>((a < b).data);

@@ -1,7 +1,8 @@
 #pragma once
 
-// Vector types. A kernel takes as many elements at a time as a register has 32-bit lanes, so 64-bit
-// elements fill two registers.
+// The vector types of the simd backend, and basic operations on them. A lane is one element of a
+// vector, and a word is 32 bits. A kernel takes as many elements at a time as a register has words,
+// so 64-bit elements fill two registers.
 
 #include <algorithm>
 #include <array>
@@ -19,7 +20,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Never put a scalar in braces to make one: xsimd 8 takes that for a list of all the lanes.
+/// One register of lanes of type V. To repeat a scalar in every lane, use parentheses: xsimd 8
+/// takes braces for a list of all the lanes.
 template <class V>
 using batch = xsimd::batch<V, arch>;
 using words = batch<std::int32_t>;
@@ -29,17 +31,18 @@ using word_mask = words::batch_bool_type;
 
 inline constexpr std::size_t lane_count = words::size;
 
+/// Two registers that act as one vector. `first` has the lower lanes.
 template <class V>
 struct batch_pair {
     batch<V> first;
     batch<V> second;
 };
 
-/// `lane_count` values of type V.
+/// A vector of `lane_count` values of type V: one register, or a pair for 64-bit types.
 template <class V>
 using lanes = std::conditional_t<sizeof(V) == 8, batch_pair<V>, batch<V>>;
 
-/// Applies `f` to each register.
+/// Applies `f` to each register of a pair, or to a single register, and returns the results.
 template <class V, class F>
 auto each(const batch_pair<V>& x, F f) {
     return batch_pair<typename decltype(f(x.first))::value_type>{f(x.first), f(x.second)};
@@ -50,6 +53,7 @@ auto each(const batch<V>& x, F f) {
     return f(x);
 }
 
+/// A vector with `value` in all `lane_count` lanes.
 template <class V>
 lanes<V> splat(V value) {
     if constexpr (sizeof(V) == 8) {
@@ -59,19 +63,21 @@ lanes<V> splat(V value) {
     }
 }
 
-/// The same bits as another type. xsimd's own cast changed its arguments between releases.
+/// Reinterprets a register's bits as lanes of type `To`. xsimd's own cast is not used, because its
+/// template arguments changed between releases.
 template <class To, class From>
 batch<To> as(const batch<From>& x) {
     return std::bit_cast<typename batch<To>::register_type>(x.data);
 }
 
-/// Modulo the lanes' range. NEON's signed addition is the language's, which must not overflow.
+/// Adds signed lanes, wrapping on overflow. Plain `+` must not overflow, because on NEON it is
+/// C++'s signed addition.
 template <std::signed_integral V>
 batch<V> wrapping_sum(const batch<V>& a, const batch<V>& b) {
     return as<V>(as<std::make_unsigned_t<V>>(a) + as<std::make_unsigned_t<V>>(b));
 }
 
-/// One register from memory of any type and alignment.
+/// Loads one register from memory of any type and alignment.
 template <class V>
 batch<V> load(const void* from) {
     typename batch<V>::register_type bits;
@@ -79,8 +85,8 @@ batch<V> load(const void* from) {
     return bits;
 }
 
-/// One register to memory of any type and alignment. A call named `store` would find xsimd's own,
-/// which needs alignment.
+/// Stores one register to memory of any type and alignment. It is not named `store`, because such a
+/// call would find xsimd's function, which needs aligned memory.
 template <class V>
 void store_anywhere(void* to, const batch<V>& x) {
     const typename batch<V>::register_type bits = x.data;
@@ -92,12 +98,13 @@ std::array<V, batch<V>::size> to_array(const batch<V>& x) {
     return std::bit_cast<std::array<V, batch<V>::size>>(x.data);
 }
 
-/// The compiler's own vector, for the shuffles that xsimd lacks in some size or release.
+/// The compiler's built-in vector of `size` lanes, used for shuffles that xsimd lacks in some
+/// widths or releases.
 template <class V, std::size_t size>
 struct plain_vector {
     using type [[gnu::vector_size(size * sizeof(V))]] = V;
 
-    /// Joins the two halves lane by lane, until one value is left.
+    /// Reduces the lanes to one value, by repeatedly combining the two halves with `join`.
     template <class Join>
     static V fold(const type& x, Join join) {
         if constexpr (size == 2) {
@@ -113,7 +120,8 @@ struct plain_vector {
     }
 };
 
-/// `join` takes two values, or two vectors of them.
+/// Reduces a register's lanes to one value. `join` must accept two values, and also two built-in
+/// vectors of them. The lanes are not combined from left to right.
 template <class V, class Join>
 V fold_lanes(const batch<V>& x, Join join) {
     using plain = plain_vector<V, batch<V>::size>;
@@ -134,8 +142,8 @@ inline unsigned_words progression(std::uint32_t start, std::uint32_t step) {
     return load<std::uint32_t>(steps.data()) + unsigned_words(start);
 }
 
-/// Asks for the memory that follows `count` elements at a distance. It may lie past the tensor:
-/// a prefetch reads nothing and cannot fault.
+/// Prefetches the memory of `count` elements, `tuning::prefetch_bytes` after `values`. That may lie
+/// past the end of the tensor, which is safe because a prefetch cannot fault.
 template <std::size_t count, class T>
 void prefetch_ahead(const T* values) {
     const auto address = std::bit_cast<std::uintptr_t>(values) + tuning::prefetch_bytes;
@@ -145,7 +153,8 @@ void prefetch_ahead(const T* values) {
     }
 }
 
-/// The last elements of a run, filled up to `size` so that no vector reads past the tensor.
+/// Copies `tail`, which has at most `size` elements, and pads the copy with `filler`. Vector code
+/// can then load it whole without reading past the tensor.
 template <std::size_t size, class T>
 std::array<T, size> padded(std::span<const T> tail, T filler) {
     std::array<T, size> values;  // NOLINT(*-member-init): filled next
@@ -154,8 +163,9 @@ std::array<T, size> padded(std::span<const T> tail, T filler) {
     return values;
 }
 
-/// Calls `visit(values)` for each group of `size` elements; the last group is padded with `filler`.
-/// Prefetching helps a loop with much arithmetic, and slows one that only waits for memory.
+/// Calls `visit(values)` with a pointer to each group of `size` elements of `run`. The last group
+/// is padded with `filler`. Set `prefetch` for a loop with much arithmetic; it slows a loop that
+/// only waits for memory.
 template <std::size_t size, bool prefetch = false, class T, class Visit>
 void for_each_group(std::span<const T> run, T filler, Visit visit) {
     const std::size_t whole = run.size() / size * size;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The operations that xsimd lacks, lane by lane. They define what intrinsics.hpp must compute, and
-// stand in for it on other processors.
+// Portable forms of the vector operations that xsimd lacks. They define what intrinsics.hpp must
+// compute, and are used wherever it has no faster form.
 
 #include <array>
 #include <bit>
@@ -13,6 +13,7 @@
 
 namespace assay::detail::inline ASSAY_TARGET::portable {
 
+/// The vector whose lane `i` is `lane(i)`, converted to V.
 template <class V, class F>
 lanes<V> generate(F lane) {
     std::array<V, lane_count> values{};
@@ -22,7 +23,8 @@ lanes<V> generate(F lane) {
     return std::bit_cast<lanes<V>>(values);
 }
 
-/// 8-bit or 16-bit integers of type T, sign-extended if that is signed.
+/// Loads `lane_count` integers of the 8-bit or 16-bit type T and extends them to 32 bits, with
+/// their sign if T is signed.
 template <class T>
 words load_extended(const void* from) {
     std::array<T, lane_count> values{};
@@ -30,7 +32,7 @@ words load_extended(const void* from) {
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
 }
 
-/// The high 16 bits of each lane of both, in one register.
+/// Packs the high 16 bits of every lane of the pair into one register, in order.
 inline words top_halves(const batch_pair<std::int32_t>& x) {
     const auto halves = std::bit_cast<std::array<std::uint16_t, 4 * lane_count>>(x);
     std::array<std::uint16_t, 2 * lane_count> tops{};
@@ -40,7 +42,8 @@ inline words top_halves(const batch_pair<std::int32_t>& x) {
     return load<std::int32_t>(tops.data());
 }
 
-/// The floats for the float16s in the low halves of the lanes, without a subnormal on the way.
+/// Converts the float16 in the low 16 bits of each lane to a float; the high bits must be 0. No
+/// step involves a subnormal float, so flush-to-zero cannot affect it.
 inline batch<float> float16_to_floats(const words& bits) {
     const words magnitude = bits & words(0x7fff);
     const words all_ones = (magnitude + 0x400) << 16 >> 31;
@@ -51,7 +54,8 @@ inline batch<float> float16_to_floats(const words& bits) {
     return as<float>((tiny & subnormal) | (normal & ~subnormal) | (bits ^ magnitude) << 16);
 }
 
-/// Rounds floats in the range of float16 down to it, in the low halves of the lanes.
+/// Rounds floats down to float16, and returns the bits in the low half of each lane. The floats
+/// must lie within the finite range of float16.
 inline words floats_to_float16(const batch<float>& x) {
     const words negative = as<std::int32_t>(x) >> 31;
     const words magnitude = as<std::int32_t>(x) & words(0x7fffffff);
@@ -64,24 +68,28 @@ inline words floats_to_float16(const batch<float>& x) {
     return (whole - (inexact & negative)) | (normal & ~subnormal) | (negative & words(0x8000));
 }
 
+/// Converts floats or 32-bit integers to doubles, which is exact.
 template <class V>
     requires(sizeof(V) == 4)
 batch_pair<double> widen(const batch<V>& x) {
     return generate<double>([values = to_array(x)](std::size_t i) { return values[i]; });
 }
 
+/// The high 32 bits of each 64-bit lane.
 template <class V>
 words high_words(const batch_pair<V>& x) {
     const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i] >> 32; });
 }
 
+/// The low 32 bits of each 64-bit lane.
 template <class V>
 words low_words(const batch_pair<V>& x) {
     const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
 }
 
+/// The mask of a < b for 64-bit lanes, in the form that selects among 32-bit lanes.
 template <class V>
 word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
     const auto left = std::bit_cast<std::array<V, lane_count>>(a);
@@ -89,27 +97,30 @@ word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
     return generate<std::int32_t>([&](std::size_t i) { return left[i] < right[i]; }) != words(0);
 }
 
+/// Loads `table[index[i]]` into lane `i`. Every index must lie within the table.
 template <class V>
 lanes<V> gather(const V* table, const words& index) {
     return generate<V>([&, at = to_array(index)](std::size_t i) { return table[at[i]]; });
 }
 
-/// The 64-bit products of the low halves of each 64-bit lane.
+/// Multiplies the low 32 bits of each lane of `a` and `b`, giving the full 64-bit products.
 inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
                                                 const batch<std::uint64_t>& b) {
     const batch<std::uint64_t> half(0xffffffffU);
     return (a & half) * (b & half);
 }
 
+/// Exchanges the high and low 32 bits of each lane.
 inline wide_words swap_halves(const wide_words& x) { return (x >> 32) | (x << 32); }
 
-/// The even 64-bit lanes first, then the odd ones.
+/// The 64-bit lane at `index` in the order 0, 2, 4, ..., 1, 3, 5, ...
 constexpr std::size_t interleaved_lane(std::size_t index) {
     constexpr std::size_t half = wide_words::size / 2;
     return index % half * 2 + index / half;
 }
 
-/// Moves lanes to where `interleave_low_words` takes them from, so that they come out in order.
+/// Moves lane `i` to `interleaved_lane(i)`. Applied to the inputs of `interleave_low_words`, this
+/// makes its output follow the original order of the lanes.
 inline wide_words for_interleaving(const wide_words& x) {
     std::array<std::uint64_t, wide_words::size> moved{};
     for (std::size_t i = 0; i < moved.size(); ++i) {
@@ -118,7 +129,8 @@ inline wide_words for_interleaving(const wide_words& x) {
     return load<std::uint64_t>(moved.data());
 }
 
-/// The low words of all four, lane after lane, in an order that crosses no 128-bit boundary.
+/// Takes one lane of each of the four vectors at a time, and lists their low 32 bits. The lanes are
+/// taken in the order of `interleaved_lane`, so that on x86 no word crosses a 128-bit boundary.
 inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_words, 4>& x) {
     std::array<std::uint32_t, 2 * lane_count> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -127,13 +139,14 @@ inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_word
     return std::bit_cast<batch_pair<std::uint64_t>>(values);
 }
 
-/// x >> 11, exactly. Each part becomes the fraction of a power of two, which is then taken away.
+/// Converts x >> 11 to a double, exactly. The high 32 bits and the next 21 are each written into
+/// the fraction of a power of two, and the two powers are then subtracted.
 inline batch<double> top_53_bits(const wide_words& x) {
-    const auto beneath = [](double power, const wide_words& part) {
+    const auto in_fraction_of = [](double power, const wide_words& part) {
         return as<double>(part | wide_words(std::bit_cast<std::uint64_t>(power)));
     };
-    const batch<double> high = beneath(0x1p73, x >> 32) - (0x1p73 + 0x1p52);
-    return high + beneath(0x1p52, (x >> 11) & wide_words(0x1fffffU));
+    const batch<double> high = in_fraction_of(0x1p73, x >> 32) - (0x1p73 + 0x1p52);
+    return high + in_fraction_of(0x1p52, (x >> 11) & wide_words(0x1fffffU));
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET::portable

@@ -1,6 +1,7 @@
 #pragma once
 
-// Elements in vector registers: their bits, their keys and their values as doubles.
+// Loads elements into vectors, and converts them to their bits, their keys (see `key_for`) and
+// their values as doubles.
 
 #include <concepts>
 #include <cstdint>
@@ -14,12 +15,13 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// The bits of `lane_count` elements, as signed integers of 32 or 64 bits.
 template <class T>
 using element_bits = lanes<word_t<T>>;
 
-/// `lane_count` elements as integers, which is the only form in which a NaN survives -ffast-math.
-/// A 16-bit float gives the bits of its float. Left to itself, GCC reads memory again for each use,
-/// and often across two cache lines.
+/// Loads `lane_count` elements as integers, the only form in which a NaN survives -ffast-math. A
+/// 16-bit float gives the bits of the equal float. Without `in_register`, GCC would load the
+/// elements again for each use, often across two cache lines.
 template <class T>
 element_bits<T> load_bits(const T* values) {
     if constexpr (same_element<T, float16>) {
@@ -36,6 +38,7 @@ element_bits<T> load_bits(const T* values) {
     }
 }
 
+/// The mask of the lanes whose bits are a NaN.
 template <std::floating_point T>
 word_mask nan_lanes(const element_bits<T>& bits) {
     using layout = float_layout<T>;
@@ -51,6 +54,7 @@ word_mask nan_lanes(const element_bits<T>& bits) {
     }
 }
 
+/// Converts words to doubles exactly, reading them as signed or as unsigned.
 template <bool is_signed>
 batch_pair<double> words_to_doubles(const words& x) {
     if constexpr (is_signed) {
@@ -61,7 +65,8 @@ batch_pair<double> words_to_doubles(const words& x) {
     }
 }
 
-/// The doubles nearest x - origin for integers: the halves are exact, so only their sum rounds.
+/// The doubles nearest x - origin, for the integers x with these bits. A 64-bit integer is handled
+/// as two 32-bit halves, whose differences are exact, so only their sum is rounded.
 template <std::integral T>
 batch_pair<double> integers_to_doubles(const element_bits<T>& bits, T origin = 0) {
     const auto minus = [](const batch_pair<double>& x, auto whole) {
@@ -79,8 +84,9 @@ batch_pair<double> integers_to_doubles(const element_bits<T>& bits, T origin = 0
     }
 }
 
-/// Turns bits into keys and doubles as `cut_list` does, taking magnitudes if asked. The choice is
-/// a mask, which costs less than compiling every kernel twice.
+/// Converts elements' bits to keys and to doubles, as `cut_list` defines them, taking magnitudes if
+/// `abs` is set. `abs` is applied through masks at run time, which costs less than compiling every
+/// kernel twice.
 template <class T>
 class value_decoder {
 public:
@@ -111,6 +117,7 @@ public:
         return {keys(bits.first), keys(bits.second)};
     }
 
+    /// The doubles nearest the values.
     [[nodiscard]] batch_pair<double> reals(const element_bits<T>& bits) const {
         if constexpr (std::same_as<T, float>) {
             return widen(keys(bits));
@@ -125,7 +132,8 @@ public:
         }
     }
 
-    /// Differs from `reals` only for 64-bit integers.
+    /// The greatest doubles at or below the values. This differs from `reals` only for 64-bit
+    /// integers.
     [[nodiscard]] batch_pair<double> reals_rounded_down(const element_bits<T>& bits) const {
         if constexpr (std::integral<T> && sizeof(T) == 8) {
             const batch_pair<key> own = keys(bits);
@@ -141,7 +149,8 @@ public:
 private:
     using word = word_t<T>;
 
-    /// The value of the key with these halves. What the sum adds to its larger term is exact.
+    /// The value of the key with these high and low words, rounded down to a double. The difference
+    /// `sum - upper` is exact, so comparing it with `low` shows whether the sum was rounded up.
     [[nodiscard]] batch<double> sum_rounded_down(const batch<double>& high,
                                                  const batch<double>& low) const {
         const batch<double> upper = in_register(high * 0x1p32 + unflip_);
