@@ -16,23 +16,23 @@ using channel_counts = assay::detail::channel_counts<plan_type>;
 
 struct block_state {
     block_state(std::uint32_t threads, std::size_t words)
-        : meeting{threads}, memory(words, 0xdeadbeef) {}
+        : all_threads{threads}, memory(words, 0xdeadbeef) {}
 
-    std::barrier<> meeting;
+    std::barrier<> all_threads;
     /// Not cleared, as on a GPU.
     std::vector<std::uint32_t> memory;
 };
 
 struct threaded_block {
     block_state& state;
-    std::uint32_t number, blocks, lane, lanes;
+    std::uint32_t number, blocks, thread_index, thread_count;
 
     [[nodiscard]] std::uint32_t index() const { return number; }
     [[nodiscard]] std::uint32_t count() const { return blocks; }
-    [[nodiscard]] std::uint32_t thread() const { return lane; }
-    [[nodiscard]] std::uint32_t threads() const { return lanes; }
+    [[nodiscard]] std::uint32_t thread() const { return thread_index; }
+    [[nodiscard]] std::uint32_t threads() const { return thread_count; }
     [[nodiscard]] std::uint32_t* shared() const { return state.memory.data(); }
-    void barrier() const { state.meeting.arrive_and_wait(); }
+    void barrier() const { state.all_threads.arrive_and_wait(); }
     // Relaxed, as CUDA's atomics are, so that only barriers order anything.
     // NOLINTBEGIN(*-non-const-parameter)
     static void increment(std::uint32_t* count) {
@@ -45,20 +45,21 @@ struct threaded_block {
 };
 
 template <class Kernel>
-void run_grid(const Kernel& kernel, std::uint32_t blocks, std::uint32_t lanes) {
+void run_blocks(const Kernel& kernel, std::uint32_t blocks, std::uint32_t thread_count) {
     std::deque<block_state> states;
     std::vector<std::jthread> threads;
     for (std::uint32_t number = 0; number < blocks; ++number) {
-        block_state& state = states.emplace_back(lanes, kernel.shared_words());
-        for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-            threads.emplace_back(kernel, threaded_block{state, number, blocks, lane, lanes});
+        block_state& state = states.emplace_back(thread_count, kernel.shared_words());
+        for (std::uint32_t thread_index = 0; thread_index < thread_count; ++thread_index) {
+            threads.emplace_back(kernel,
+                                 threaded_block{state, number, blocks, thread_index, thread_count});
         }
     }
 }
 
 }  // namespace
 
-TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
+TEST_CASE("the kernel counts rightly, and without a race, on every size") {
     engine random{1};
     auto values = values_between<float>(random, 5003, -1.2, 1.2);
     std::fill_n(values.begin() + 100, 2000, 0);
@@ -71,10 +72,10 @@ TEST_CASE("the kernel counts rightly, and without a race, on every grid") {
         const assay::histogram<float> expected =
             assay::histogram<float>{bins, -1, 1}.add(assay::scalar{}, std::span{values}.subspan(1));
         const plan_type plan{{to_vector(expected.edges())}};
-        for (const auto& grid : {std::pair{1U, 1U}, {1U, 33U}, {3U, 8U}, {7U, 5U}}) {
-            INFO(bins, " bins on ", grid.first, " blocks of ", grid.second);
+        for (const auto& size : {std::pair{1U, 1U}, {1U, 33U}, {3U, 8U}, {7U, 5U}}) {
+            INFO(bins, " bins on ", size.first, " blocks of ", size.second);
             const auto launch = [&](const auto& kernel, auto, auto) {
-                run_grid(kernel, grid.first, grid.second);
+                run_blocks(kernel, size.first, size.second);
             };
             counts slots(plan.rule.slot_count());
             count_with(assay::device{}, x, channel_counts{&plan, slots}, launch);
@@ -95,14 +96,14 @@ TEST_CASE("so does the kernel for channels, in groups or one to a block") {
                 "", assay::device_view(memory.data(), shape.first), shape.second};
             const auto expected = histogram_per_channel(
                 assay::scalar{}, like, assay::view(values.data(), shape.first), shape.second);
-            for (const std::uint32_t lanes : {2U, 32U}) {
+            for (const std::uint32_t thread_count : {2U, 32U}) {
                 std::vector<counts> slots(x->count, counts(plan.rule.slot_count()));
-                std::vector<channel_counts> channel_targets(x->count);
-                std::ranges::transform(slots, channel_targets.begin(),
+                std::vector<channel_counts> targets(x->count);
+                std::ranges::transform(slots, targets.begin(),
                                        [&](counts& own) { return channel_counts{&plan, own}; });
-                count_with(assay::device{}, *x, std::span<const channel_counts>{channel_targets},
+                count_with(assay::device{}, *x, std::span<const channel_counts>{targets},
                            [&](const auto& kernel, std::uint64_t blocks, auto) {
-                               run_grid(kernel, static_cast<std::uint32_t>(blocks), lanes);
+                               run_blocks(kernel, static_cast<std::uint32_t>(blocks), thread_count);
                            });
                 CHECK(
                     std::ranges::equal(slots, expected, {}, {}, slots_of<assay::histogram<float>>));

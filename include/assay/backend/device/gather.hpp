@@ -67,7 +67,7 @@ void gather_flat(const device& exec,
                   write_totals<Length>{plan.lengths, starts.data(), plan.ranges.extent(1)});
     if (plan.total > 0) {
         const auto groups = lane_groups::for_length(plan.total / count + 1, 5);
-        const std::uint64_t tiles = (plan.total - 1) / tuning::group_span + 1;
+        const std::uint64_t tiles = (plan.total - 1) / tuning::elements_per_group + 1;
         for_each_item(
             exec, (count + tiles) << groups.bits,
             copy_flat<T, Index>{plan.data, plan.ranges, plan.values, starts.data(), count, groups});
@@ -105,7 +105,7 @@ void gather_dense(const device& exec,
                                              columns.data(), sums.back()});
     const std::uint64_t slices = examples / tuning::least_per_worker + 1;
     for_each_item(exec, slices * plan.features.size(),
-                  count_odd_ranges<Index>{plan.ranges, features.data(), slices});
+                  count_empty_and_mismatched<Index>{plan.ranges, features.data(), slices});
     features.read(exec, plan.features);
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// How the device backend sizes and launches its two histogram kernels. backend/kernels.hpp has the
+// contracts, and the folder histogram/ has the kernels and the memory that they use.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -24,10 +27,10 @@ public:
     [[nodiscard]] on_device<std::uint64_t>* data() const { return memory_.data(); }
 
     template <class Plan>
-    void add_to(const device& on, std::span<const channel_counts<Plan>> channel_targets) {
+    void add_to(const device& on, std::span<const channel_counts<Plan>> targets) {
         memory_.read(on, counts_);
-        for (std::size_t channel = 0; channel < channel_targets.size(); ++channel) {
-            const std::span<std::uint64_t> to = channel_targets[channel].slots;
+        for (std::size_t channel = 0; channel < targets.size(); ++channel) {
+            const std::span<std::uint64_t> to = targets[channel].slots;
             std::transform(to.begin(), to.end(), &counts_[channel * slots_], to.begin(),
                            std::plus{});
         }
@@ -39,14 +42,16 @@ private:
     device_buffer<std::uint64_t> memory_;
 };
 
-/// `launch(kernel, least, most)` runs the kernel on that many blocks. `x` is not empty.
+/// Adds the counts of `x`, which must not be empty, to `into`. `launch(kernel, least, most)` must
+/// run the kernel on `least` to `most` blocks; it is a parameter so that a test can supply host
+/// threads.
 template <class T, class Plan, class Launch>
 void count_with(const device& exec, const strided<on_device<T>>& x,
                 const channel_counts<Plan>& into, const Launch& launch) {
-    const std::span<const channel_counts<Plan>> channel_targets{&into, 1};
+    const std::span<const channel_counts<Plan>> targets{&into, 1};
     const auto slots = static_cast<std::uint32_t>(into.slots.size());
     const uploaded_axes axes{exec, x};
-    const uploaded_plans<Plan> plans{exec, channel_targets};
+    const uploaded_plans<Plan> plans{exec, targets};
     device_totals totals{exec, 1, slots};
     using locator = typename decltype(plans.locators)::value_type;
     launch(histogram_kernel<T, locator>{{x.data(), axes.get()},
@@ -56,31 +61,34 @@ void count_with(const device& exec, const strided<on_device<T>>& x,
                                         count_copies(slots, 1)},
            x.size() / most_per_block + 1,
            x.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
-    totals.add_to(exec, channel_targets);
+    totals.add_to(exec, targets);
 }
 
-/// The same for each channel, in one launch. `launch` must use exactly `least` blocks.
+/// Adds the counts of each channel of `x`, which must not be empty, to its target, in one launch.
+/// `launch` is called with `least` equal to `most`, and must use exactly that many blocks.
 template <class T, class Plan, class Launch>
 void count_with(const device& exec, const channels<on_device<T>>& x,
-                std::span<const channel_counts<Plan>> channel_targets, const Launch& launch) {
+                std::span<const channel_counts<Plan>> targets, const Launch& launch) {
     std::uint32_t slots = 0;
-    for (const channel_counts<Plan>& one : channel_targets) {
+    for (const channel_counts<Plan>& one : targets) {
         slots = std::max(slots, static_cast<std::uint32_t>(one.slots.size()));
     }
+    // A block takes as many interleaved channels as fit in shared memory. If not even one fits, the
+    // counts go to global memory, which sets no limit.
     std::uint32_t group = 1;
     while (x.are_interleaved() && group < std::min(x.count, tuning::most_grouped_channels) &&
            (2 * group * slots <= tuning::most_shared_counts || count_copies(slots, 1) == 0)) {
         group *= 2;
     }
     const std::uint64_t groups = (x.count + group - 1) / group;
-    const std::uint64_t shares =
+    const std::uint64_t blocks_per_group =
         std::max(
             x.first.size() / most_per_block,
             std::min(x.first.size() * group / (tuning::block_threads * tuning::least_per_worker),
                      tuning::channel_blocks / groups)) +
         1;
     const uploaded_axes axes{exec, x.first};
-    const uploaded_plans<Plan> plans{exec, channel_targets};
+    const uploaded_plans<Plan> plans{exec, targets};
     using locator = typename decltype(plans.locators)::value_type;
     const device_buffer<locator> locators{exec, plans.locators};
     device_totals totals{exec, x.count, slots};
@@ -92,10 +100,11 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
                                       totals.data(),
                                       slots,
                                       count_copies(slots, group)},
-           groups * shares, groups * shares);
-    totals.add_to(exec, channel_targets);
+           groups * blocks_per_group, groups * blocks_per_group);
+    totals.add_to(exec, targets);
 }
 
+/// The `launch` of `count_with` that runs a kernel on the backend's stream.
 struct launch_on {
     const device& exec;
 
@@ -115,9 +124,9 @@ void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan&
 
 template <class T, class Plan>
 void count_slots_per_channel(const device& exec, const channels<on_device<T>>& x,
-                             const std::vector<channel_counts<Plan>>& channel_targets) {
+                             const std::vector<channel_counts<Plan>>& targets) {
     if (x.total() > 0) {
-        count_with(exec, x, std::span{channel_targets}, launch_on{exec});
+        count_with(exec, x, std::span{targets}, launch_on{exec});
     }
 }
 

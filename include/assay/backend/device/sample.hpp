@@ -11,7 +11,7 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// Device tensors come as one piece, so `first` is 0.
+/// A device tensor is always filled in one call, so `first`, the index of its first element, is 0.
 template <class T, class Draw>
 void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint64_t /*first*/,
                   const fill_plan<Draw>& plan) {
@@ -25,7 +25,8 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
     const device_buffer<std::int64_t> rows = upload(exec, map.rows);
     constexpr std::uint64_t width = fill_block<Draw>::width;
     const std::uint64_t length = std::min(map.stretch_length, size);
-    const std::uint64_t blocks = (length + 2 * (width - 1)) / width;  // wherever in one it starts
+    // This is the most Philox blocks that a stretch can touch, wherever in a block it starts.
+    const std::uint64_t blocks = (length + 2 * (width - 1)) / width;
     fill_block<Draw> fill{plan,
                           outer_axes.data(),
                           map.outer_axes.size(),

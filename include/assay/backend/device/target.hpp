@@ -1,7 +1,8 @@
 #pragma once
 
-// Thrust's device system is CUDA under nvcc. A host compiler can stand in for it with
-// -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP. Each has its own inline namespace.
+// Detects the system on which Thrust runs device code. It is CUDA under nvcc, and a host compiler
+// can stand in for that with -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP. ASSAY_SYSTEM names a
+// different inline namespace for each, so both can be in one program.
 
 #include <thrust/device_ptr.h>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// A lane for each value of the output, so that the lanes of a row adjoin whatever its length.
+// The device code of the dense gather. There is one item for each element of the output, so
+// neighbouring threads write neighbouring elements whatever the rows' lengths.
 
 #include <algorithm>
 #include <array>
@@ -14,25 +15,28 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// The rows that `sort_long_rows` fills instead.
+/// Whether rows of this length are too long to rank, and are filled by `sort_long_rows`.
 template <class Keys>
 ASSAY_HOST_DEVICE bool needs_sorting(std::int64_t length) {
-    return !std::same_as<Keys, no_keys> && length > tuning::longest_counted_row;
+    return !std::same_as<Keys, no_keys> && length > tuning::longest_ranked_row;
 }
 
+/// Copies one element per item, or zeroes it if its range has the wrong length. Items are numbered
+/// as if each example's rows lay end to end, `width` elements in all.
 template <class T, class Index, class Keys>
 struct copy_dense {
     array_view<const on_device<T>, 1> data;
     device_ranges<Index> ranges;
     Keys keys;
     const on_device<dense_feature>* features;
-    /// The sums of the features' lengths before each, and of all.
+    /// The prefix sums of the features' lengths: where each feature starts among an example's
+    /// items.
     const on_device<std::uint64_t>* columns;
     std::uint64_t width;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
         const std::uint64_t example = item / width;
-        const std::uint64_t f = holder_of(raw(columns), ranges.extent(1), item % width);
+        const std::uint64_t f = covering_item(raw(columns), ranges.extent(1), item % width);
         const auto i = static_cast<std::int64_t>(item % width - raw(columns)[f]);
         const array_view<T, 1> row = raw(raw(features)[f].template row<on_device<T>>(example));
         const range from = range_at(raw(ranges), example, f);
@@ -44,7 +48,8 @@ struct copy_dense {
         }
     }
 
-    /// With keys, the number of those that come before it.
+    /// The place in the row of element `i` of the range. With sort keys, that is the number of
+    /// elements that come before it in their stable order.
     [[nodiscard]] ASSAY_DEVICE std::int64_t place_of([[maybe_unused]] range from,
                                                      std::int64_t i) const {
         if constexpr (std::same_as<Keys, no_keys>) {
@@ -61,9 +66,10 @@ struct copy_dense {
     }
 };
 
-/// An item is one feature in one of `slices` shares of the examples.
+/// Counts each feature's empty and mismatched ranges. An item takes one feature of every
+/// `slices`-th example.
 template <class Index>
-struct count_odd_ranges {
+struct count_empty_and_mismatched {
     device_ranges<Index> ranges;
     on_device<dense_feature>* features;
     std::uint64_t slices;
@@ -84,11 +90,12 @@ struct count_odd_ranges {
     }
 };
 
-struct sorted_value {
+/// One element of a feature's long rows. Sorting these sorts every row stably by key.
+struct sort_entry {
     std::uint64_t example;
     keyed_place keyed;
 
-    ASSAY_HOST_DEVICE friend bool operator<(const sorted_value& a, const sorted_value& b) {
+    ASSAY_HOST_DEVICE friend bool operator<(const sort_entry& a, const sort_entry& b) {
         if (a.example != b.example) {
             return a.example < b.example;
         }
@@ -97,7 +104,8 @@ struct sorted_value {
     }
 };
 
-/// Lists the keys of one feature; or, once they are sorted, copies the values in their order.
+/// The two passes of `sort_long_rows`, with one item per element. The first lists the keys in
+/// `order`. The second, with `is_sorted` set, copies the values in the sorted order.
 template <class T, class Index, class Key>
 struct long_row_step {
     array_view<const on_device<T>, 1> data;
@@ -105,7 +113,7 @@ struct long_row_step {
     array_view<const on_device<Key>, 1> keys;
     std::uint64_t f = 0;
     dense_feature feature;
-    on_device<sorted_value>* order = nullptr;
+    on_device<sort_entry>* order = nullptr;
     bool is_sorted = false;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
@@ -122,13 +130,14 @@ struct long_row_step {
     }
 };
 
+/// Fills the matching rows of feature `f`, by one Thrust sort of all their keys.
 template <class T, class Index, class Key>
 void sort_long_rows(
     const device& exec,
     const dense_plan<on_device<T>, on_device<Index>, array_view<const on_device<Key>, 1>>& plan,
     std::size_t f) {
     const std::int64_t size = plan.ranges.shape[0] * plan.features[f].length;
-    const device_buffer<sorted_value> order{exec, static_cast<std::size_t>(size)};
+    const device_buffer<sort_entry> order{exec, static_cast<std::size_t>(size)};
     long_row_step<T, Index, Key> step{plan.data,        plan.ranges,  plan.keys, f,
                                       plan.features[f], order.data(), false};
     for_each_item(exec, static_cast<std::uint64_t>(size), step);

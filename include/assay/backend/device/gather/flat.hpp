@@ -1,6 +1,7 @@
 #pragma once
 
-// Flat and padded gathers: a group of neighbouring lanes copies each range.
+// The device code of the flat and padded gathers, in which a group of neighbouring threads copies
+// each range. A thread's index within its group is its lane.
 
 #include <algorithm>
 #include <bit>
@@ -10,10 +11,12 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// Splits items into groups of 2^bits lanes.
+/// Divides items into groups of 2^bits lanes.
 struct lane_groups {
     int bits;
 
+    /// Groups for ranges of about `length` elements: that rounded down to a power of two, but from
+    /// 4 to 2^most_bits lanes.
     static lane_groups for_length(std::uint64_t length, int most_bits) {
         return {std::clamp(static_cast<int>(std::bit_width(length)) - 1, 2, most_bits)};
     }
@@ -36,9 +39,12 @@ struct length_of_range {
     }
 };
 
-/// The first `count` groups each copy a range's first span. Each later one takes a span of the
-/// output, and copies what is left there of the range at its start: no other can have anything left
-/// there.
+/// Copies the `count` ranges to their `starts` in the output. So that long ranges are spread over
+/// many threads, no group copies more than `tuning::elements_per_group` elements.
+///
+/// Each of the first `count` groups copies that many from the beginning of one range. Each later
+/// group takes one tile of the output, of that size, and copies what is still missing there. Only
+/// the range that covers the tile's first element can have anything missing in the tile.
 template <class T, class Index>
 struct copy_flat {
     array_view<const on_device<T>, 1> data;
@@ -49,15 +55,16 @@ struct copy_flat {
     lane_groups groups;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
-        constexpr std::int64_t span = tuning::group_span;
+        constexpr std::int64_t most = tuning::elements_per_group;
         const std::uint64_t group = groups.group(item);
-        const std::uint64_t tile = (group - count) * span;
-        const std::uint64_t number = group < count ? group : holder_of(raw(starts), count, tile);
+        const std::uint64_t tile = (group - count) * most;
+        const std::uint64_t number =
+            group < count ? group : covering_item(raw(starts), count, tile);
         const range from = numbered_range(ranges, number);
         const std::uint64_t start = raw(starts)[number];
         const std::int64_t within = group < count ? 0 : static_cast<std::int64_t>(tile - start);
-        const std::int64_t first = group < count ? 0 : std::max(within, span);
-        const std::int64_t last = std::min(from.length, within + span);
+        const std::int64_t first = group < count ? 0 : std::max(within, most);
+        const std::int64_t last = std::min(from.length, within + most);
         for (std::int64_t i = first + groups.lane(item); i < last; i += groups.lanes()) {
             copy_aligned(&raw(values)(static_cast<std::int64_t>(start) + i),
                          &raw(data)(from.start + i));
@@ -65,6 +72,7 @@ struct copy_flat {
     }
 };
 
+/// Writes each example's total length, from the `starts` of the ranges in the output.
 template <class Length>
 struct write_totals {
     array_view<on_device<Length>, 1> lengths;
@@ -77,6 +85,7 @@ struct write_totals {
     }
 };
 
+/// Writes each row of a padded gather, and its length, with one group of lanes.
 template <class T, class Index>
 struct copy_padded {
     padded_plan<on_device<T>, on_device<Index>> plan;

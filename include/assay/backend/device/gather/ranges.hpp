@@ -1,6 +1,7 @@
 #pragma once
 
-// The kernels that read only ranges, or make them.
+// The device code that checks tables of ranges, or makes them. Most of these functors are terms for
+// `sum_of_items`, whose sum is the first range or example that fails.
 
 #include <cstdint>
 #include <limits>
@@ -18,7 +19,8 @@ std::uint64_t count_of(const device_ranges<Index>& ranges) {
     return ranges.extent(0) * ranges.extent(1);
 }
 
-/// The range with a flat number. The usual layout needs no division.
+/// The range with this row-major number. If the examples lie end to end, as is usual, it is found
+/// without a division.
 template <class Index>
 ASSAY_DEVICE range numbered_range(const device_ranges<Index>& ranges, std::uint64_t number) {
     if (ranges.strides[0] == ranges.shape[1] * ranges.strides[1]) {
@@ -51,6 +53,7 @@ struct long_example_term {
     }
 };
 
+/// Reports an example's range for `feature` if it is neither empty nor of the given length.
 template <class Index>
 struct mismatch_term {
     device_ranges<Index> ranges;
@@ -65,6 +68,8 @@ struct mismatch_term {
     }
 };
 
+/// Writes range `i`, which runs from offset `i` to offset `i + 1`. If the first is negative or the
+/// second is less, it reports both offsets, as the bad range's start and length.
 template <class Index>
 struct write_between {
     array_view<const on_device<Index>, 1> offsets;
@@ -92,7 +97,9 @@ struct length_in_matrix {
     }
 };
 
-/// Starts are right as far as the first fault, which is the only one that is reported.
+/// Writes range `i` from the prefix sums of the lengths, and reports it if its length is negative
+/// or it ends beyond the range of `Index`. The sums may be wrong after the first bad range, but
+/// only that one is reported.
 template <class Index>
 struct write_end_to_end {
     const on_device<std::uint64_t>* starts;

@@ -1,7 +1,8 @@
 #pragma once
 
-// The kernels that are not Thrust's. They are written against a small block type, so that the same
-// source runs on a GPU and, under ThreadSanitizer, on host threads.
+// The histogram kernels, which are the only ones not launched through Thrust. They are written
+// against the concept `thread_block`, so that the same source runs on a GPU and, under
+// ThreadSanitizer, on host threads.
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +14,10 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// One thread's view of its block. The block is number `index()` of `count()`, and the thread is
+/// number `thread()` of its `threads()`. `shared()` is the block's uninitialised shared memory.
+/// `increment` adds 1 to a count there, and `add` adds to a total in global memory, both
+/// atomically.
 template <class Block>
 concept thread_block = requires(const Block& block, std::uint32_t* shared, std::uint64_t* total) {
     {
@@ -24,11 +29,12 @@ concept thread_block = requires(const Block& block, std::uint32_t* shared, std::
     block.add(total, 1);
 };
 
-/// A block must get fewer elements than its 32-bit counts can hold.
+/// A launch gives each block at most about this many elements, so its 32-bit counts cannot wrap.
 inline constexpr std::uint64_t most_per_block = std::uint64_t{1} << 31;
 
-/// Of each count in shared memory, so that lanes with equal values seldom collide: a power of two,
-/// or 0 if the counts of a block's `channels` do not fit there.
+/// How many copies of each count a block keeps in shared memory, so that threads with equal values
+/// seldom collide. It is a power of two, or 0 if even one copy for the block's `channels` does not
+/// fit.
 inline std::uint32_t count_copies(std::uint32_t slots, std::uint32_t channels) {
     const std::uint64_t counts = std::uint64_t{slots} * channels;
     std::uint32_t copies = counts <= tuning::most_shared_counts ? 1 : 0;
@@ -39,6 +45,8 @@ inline std::uint32_t count_copies(std::uint32_t slots, std::uint32_t channels) {
     return copies;
 }
 
+/// Adds the counts of the elements `x` to `totals`. `copies` comes from `count_copies`, and the
+/// launch must give each block `shared_words()` words of shared memory.
 template <class T, class Locator>
 struct histogram_kernel {
     device_elements<T> x;
@@ -66,6 +74,8 @@ struct histogram_kernel {
         return static_cast<std::uint32_t>(locator.slot_of(value));
     }
 
+    /// Counts in shared memory, where the copies of a slot are adjacent, and then adds the block's
+    /// sums to the totals.
     template <class Block>
     ASSAY_DEVICE void count_in_shared(const Block& block, worker own) const {
         const std::uint32_t stride = copies;
@@ -75,7 +85,7 @@ struct histogram_kernel {
         }
         block.barrier();
         std::uint32_t* const own_copy = counts + block.thread() % stride;
-        x.for_share(own, [&](const T& value, std::uint64_t) {
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
             block.increment(own_copy + slot_of(value) * stride);
         });
         block.barrier();
@@ -90,39 +100,45 @@ struct histogram_kernel {
         }
     }
 
-    /// A run of one slot is added at once, or constant data would queue at one address.
+    /// Counts directly in global memory. Consecutive values with the same slot are added at once,
+    /// since otherwise constant data would make every thread wait for one address.
     template <class Block>
     ASSAY_DEVICE void count_in_totals(const Block& block, worker own) const {
         std::uint32_t latest = 0;
-        std::uint64_t run = 0;
-        x.for_share(own, [&](const T& value, std::uint64_t) {
+        std::uint64_t repeats = 0;
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
             const std::uint32_t slot = slot_of(value);
-            if (slot != latest && run > 0) {
-                block.add(raw(totals) + latest, run);
-                run = 0;
+            if (slot != latest && repeats > 0) {
+                block.add(raw(totals) + latest, repeats);
+                repeats = 0;
             }
             latest = slot;
-            ++run;
+            ++repeats;
         });
-        if (run > 0) {
-            block.add(raw(totals) + latest, run);
+        if (repeats > 0) {
+            block.add(raw(totals) + latest, repeats);
         }
     }
 };
 
-/// The threads of a block that work on one channel, as a block of their own.
+/// Presents the threads of a block that work on one channel as a `thread_block` of their own.
 template <class Block>
 struct channel_block {
     const Block& whole;
-    /// The channels that a block works on at once, and the blocks that all channels need.
-    std::uint32_t lanes;
+    /// How many channels the whole block works on at once.
+    std::uint32_t channels_at_once;
+    /// How many groups the channels form. Successive blocks take successive groups, in rotation.
     std::uint32_t groups;
     std::uint32_t* memory;
 
     [[nodiscard]] ASSAY_DEVICE std::uint32_t index() const { return whole.index() / groups; }
     [[nodiscard]] ASSAY_DEVICE std::uint32_t count() const { return whole.count() / groups; }
-    [[nodiscard]] ASSAY_DEVICE std::uint32_t thread() const { return whole.thread() / lanes; }
-    [[nodiscard]] ASSAY_DEVICE std::uint32_t threads() const { return whole.threads() / lanes; }
+    [[nodiscard]] ASSAY_DEVICE std::uint32_t thread() const {
+        return whole.thread() / channels_at_once;
+    }
+    [[nodiscard]] ASSAY_DEVICE std::uint32_t threads() const {
+        return whole.threads() / channels_at_once;
+    }
     [[nodiscard]] ASSAY_DEVICE std::uint32_t* shared() const { return memory; }
     ASSAY_DEVICE void barrier() const { whole.barrier(); }
     ASSAY_DEVICE void increment(std::uint32_t* shared_count) const {
@@ -133,8 +149,9 @@ struct channel_block {
     }
 };
 
-/// A block takes `group` neighbouring channels, so that interleaved ones are read together. That
-/// and the block's threads are powers of two.
+/// Runs `histogram_kernel` for each of `count` channels, which are `stride` elements apart. A block
+/// takes a `group` of neighbouring channels, so that interleaved ones are read together. `group`
+/// and the number of threads in a block must be powers of two.
 template <class T, class Locator>
 struct channel_kernel {
     device_elements<T> first;
@@ -142,7 +159,7 @@ struct channel_kernel {
     std::uint32_t count;
     std::uint32_t group;
     const on_device<Locator>* locators;
-    /// (count, slots).
+    /// A matrix of the shape (count, slots).
     on_device<std::uint64_t>* totals;
     std::uint32_t slots;
     std::uint32_t copies;
@@ -153,19 +170,19 @@ struct channel_kernel {
 
     template <thread_block Block>
     ASSAY_DEVICE void operator()(const Block& block) const {
-        const std::uint32_t lanes = std::min(group, block.threads());
+        const std::uint32_t channels_at_once = std::min(group, block.threads());
         const std::uint32_t groups = (count + group - 1) / group;
-        for (std::uint32_t turn = 0; turn < group; turn += lanes) {
-            const std::uint32_t lane = turn + block.thread() % lanes;
-            const std::uint32_t wanted = block.index() % groups * group + lane;
+        for (std::uint32_t turn = 0; turn < group; turn += channels_at_once) {
+            const std::uint32_t member = turn + block.thread() % channels_at_once;
+            const std::uint32_t wanted = block.index() % groups * group + member;
             const std::uint32_t channel = std::min(wanted, count - 1);
             histogram_kernel<T, Locator> one{first, raw(locators)[channel],
                                              totals + std::size_t{channel} * slots, slots, copies};
             one.x.data += channel * stride;
-            // A lane past the last channel reads nothing, but must still meet the barriers.
+            // A thread beyond the last channel reads nothing, but must still reach the barriers.
             one.x.axes.size = wanted < count ? first.axes.size : 0;
-            one(channel_block<Block>{block, lanes, groups,
-                                     block.shared() + lane * one.shared_words()});
+            one(channel_block<Block>{block, channels_at_once, groups,
+                                     block.shared() + member * one.shared_words()});
         }
     }
 };

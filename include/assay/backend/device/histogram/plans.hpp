@@ -1,6 +1,7 @@
 #pragma once
 
-// Histogram plans in the form that kernels take: values with `slot_of`, and tables on the device.
+// Converts histogram plans to locators, the form that device kernels take. A locator is a copyable
+// value with a member `slot_of`, whose tables are in device memory.
 
 #include <cstddef>
 #include <cstdint>
@@ -15,6 +16,7 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// The locator for a `bin_plan`.
 template <class Number>
 struct plan_locator {
     element_locator<Number> locate;
@@ -27,17 +29,19 @@ struct plan_locator {
     }
 };
 
-/// Has `locators`, one for each tally. It must live until their kernel has been launched.
+/// Makes `locators`, one for each channel, and owns the device memory that they point to. It must
+/// live until the kernel that uses them has been launched.
 template <class Plan>
 struct uploaded_plans;
 
+/// A `cell_rule` has no tables, so it is its own locator.
 template <class Spacing>
 struct uploaded_plans<cell_rule<Spacing>> {
     std::vector<cell_rule<Spacing>> locators;
 
     uploaded_plans(const device& /*on*/,
-                   std::span<const channel_counts<cell_rule<Spacing>>> channel_targets) {
-        for (const auto& one : channel_targets) {
+                   std::span<const channel_counts<cell_rule<Spacing>>> targets) {
+        for (const auto& one : targets) {
             locators.push_back(*one.plan);
         }
     }
@@ -50,11 +54,11 @@ struct uploaded_plans<bin_plan<Number, Spacing>> {
     std::vector<plan_locator<Number>> locators;
 
     uploaded_plans(const device& on,
-                   std::span<const channel_counts<bin_plan<Number, Spacing>>> channel_targets) {
+                   std::span<const channel_counts<bin_plan<Number, Spacing>>> targets) {
         std::vector<key_for<Number>> all_cuts;
         std::vector<std::int32_t> all_slots;
         std::vector<std::pair<std::size_t, std::size_t>> starts;
-        for (const auto& one : channel_targets) {
+        for (const auto& one : targets) {
             const cut_list<key_for<Number>>& own = one.plan->cuts;
             starts.emplace_back(all_cuts.size(), all_slots.size());
             all_cuts.insert(all_cuts.end(), own.data(), own.data() + own.last_slot() + 1);
@@ -65,8 +69,8 @@ struct uploaded_plans<bin_plan<Number, Spacing>> {
         }
         cuts = {on, all_cuts};
         first_slots = {on, all_slots};
-        for (std::size_t i = 0; i < channel_targets.size(); ++i) {
-            locators.push_back({element_locator<Number>{*channel_targets[i].plan},
+        for (std::size_t i = 0; i < targets.size(); ++i) {
+            locators.push_back({element_locator<Number>{*targets[i].plan},
                                 cuts.data() + starts[i].first,
                                 first_slots.data() + starts[i].second});
         }

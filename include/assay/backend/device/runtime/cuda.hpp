@@ -1,6 +1,6 @@
 #pragma once
 
-// Every call into CUDA. host_runtime.hpp has the same functions for a system without a GPU.
+// Every call into the CUDA runtime. host.hpp has the same functions for a system without a GPU.
 
 #include <assay/backend/device/target.hpp>
 
@@ -25,11 +25,12 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 
 using stream_handle = cudaStream_t;
 
+/// Throws `assay::error`, naming the `action` that failed, unless `status` is success.
 inline void check_cuda(cudaError_t status, std::string_view action) {
     if (status == cudaSuccess) {
         return;
     }
-    static_cast<void>(cudaGetLastError());  // or Thrust would report it again after the next launch
+    static_cast<void>(cudaGetLastError());  // clears the error, or Thrust would report it again
     const bool has_no_gpu = status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver;
     fail("device: cannot ", action, has_no_gpu ? ": there is no usable GPU: " : ": ",
          cudaGetErrorString(status));
@@ -56,7 +57,8 @@ inline std::string device_name() {
     return properties.name;
 }
 
-/// The library's own, since the default pool hands all its memory back at every wait.
+/// The library's own memory pool for the current GPU. CUDA's default pool is not used, because it
+/// releases all its free memory at every synchronisation.
 inline cudaMemPool_t memory_pool() {
     static std::mutex mutex;
     static std::map<int, cudaMemPool_t> pools;
@@ -75,6 +77,7 @@ inline cudaMemPool_t memory_pool() {
     return pool;
 }
 
+/// Allocates from the pool in stream order: only later work on `stream` may use the memory.
 inline void* allocate_in_order(stream_handle stream, std::size_t bytes) {
     void* memory = nullptr;
     check_cuda(cudaMallocFromPoolAsync(&memory, bytes, memory_pool(), stream),
@@ -82,25 +85,27 @@ inline void* allocate_in_order(stream_handle stream, std::size_t bytes) {
     return memory;
 }
 
-/// Memory that any stream may use: freeing it waits for them all.
-inline void* allocate_for_all(std::size_t bytes) {
+/// Allocates memory that any stream may use. Freeing it waits for all streams.
+inline void* allocate_for_any_stream(std::size_t bytes) {
     void* memory = nullptr;
     check_cuda(cudaMalloc(&memory, bytes), joined("allocate ", bytes, " bytes"));
     return memory;
 }
 
-// Destructors call these two. A failure stays in CUDA's last error, where the next launch finds it.
+// Destructors call the next two functions, so they cannot throw. A failure stays in CUDA's last
+// error, where the next launch finds it.
 inline void free_in_order(stream_handle stream, void* memory) noexcept {
     cudaFreeAsync(memory, stream);
 }
-inline void free_for_all(void* memory) noexcept { cudaFree(memory); }
+inline void free_for_any_stream(void* memory) noexcept { cudaFree(memory); }
 
 inline void wait_for(stream_handle stream) {
     check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
 }
 inline void wait_for_all() { check_cuda(cudaDeviceSynchronize(), "finish the GPU's work"); }
 
-/// In any direction. Pageable host memory has been read by the time this returns.
+/// Queues a copy between host and device memory, in any direction. A source in pageable host memory
+/// has been read by the time this returns, so the caller may free it.
 inline void copy_bytes(stream_handle stream, void* to, const void* from, std::size_t bytes) {
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy");
 }
@@ -109,7 +114,7 @@ inline void clear_bytes(stream_handle stream, void* to, std::size_t bytes) {
     check_cuda(cudaMemsetAsync(to, 0, bytes, stream), "clear memory");
 }
 
-/// Thrust's own scratch memory, in the order of the stream.
+/// Gives Thrust its temporary memory from the library's pool, in stream order.
 struct scratch_allocator {
     using value_type = char;
 
@@ -128,7 +133,8 @@ struct scratch_allocator {
     }
 };
 
-/// Calls `algorithm(policy)`, which waits only if it must return a value.
+/// Calls `algorithm(policy)` with a Thrust policy for `stream`, which waits only for an algorithm
+/// that returns a value. Thrust's errors are rethrown as `assay::error`.
 template <class Algorithm>
 auto run_thrust(stream_handle stream, const Algorithm& algorithm) try {
     scratch_allocator scratch{stream};
@@ -137,7 +143,8 @@ auto run_thrust(stream_handle stream, const Algorithm& algorithm) try {
     fail("device: ", std::string{cause.what()});
 }
 
-/// A GPU's threads have no floating-point mode to set, so a functor is fit for them as it is.
+/// Prepares a functor for Thrust's threads. A GPU's threads have no floating-point mode to set, so
+/// it is returned unchanged.
 template <class Work>
 Work for_device_threads(const Work& work) {
     return work;
@@ -147,7 +154,7 @@ ASSAY_DEVICE inline void add_atomically(std::uint64_t* count, std::uint64_t more
     atomicAdd(reinterpret_cast<unsigned long long*>(count), more);
 }
 
-/// One thread's view of its block; see histogram_kernel.hpp.
+/// The `thread_block` (see histogram/kernel.hpp) of a GPU.
 struct cuda_block {
     __device__ static std::uint32_t index() { return blockIdx.x; }
     __device__ static std::uint32_t count() { return gridDim.x; }
@@ -170,7 +177,8 @@ __global__ void __launch_bounds__(tuning::block_threads) run_block(const Kernel 
     kernel(cuda_block{});
 }
 
-/// Runs as many blocks as fit on the GPU at once, but between `least` and `most`.
+/// Launches `kernel` on as many blocks as fit on the GPU at once, but on at most `most` and at
+/// least `least`. If those conflict, `least` wins.
 template <class Kernel>
 void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
                    std::uint64_t most) {

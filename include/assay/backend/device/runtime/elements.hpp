@@ -1,6 +1,6 @@
 #pragma once
 
-// How threads find the elements of a strided tensor.
+// How device threads find and read the elements of a strided tensor.
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +13,8 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// A tensor's axes, small enough to pass to a kernel: any beyond one are in device memory.
+/// A tensor's axes, in a form small enough to pass to a kernel. The outermost stride is held here,
+/// and any other axes are in device memory.
 struct device_axes {
     std::uint64_t size;
     std::int64_t outer_stride;
@@ -24,6 +25,7 @@ struct device_axes {
         return inner_count == 0 && outer_stride == 1;
     }
 
+    /// The offset in memory, in elements, of the element at this row-major position.
     [[nodiscard]] ASSAY_DEVICE std::int64_t offset_of(std::uint64_t position) const {
         auto rest = static_cast<std::int64_t>(position);
         std::int64_t offset = 0;
@@ -37,7 +39,8 @@ struct device_axes {
     }
 };
 
-/// Must live until the kernel that uses it has been launched.
+/// Makes the `device_axes` of a tensor, and owns the device memory that they point to. It must live
+/// until the kernel that uses them has been launched.
 class uploaded_axes {
 public:
     template <class T>
@@ -52,15 +55,18 @@ private:
     device_axes axes_;
 };
 
+/// A strided tensor as kernels read it.
 template <class T>
 struct device_elements {
     const on_device<T>* data;
     device_axes axes;
 
-    /// Calls `visit(value, position)` for a worker's share. Workers read adjoining packs, two at a
-    /// time; what lies outside whole packs, or is strided, goes one element at a time.
+    /// Calls `visit(value, position)` for each element in the share of the worker `own`.
+    /// Neighbouring workers read neighbouring packs, and each loads its next pack before it visits
+    /// the current one. The unaligned ends of a contiguous tensor, and all of a strided one, are
+    /// read one element at a time.
     template <class Visit>
-    ASSAY_DEVICE void for_share(worker own, Visit visit) const {
+    ASSAY_DEVICE void for_each_in_share(worker own, Visit visit) const {
         constexpr std::uint64_t width = pack<T>::size;
         const T* const values = raw(data);
         const std::uint64_t to_boundary =
@@ -90,7 +96,8 @@ struct device_elements {
     }
 };
 
-/// The sum of `Share{elements, arguments...}(worker)` over the workers. It waits.
+/// Returns the sum over all workers of `Share{elements, arguments...}(worker)`, where `elements`
+/// are those of `x`. It waits for the stream.
 template <class Partial, class Share, class T, class... Arguments>
 Partial sum_over_tensor(const device& exec, const strided<on_device<T>>& x,
                         const Arguments&... arguments) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The functions of cuda_runtime.hpp for Thrust's OpenMP system, where every call finishes at once.
+// The functions of cuda.hpp, which gives their contracts, for Thrust's OpenMP system. Here every
+// call has finished its work when it returns.
 
 #include <assay/backend/device/target.hpp>
 
@@ -28,14 +29,18 @@ using stream_handle = std::nullptr_t;
 inline bool has_device() { return true; }
 inline std::string device_name() { return "Thrust on the host"; }
 
-inline void* allocate_for_all(std::size_t bytes) {
+inline void* allocate_for_any_stream(std::size_t bytes) {
     return operator new(bytes, std::align_val_t{256});
 }
-inline void free_for_all(void* memory) noexcept { operator delete(memory, std::align_val_t{256}); }
-inline void* allocate_in_order(stream_handle /*stream*/, std::size_t bytes) {
-    return allocate_for_all(bytes);
+inline void free_for_any_stream(void* memory) noexcept {
+    operator delete(memory, std::align_val_t{256});
 }
-inline void free_in_order(stream_handle /*stream*/, void* memory) noexcept { free_for_all(memory); }
+inline void* allocate_in_order(stream_handle /*stream*/, std::size_t bytes) {
+    return allocate_for_any_stream(bytes);
+}
+inline void free_in_order(stream_handle /*stream*/, void* memory) noexcept {
+    free_for_any_stream(memory);
+}
 
 inline void wait_for(stream_handle /*stream*/) {}
 inline void wait_for_all() {}
@@ -53,7 +58,8 @@ auto run_thrust(stream_handle /*stream*/, const Algorithm& algorithm) {
     return algorithm(thrust::device);
 }
 
-/// A functor as Thrust's threads must call it. Unlike a GPU's, each has a floating-point mode.
+/// Prepares a functor for Thrust's threads. Each host thread has its own floating-point mode, so
+/// the functor is wrapped to run in the standard one.
 template <class Work>
 auto for_device_threads(const Work& work) {
     return [work](const auto&... arguments) {
@@ -66,8 +72,8 @@ inline void add_atomically(std::uint64_t* count,
     std::atomic_ref{*count}.fetch_add(more, std::memory_order_relaxed);
 }
 
-/// A block of one thread.
-struct lone_block {
+/// The `thread_block` (see histogram/kernel.hpp) of the host, which has a single thread.
+struct single_thread_block {
     std::uint32_t number;
     std::uint32_t blocks;
     std::uint32_t* memory;
@@ -89,7 +95,7 @@ void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t lea
         static_cast<std::uint32_t>(std::max(least, std::min<std::uint64_t>(most, 8)));
     std::vector<std::uint32_t> shared(blocks * kernel.shared_words());
     const auto run_block = [&](std::uint32_t number) {
-        kernel(lone_block{number, blocks, shared.data() + number * kernel.shared_words()});
+        kernel(single_thread_block{number, blocks, shared.data() + number * kernel.shared_words()});
     };
     run_thrust(stream, [&](const auto& policy) {
         thrust::for_each_n(policy, thrust::counting_iterator<std::uint32_t>{0}, blocks,

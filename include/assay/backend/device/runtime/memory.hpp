@@ -1,6 +1,6 @@
 #pragma once
 
-// Device memory as the host holds it, and the only way from there to its elements.
+// Owning device memory on the host, and reading and writing it on the device.
 
 #include <algorithm>
 #include <array>
@@ -19,6 +19,8 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// Converts a pointer to device memory, or a view of it, into one that can be dereferenced. Only
+/// device code may call it, which keeps the host from reading that memory by mistake.
 template <class T>
 ASSAY_DEVICE T* raw(on_device<T>* address) {
     return static_cast<T*>(static_cast<void*>(address));
@@ -35,7 +37,8 @@ ASSAY_DEVICE auto raw(const array_view<Stored, rank>& x) {
                                                                           x.strides};
 }
 
-/// Copies every bit, in pieces as wide as the alignment allows: nvcc's memcpy may go byte by byte.
+/// Copies every bit of one T, in pieces as wide as its alignment allows, since nvcc's memcpy may
+/// copy byte by byte. Both addresses must be aligned for T.
 template <class T>
 ASSAY_DEVICE void copy_aligned(T* to, const void* from) {
 #ifdef __CUDA_ARCH__
@@ -50,7 +53,8 @@ ASSAY_DEVICE void copy_aligned(T* to, const void* from) {
 #endif
 }
 
-/// The same into global memory. Left to itself, nvcc may split a 16-byte store into four.
+/// Stores a value to global memory as `copy_aligned` does, but forces 16-byte stores where T is so
+/// aligned. nvcc may otherwise split each into four.
 template <class T>
 ASSAY_DEVICE void store_whole(void* to, const T& value) {
 #ifdef __CUDA_ARCH__
@@ -66,20 +70,22 @@ ASSAY_DEVICE void store_whole(void* to, const T& value) {
     }
 }
 
-/// What one thread loads at once.
+/// A pack is the 16 aligned bytes of elements that one thread loads at once.
 template <class T>
 struct alignas(16) pack {
     static constexpr std::size_t size = 16 / sizeof(T);
     std::array<T, size> values;
 };
 
-/// Uninitialised elements. None means no call into the runtime.
+/// Owns an array in device memory, which is uninitialised unless values are given. An empty buffer
+/// makes no call into the runtime.
 template <class T>
 class device_buffer {
 public:
     device_buffer() = default;
 
-    /// Allocated and freed in the order of the stream.
+    /// Allocates in stream order, for use on the stream of `on` only. It is freed in that order
+    /// too.
     device_buffer(const device& on, std::size_t size)
         : memory_{size == 0 ? nullptr : allocate_in_order(on.stream, size * sizeof(T)),
                   {on.stream, true}} {}
@@ -90,16 +96,16 @@ public:
         }
     }
 
-    /// For any stream.
+    /// Allocates memory that any stream may use.
     explicit device_buffer(std::size_t size)
-        : memory_{size == 0 ? nullptr : allocate_for_all(size * sizeof(T)), {}} {}
+        : memory_{size == 0 ? nullptr : allocate_for_any_stream(size * sizeof(T)), {}} {}
 
     [[nodiscard]] on_device<T>* data() const { return static_cast<on_device<T>*>(memory_.get()); }
     [[nodiscard]] thrust::device_ptr<T> begin() const {
         return thrust::device_ptr<T>{static_cast<T*>(memory_.get())};
     }
 
-    /// Waits for the stream. `to` is not empty.
+    /// Copies the first `to.size()` elements, at least one, to the host, and waits for the stream.
     void read(const device& on, std::span<T> to) const {
         copy_bytes(on.stream, to.data(), data(), to.size_bytes());
         on.wait();
@@ -111,7 +117,7 @@ private:
         bool in_order;
 
         void operator()(void* memory) const {
-            in_order ? free_in_order(stream, memory) : free_for_all(memory);
+            in_order ? free_in_order(stream, memory) : free_for_any_stream(memory);
         }
     };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The device code that fills a tensor with samples.
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -11,7 +13,9 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// An item is one Philox block of one stretch, written in one store where it can be.
+/// Writes the samples of one Philox block of one stretch (see `position_map`) for each item. A
+/// block that lies wholly in the stretch, in contiguous and aligned memory, is written in one
+/// store.
 template <class Draw>
 struct fill_block {
     using value_type = typename Draw::value_type;
@@ -21,7 +25,8 @@ struct fill_block {
         std::array<value_type, width> values;
     };
 
-    /// Its spans are empty; the device's copies of them follow.
+    /// The spans in `plan.positions` are empty, since they would point to the host. The next four
+    /// members give their copies on the device.
     fill_plan<Draw> plan;
     const on_device<axis>* outer_axes;
     std::size_t outer_count;
@@ -41,7 +46,8 @@ struct fill_block {
         const std::uint64_t start = positions.start_of(stretch);
         const std::uint64_t skipped = (item - stretch * blocks_per_stretch) * width;
         const samples drawn = draw(start / width * width + skipped);
-        // Before the start of the stretch this wraps, and so lies outside it too.
+        // `first` is the place in the stretch of the block's first sample. If that is before the
+        // stretch, the subtraction wraps, so one comparison with the length rejects both ends.
         const std::uint64_t first = skipped - start % width;
         const std::uint64_t index = stretch * stretch_length + first;
         const bool is_whole = first < stretch_length && first + width <= stretch_length;
@@ -57,6 +63,7 @@ struct fill_block {
         }
     }
 
+    /// The samples of the block that starts at `position`, with the diagonal applied.
     [[nodiscard]] ASSAY_DEVICE samples draw(std::uint64_t position) const {
         const philox_block block = plan.stream.block(position / width);
         samples drawn;  // NOLINT(*-member-init): filled next

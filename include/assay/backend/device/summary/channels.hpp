@@ -1,6 +1,7 @@
 #pragma once
 
-// The reductions of summary.hpp for each channel, in a few launches however many there are.
+// Runs the reductions of shares.hpp for every channel of a tensor, in a few launches however many
+// channels there are.
 
 #include <algorithm>
 #include <cstdint>
@@ -11,16 +12,17 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// An item is one worker of one channel. Neighbouring items read neighbouring memory.
+/// Stores the partial result of one worker of one channel for each item. Items are numbered so that
+/// neighbouring threads read neighbouring memory.
 template <class Partial, class Share>
-struct keep_channel_partial {
-    /// Of the first channel.
+struct store_channel_partial {
+    /// The functor for the first channel. Those for the others differ only in their data pointer.
     Share share;
     std::int64_t stride;
     std::uint64_t count;
     std::uint64_t workers;
     bool interleaved;
-    /// (workers, count).
+    /// A matrix of the shape (workers, count).
     on_device<Partial>* partials;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
@@ -32,7 +34,8 @@ struct keep_channel_partial {
     }
 };
 
-/// Adds to each of the first `step` partials those that lie a multiple of `step` after it.
+/// Adds to each of the first `step` partial results all those that lie a multiple of `step` after
+/// it.
 template <class Partial>
 struct fold_partials {
     on_device<Partial>* partials;
@@ -48,6 +51,8 @@ struct fold_partials {
     }
 };
 
+/// Returns what `sum_over_tensor` would for each channel of `x`. It waits for the stream, unless
+/// `x` is empty.
 template <class Partial, class Share, class T, class... Arguments>
 std::vector<Partial> sum_per_channel(const device& exec, const channels<on_device<T>>& x,
                                      const Arguments&... arguments) {
@@ -59,13 +64,14 @@ std::vector<Partial> sum_per_channel(const device& exec, const channels<on_devic
         std::min(x.first.size() / tuning::least_per_worker, tuning::most_workers / x.count) + 1;
     const uploaded_axes axes{exec, x.first};
     const device_buffer<Partial> partials{exec, workers * x.count};
-    for_each_item(exec, workers * x.count,
-                  keep_channel_partial<Partial, Share>{{{x.first.data(), axes.get()}, arguments...},
-                                                       x.stride,
-                                                       x.count,
-                                                       workers,
-                                                       x.are_interleaved(),
-                                                       partials.data()});
+    for_each_item(
+        exec, workers * x.count,
+        store_channel_partial<Partial, Share>{{{x.first.data(), axes.get()}, arguments...},
+                                              x.stride,
+                                              x.count,
+                                              workers,
+                                              x.are_interleaved(),
+                                              partials.data()});
     while (workers > 1) {
         const std::uint64_t left = (workers - 1) / tuning::folded_partials + 1;
         for_each_item(exec, left * x.count,

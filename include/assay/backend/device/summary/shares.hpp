@@ -1,6 +1,7 @@
 #pragma once
 
-// What one worker computes from its share of a tensor, for each kind of summary.
+// For each kind of summary, the functor that computes one worker's partial result from its share of
+// a tensor. runtime/launch.hpp defines workers and shares.
 
 #include <concepts>
 #include <cstdint>
@@ -19,7 +20,7 @@ struct range_share {
 
     ASSAY_DEVICE value_range<T> operator()(worker own) const {
         value_range<T> range;
-        x.for_share(own, [&](const T& value, std::uint64_t) { range.add(value, filter); });
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t) { range.add(value, filter); });
         return range;
     }
 };
@@ -32,7 +33,7 @@ struct statistics_share {
         statistics<T> result;
         exact_t<T> origin = 0;
         deviation_sums sums;
-        x.for_share(own, [&](const T& value, std::uint64_t) {
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
             result.range.add(value);
             if (is_finite(value)) {
                 origin = result.range.finite == 1 ? exact_value(value) : origin;
@@ -51,11 +52,12 @@ struct statistics_share {
         return result;
     }
 
-    /// Only doubles whose squares would overflow or vanish are read again.
+    /// Reads the share a second time, with a scale. Only doubles whose squares would overflow or
+    /// underflow need this.
     [[nodiscard]] ASSAY_DEVICE deviation_sums scaled_sums(worker own, exact_t<T> origin,
                                                           double scale) const {
         deviation_sums sums;
-        x.for_share(own, [&](const T& value, std::uint64_t) {
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
             if (is_finite(value)) {
                 sums.add(value, origin, scale);
             }
@@ -71,7 +73,7 @@ struct digest_share {
 
     ASSAY_DEVICE std::uint64_t operator()(worker own) const {
         digest_sum sum;
-        x.for_share(own, [&](const T& value, std::uint64_t position) {
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t position) {
             sum.add(value, offset + position);
         });
         return sum.total();
@@ -85,7 +87,7 @@ struct bad_value_share {
 
     ASSAY_DEVICE bad_value operator()(worker own) const {
         bad_value first;
-        x.for_share(own, [&](const T& value, std::uint64_t position) {
+        x.for_each_in_share(own, [&](const T& value, std::uint64_t position) {
             first += {rule.kind_of(value), position};
         });
         return first;
