@@ -1,9 +1,11 @@
-// The histogram's kernel, with a host thread for each of the GPU's, for ThreadSanitizer to watch.
+// Runs the histogram kernels with a host thread for each GPU thread, so that ThreadSanitizer can
+// find races in them.
 
 #include <atomic>
 #include <barrier>
 #include <deque>
 #include <thread>
+#include <utility>
 
 #include "../support/common.hpp"
 
@@ -19,10 +21,11 @@ struct block_state {
         : all_threads{threads}, memory(words, 0xdeadbeef) {}
 
     std::barrier<> all_threads;
-    /// Not cleared, as on a GPU.
+    /// The block's shared memory. It starts with junk, as on a GPU.
     std::vector<std::uint32_t> memory;
 };
 
+/// The `thread_block` that one host thread sees.
 struct threaded_block {
     block_state& state;
     std::uint32_t number, blocks, thread_index, thread_count;
@@ -33,7 +36,7 @@ struct threaded_block {
     [[nodiscard]] std::uint32_t threads() const { return thread_count; }
     [[nodiscard]] std::uint32_t* shared() const { return state.memory.data(); }
     void barrier() const { state.all_threads.arrive_and_wait(); }
-    // Relaxed, as CUDA's atomics are, so that only barriers order anything.
+    // These are relaxed, as CUDA's atomics are, so that only barriers order the threads.
     // NOLINTBEGIN(*-non-const-parameter)
     static void increment(std::uint32_t* count) {
         std::atomic_ref{*count}.fetch_add(1, std::memory_order_relaxed);
@@ -59,7 +62,7 @@ void run_blocks(const Kernel& kernel, std::uint32_t blocks, std::uint32_t thread
 
 }  // namespace
 
-TEST_CASE("the kernel counts rightly, and without a race, on every size") {
+TEST_CASE("the histogram kernel counts correctly, with no race, for any launch size") {
     engine random{1};
     auto values = values_between<float>(random, 5003, -1.2, 1.2);
     std::fill_n(values.begin() + 100, 2000, 0);
@@ -84,7 +87,7 @@ TEST_CASE("the kernel counts rightly, and without a race, on every size") {
     }
 }
 
-TEST_CASE("so does the kernel for channels, in groups or one to a block") {
+TEST_CASE("the channel kernel counts correctly, with no race, for one or many channels per block") {
     engine random{2};
     const auto values = values_between<float>(random, std::size_t{11} * 4200, -1.2, 1.2);
     const auto memory = assay::to_device(values);
@@ -109,5 +112,37 @@ TEST_CASE("so does the kernel for channels, in groups or one to a block") {
                     std::ranges::equal(slots, expected, {}, {}, slots_of<assay::histogram<float>>));
             }
         }
+    }
+}
+
+TEST_CASE("each channel reads its own cuts and search table") {
+    using irregular_plan = assay::detail::bin_plan<float, assay::irregular>;
+    constexpr std::size_t length = 500;
+    engine random{3};
+    const auto values = values_between<float>(random, 3 * length, -1.2, 1.2);
+    const auto memory = assay::to_device(values);
+    const assay::detail::channel_input<assay::detail::on_device<float>> x{
+        "", assay::device_view(memory.data(), {3, length}), 0};
+
+    std::deque<irregular_plan> plans;
+    std::deque<counts> slots;
+    std::vector<assay::detail::channel_counts<irregular_plan>> targets;
+    for (const std::size_t edge_count : {4U, 90U, 20U}) {
+        doubles edges = values_between<double>(random, edge_count, -1, 1);
+        std::ranges::sort(edges);
+        const irregular_plan& plan = plans.emplace_back(assay::detail::bin_rule{edges});
+        targets.push_back({&plan, slots.emplace_back(plan.rule.slot_count())});
+    }
+    count_with(assay::device{}, *x, std::span{std::as_const(targets)},
+               [&](const auto& kernel, std::uint64_t blocks, auto) {
+                   run_blocks(kernel, static_cast<std::uint32_t>(blocks), 2);
+               });
+
+    for (std::size_t channel = 0; channel < plans.size(); ++channel) {
+        counts expected(slots[channel].size());
+        for (const float value : std::span{values}.subspan(channel * length, length)) {
+            ++expected[plans[channel].slot_of(value)];
+        }
+        CHECK(slots[channel] == expected);
     }
 }

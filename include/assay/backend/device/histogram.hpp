@@ -4,43 +4,18 @@
 // contracts, and the folder histogram/ has the kernels and the memory that they use.
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include <assay/backend/device/histogram/kernel.hpp>
 #include <assay/backend/device/histogram/plans.hpp>
+#include <assay/backend/device/histogram/totals.hpp>
+#include <assay/backend/device/runtime/launch.hpp>
 #include <assay/core/channels.hpp>
+#include <assay/rules/histogram/channel_counts.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
-
-/// Counts on the device, and once that has succeeded adds to the tallies.
-class device_totals {
-public:
-    device_totals(const device& on, std::size_t channels, std::size_t slots)
-        : counts_(channels * slots), slots_{slots}, memory_{on, counts_.size()} {
-        clear_bytes(on.stream, memory_.data(), counts_.size() * sizeof(std::uint64_t));
-    }
-
-    [[nodiscard]] on_device<std::uint64_t>* data() const { return memory_.data(); }
-
-    template <class Plan>
-    void add_to(const device& on, std::span<const channel_counts<Plan>> targets) {
-        memory_.read(on, counts_);
-        for (std::size_t channel = 0; channel < targets.size(); ++channel) {
-            const std::span<std::uint64_t> to = targets[channel].slots;
-            std::transform(to.begin(), to.end(), &counts_[channel * slots_], to.begin(),
-                           std::plus{});
-        }
-    }
-
-private:
-    std::vector<std::uint64_t> counts_;
-    std::size_t slots_;
-    device_buffer<std::uint64_t> memory_;
-};
 
 /// Adds the counts of `x`, which must not be empty, to `into`. `launch(kernel, least, most)` must
 /// run the kernel on `least` to `most` blocks; it is a parameter so that a test can supply host
@@ -69,10 +44,7 @@ void count_with(const device& exec, const strided<on_device<T>>& x,
 template <class T, class Plan, class Launch>
 void count_with(const device& exec, const channels<on_device<T>>& x,
                 std::span<const channel_counts<Plan>> targets, const Launch& launch) {
-    std::uint32_t slots = 0;
-    for (const channel_counts<Plan>& one : targets) {
-        slots = std::max(slots, static_cast<std::uint32_t>(one.slots.size()));
-    }
+    const auto slots = static_cast<std::uint32_t>(most_slots(targets));
     // A block takes as many interleaved channels as fit in shared memory. If not even one fits, the
     // counts go to global memory, which sets no limit.
     std::uint32_t group = 1;
@@ -103,16 +75,6 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
            groups * blocks_per_group, groups * blocks_per_group);
     totals.add_to(exec, targets);
 }
-
-/// The `launch` of `count_with` that runs a kernel on the backend's stream.
-struct launch_on {
-    const device& exec;
-
-    template <class Kernel>
-    void operator()(const Kernel& kernel, std::uint64_t least, std::uint64_t most) const {
-        launch_blocks(exec.stream, kernel, least, most);
-    }
-};
 
 template <class T, class Plan>
 void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan& plan,

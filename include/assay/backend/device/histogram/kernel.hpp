@@ -78,21 +78,20 @@ struct histogram_kernel {
     /// sums to the totals.
     template <class Block>
     ASSAY_DEVICE void count_in_shared(const Block& block, worker own) const {
-        const std::uint32_t stride = copies;
         std::uint32_t* const counts = block.shared();
-        for (std::uint32_t i = block.thread(); i < stride * slots; i += block.threads()) {
+        for (std::uint32_t i = block.thread(); i < copies * slots; i += block.threads()) {
             counts[i] = 0;
         }
         block.barrier();
-        std::uint32_t* const own_copy = counts + block.thread() % stride;
+        std::uint32_t* const own_copy = counts + block.thread() % copies;
         x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
-            block.increment(own_copy + slot_of(value) * stride);
+            block.increment(own_copy + slot_of(value) * copies);
         });
         block.barrier();
         for (std::uint32_t slot = block.thread(); slot < slots; slot += block.threads()) {
             std::uint64_t sum = 0;
-            for (std::uint32_t copy = 0; copy < stride; ++copy) {
-                sum += counts[slot * stride + copy];
+            for (std::uint32_t copy = 0; copy < copies; ++copy) {
+                sum += counts[slot * copies + copy];
             }
             if (sum > 0) {
                 block.add(raw(totals) + slot, sum);

@@ -29,6 +29,20 @@ struct plan_locator {
     }
 };
 
+/// Copies `parts` end to end into one buffer on the device, in one transfer. Several parts are
+/// joined on the host first; a single one is uploaded from where it lies.
+template <class T>
+device_buffer<T> upload_end_to_end(const device& on, const std::vector<std::span<const T>>& parts) {
+    if (parts.size() == 1) {
+        return {on, parts.front()};
+    }
+    std::vector<T> all;
+    for (const std::span<const T> part : parts) {
+        all.insert(all.end(), part.begin(), part.end());
+    }
+    return {on, all};
+}
+
 /// Makes `locators`, one for each channel, and owns the device memory that they point to. It must
 /// live until the kernel that uses them has been launched.
 template <class Plan>
@@ -55,24 +69,23 @@ struct uploaded_plans<bin_plan<Number, Spacing>> {
 
     uploaded_plans(const device& on,
                    std::span<const channel_counts<bin_plan<Number, Spacing>>> targets) {
-        std::vector<key_for<Number>> all_cuts;
-        std::vector<std::int32_t> all_slots;
-        std::vector<std::pair<std::size_t, std::size_t>> starts;
+        std::vector<std::span<const key_for<Number>>> cut_lists;
+        std::vector<std::span<const std::int32_t>> tables;
         for (const auto& one : targets) {
-            const cut_list<key_for<Number>>& own = one.plan->cuts;
-            starts.emplace_back(all_cuts.size(), all_slots.size());
-            all_cuts.insert(all_cuts.end(), own.data(), own.data() + own.last_slot() + 1);
-            if (const auto* const table = std::get_if<search_table>(&one.plan->method)) {
-                all_slots.insert(all_slots.end(), table->first_slot.begin(),
-                                 table->first_slot.end());
-            }
+            cut_lists.emplace_back(one.plan->cuts.data(), one.plan->cuts.last_slot() + 1);
+            const auto* const search = std::get_if<search_table>(&one.plan->method);
+            tables.push_back(search == nullptr ? std::span<const std::int32_t>{}
+                                               : std::span{search->first_slot});
         }
-        cuts = {on, all_cuts};
-        first_slots = {on, all_slots};
+        cuts = upload_end_to_end(on, cut_lists);
+        first_slots = upload_end_to_end(on, tables);
+
+        const on_device<key_for<Number>>* next_cuts = cuts.data();
+        const on_device<std::int32_t>* next_table = first_slots.data();
         for (std::size_t i = 0; i < targets.size(); ++i) {
-            locators.push_back({element_locator<Number>{*targets[i].plan},
-                                cuts.data() + starts[i].first,
-                                first_slots.data() + starts[i].second});
+            locators.push_back({element_locator<Number>{*targets[i].plan}, next_cuts, next_table});
+            next_cuts += cut_lists[i].size();
+            next_table += tables[i].size();
         }
     }
 };

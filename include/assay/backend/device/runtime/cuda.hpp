@@ -187,10 +187,10 @@ void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t lea
     int on_each = 0;
     check_cuda(
         cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()),
-        "size a grid");
+        "size a launch");
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, run_block<Kernel>,
                                                              tuning::block_threads, shared_bytes),
-               "size a grid");
+               "size a launch");
     const auto blocks = static_cast<unsigned>(
         std::max(least, std::min(most, static_cast<std::uint64_t>(processors * on_each))));
     run_block<<<blocks, tuning::block_threads, shared_bytes, stream>>>(kernel);

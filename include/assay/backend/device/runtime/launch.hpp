@@ -30,6 +30,16 @@ void for_each_item(const device& exec, std::uint64_t count, const Work& work) {
     }
 }
 
+/// Calls `launch_blocks` on the backend's stream, for kernels that are not launched through Thrust.
+struct launch_on {
+    const device& exec;
+
+    template <class Kernel>
+    void operator()(const Kernel& kernel, std::uint64_t least, std::uint64_t most) const {
+        launch_blocks(exec.stream, kernel, least, most);
+    }
+};
+
 /// Carries values in a kernel's arguments, and writes them to device memory.
 template <class T>
 struct write_arguments {
