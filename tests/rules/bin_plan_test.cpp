@@ -1,4 +1,5 @@
-// Which method a plan takes decides only speed, but the kernel tests rely on reaching each one.
+// Checks which method a `bin_plan` chooses. The choice affects only speed, but the kernel tests
+// rely on their ranges reaching every method.
 
 #include <cmath>
 #include <variant>
@@ -40,7 +41,7 @@ TEST_CASE("everyday ranges get the quickest method") {
     CHECK(exact >= 195);
 }
 
-TEST_CASE("hard ranges fall back") {
+TEST_CASE("ranges that defeat the quickest method get a slower one") {
     CHECK(takes<detail::linear_estimate, float>(2, 1, 3 + 0x1p-50));  // an edge just above 2
     CHECK(takes<detail::linear_estimate, std::int64_t>(10, 0, 0x1p62));
     CHECK(takes<detail::search_table, double>(49, 1, 1 + 1e-15));

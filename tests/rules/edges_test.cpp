@@ -1,3 +1,5 @@
+// Checks the edges of each spacing against exact arithmetic and against the C library.
+
 #include <array>
 #include <cmath>
 #include <initializer_list>
@@ -12,7 +14,8 @@ using namespace support;
 
 namespace {
 
-/// The sign of the sum of weight * value, exactly: one column of digits for each power of two.
+/// The exact sign of the sum of weight * value. The terms are added as in long addition, with one
+/// column for each power of two.
 int sign_of_sum(std::initializer_list<std::pair<std::int64_t, double>> terms) {
     std::array<std::int64_t, 2200> columns{};
     for (const auto& [weight, value] : terms) {
@@ -34,7 +37,8 @@ int sign_of_sum(std::initializer_list<std::pair<std::int64_t, double>> terms) {
     return carry < 0 ? -1 : static_cast<int>(carry > 0 || any_digit);
 }
 
-/// The exact edge lies between the midpoints around `edge`, and on one only if `edge` is even.
+/// Checks that `edge` is the double nearest the exact edge `i`. The exact value must lie between
+/// the midpoints on either side of `edge`, and may equal one only if the last bit of `edge` is 0.
 void check_nearest(double edge, double low, double high, std::int64_t i, std::int64_t bins) {
     const bool even = std::bit_cast<std::uint64_t>(edge) % 2 == 0;
     for (const int side : {-1, 1}) {
@@ -82,7 +86,7 @@ TEST_CASE("a bound far too small to see still breaks a tie") {
 TEST_CASE("every linear edge is the nearest double, ties to even") {
     engine random{1};
     for (int round = 0; round < 1500; ++round) {
-        // Every third pair has few digits, which makes ties and exact zeros common.
+        // Every third pair of bounds has few digits, which makes ties and exact zeros common.
         const auto digits = [&] {
             return round % 3 == 0 ? std::rint(between(random, -20, 20)) / 32
                                   : between(random, -1, 1);
