@@ -2,7 +2,6 @@
 // rely on their ranges reaching every method.
 
 #include <cmath>
-#include <variant>
 
 #include "../support/bin_oracle.hpp"
 
@@ -17,7 +16,7 @@ template <class Method, class T, class Spacing = assay::linear>
 bool takes(std::size_t bins, double low, double high, bool include_high = false) {
     const detail::bin_plan<T, Spacing> plan{
         {detail::make_edges(Spacing{}, bins, low, high), include_high}};
-    return std::holds_alternative<Method>(plan.method);
+    return plan.method.template get_if<Method>() != nullptr;
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
         return copy_to_xarray(x);
     } else if constexpr (numeric_tensor<X>) {
         auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});
-        std::ranges::copy(x, copy.data());
+        std::copy_n(std::ranges::data(x), copy.size(), copy.data());
         return copy;
     } else if constexpr (is_tuple<X>) {
         const auto each = [&](auto&&... member) {

@@ -52,8 +52,10 @@ inline int digits_to_tell_apart(double a, double b, int least) {
 
 /// Returns the decimal digits of any value of a signed or unsigned 64-bit type.
 [[gnu::noinline]] inline std::string text_of(int128 x) {
-    std::string digits = std::to_string(static_cast<std::uint64_t>(x < 0 ? -x : x));
-    return x < 0 ? digits.insert(0, 1, '-') : digits;
+    std::array<char, 20> digits{'-'};
+    char* const first = digits.data() + (x < 0 ? 1 : 0);
+    const auto magnitude = static_cast<std::uint64_t>(x < 0 ? -x : x);
+    return {digits.data(), std::to_chars(first, digits.data() + digits.size(), magnitude).ptr};
 }
 
 template <std::integral Integer>

@@ -29,7 +29,9 @@ public:
         take(lengths);
     }
 
-    [[nodiscard]] std::span<const std::int64_t> values() const { return values_; }
+    [[nodiscard]] std::span<const std::int64_t> values() const {
+        return {values_.data(), values_.size()};
+    }
 
 private:
     template <class Lengths>
@@ -102,7 +104,7 @@ public:
     }
 
     /// With the counts of the latest batch.
-    [[nodiscard]] std::span<const dense_feature> features() const { return features_; }
+    [[nodiscard]] const std::vector<dense_feature>& features() const { return features_; }
 
     void check_features(std::string_view call, std::uint64_t count) const {
         if (count != features_.size()) {

@@ -79,7 +79,7 @@ public:
         const cell_span& from = other.plan.span;
         for (std::size_t i = 0; i < from.size(); ++i) {
             const std::int64_t cell =
-                from.raised(from.first + static_cast<std::int64_t>(i), plan.span.level);
+                from.at_level(from.first + static_cast<std::int64_t>(i), plan.span.level);
             slots[static_cast<std::size_t>(cell - plan.span.first) + 1] += other.slots[i + 1];
         }
         slots.front() += other.slots.front();

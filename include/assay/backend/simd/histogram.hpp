@@ -60,12 +60,9 @@ void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std
 template <class T, class Plan>
 void count_slots_per_channel(simd exec, const channels<T>& x,
                              const std::vector<channel_counts<Plan>>& channel_targets) {
-    std::size_t most_slots = 0;
-    for (const channel_counts<Plan>& one : channel_targets) {
-        most_slots = std::max(most_slots, one.slots.size());
-    }
     const channel_walk<T> walk{exec, x};
-    const thread_counters<T> counters{walk.parts(), walk.longest_piece(), most_slots};
+    const thread_counters<T> counters{walk.parts(), walk.longest_piece(),
+                                      most_slots(std::span{channel_targets})};
     walk([&](std::size_t thread, std::size_t channel, const strided<T>& piece) {
         counters.count(thread, piece, {0, piece.size()}, *channel_targets[channel].plan,
                        channel_targets[channel].slots);

@@ -59,7 +59,7 @@ inline constexpr std::size_t nonfinite_block = 4096;
 
 /// How many elements the search for a value range scans at once. A block is long enough to hide the
 /// reduction at its end, and short enough to be still in cache if it needs a second pass.
-inline constexpr std::size_t range_block = 16384;
+inline constexpr std::size_t value_range_block = 16384;
 
 /// How many sets of Philox blocks are encrypted together: enough to hide the latency of a round,
 /// and few enough to stay in registers.

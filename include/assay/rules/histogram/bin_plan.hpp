@@ -8,7 +8,6 @@
 #include <concepts>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <assay/core/element.hpp>
 #include <assay/rules/histogram/bin_rule.hpp>
@@ -16,6 +15,7 @@
 #include <assay/rules/histogram/fine_log_plan.hpp>
 #include <assay/rules/histogram/linear_plan.hpp>
 #include <assay/rules/histogram/log_plan.hpp>
+#include <assay/rules/histogram/method_choice.hpp>
 #include <assay/rules/histogram/search_plan.hpp>
 #include <assay/rules/histogram/spacing.hpp>
 
@@ -25,8 +25,8 @@ namespace assay::detail {
 /// to an edge than the formula's rounding error.
 template <class Key>
 using linear_method =
-    std::conditional_t<std::same_as<Key, double>, std::variant<linear_estimate, search_table>,
-                       std::variant<exact_formula, linear_estimate, search_table>>;
+    std::conditional_t<std::same_as<Key, double>, method_choice<linear_estimate, search_table>,
+                       method_choice<exact_formula, linear_estimate, search_table>>;
 
 template <class Key>
 linear_method<Key> choose_method(std::type_identity<linear> /*spacing*/, const bin_rule& rule,
@@ -43,7 +43,7 @@ linear_method<Key> choose_method(std::type_identity<linear> /*spacing*/, const b
 }
 
 template <class Key>
-std::variant<log_estimate, fine_log_estimate, search_table> choose_method(
+method_choice<log_estimate, fine_log_estimate, search_table> choose_method(
     std::type_identity<logarithmic> /*spacing*/, const bin_rule& rule, const cut_list<Key>& cuts) {
     const auto estimate = log_estimate::fit<Key>(rule);
     // Values near an edge need a slow comparison with its cut. If 1 in 32 or more do, the
@@ -61,8 +61,8 @@ std::variant<log_estimate, fine_log_estimate, search_table> choose_method(
 }
 
 template <class Spacing, class Key>
-std::variant<search_table> choose_method(std::type_identity<Spacing> /*spacing*/,
-                                         const bin_rule& rule, const cut_list<Key>& cuts) {
+method_choice<search_table> choose_method(std::type_identity<Spacing> /*spacing*/,
+                                          const bin_rule& rule, const cut_list<Key>& cuts) {
     return search_table::fit(rule, cuts);
 }
 

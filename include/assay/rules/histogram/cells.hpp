@@ -42,7 +42,7 @@ struct cell_span {
     }
 
     /// The number of the cell at the level `coarser` that contains `cell` of this span's level.
-    [[nodiscard]] ASSAY_HOST_DEVICE std::int64_t raised(std::int64_t cell, int coarser) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int64_t at_level(std::int64_t cell, int coarser) const {
         return cell >> std::min(coarser - level, 63);
     }
 };
@@ -56,8 +56,8 @@ inline cell_span covering(const cell_span& a, const cell_span& b, std::size_t mo
         return a.size() == 0 ? b : a;
     }
     const int level = std::max(a.level, b.level);
-    cell_span both{level, std::min(a.raised(a.first, level), b.raised(b.first, level)),
-                   std::max(a.raised(a.last, level), b.raised(b.last, level))};
+    cell_span both{level, std::min(a.at_level(a.first, level), b.at_level(b.first, level)),
+                   std::max(a.at_level(a.last, level), b.at_level(b.last, level))};
     while (both.size() > most) {
         both = {both.level + 1, both.first >> 1, both.last >> 1};
     }
@@ -131,7 +131,7 @@ struct cell_rule {
             return stray_slot();
         }
         const auto index =
-            static_cast<std::uint64_t>(own.raised(own.first, span.level) - span.first);
+            static_cast<std::uint64_t>(own.at_level(own.first, span.level) - span.first);
         return index < span.size() ? index + 1 : stray_slot();
     }
 };

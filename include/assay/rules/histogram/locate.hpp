@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
-#include <variant>
 
 #include <assay/core/host_device.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
@@ -28,7 +27,7 @@ public:
         : abs_{plan.rule.abs},
           nan_slot_{static_cast<std::int32_t>(plan.rule.nan_slot())},
           last_slot_{static_cast<std::int32_t>(plan.cuts.last_slot())} {
-        std::visit([&](const auto& chosen) { this->take(chosen, plan.cuts); }, plan.method);
+        plan.method.visit([&](const auto& chosen) { this->take(chosen, plan.cuts); });
     }
 
     /// `cuts` and `first_slots` point to copies of the plan's cuts and of its search table, in

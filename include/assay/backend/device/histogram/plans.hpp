@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include <assay/backend/device/runtime/memory.hpp>
@@ -73,7 +72,7 @@ struct uploaded_plans<bin_plan<Number, Spacing>> {
         std::vector<std::span<const std::int32_t>> tables;
         for (const auto& one : targets) {
             cut_lists.emplace_back(one.plan->cuts.data(), one.plan->cuts.last_slot() + 1);
-            const auto* const search = std::get_if<search_table>(&one.plan->method);
+            const auto* const search = one.plan->method.template get_if<search_table>();
             tables.push_back(search == nullptr ? std::span<const std::int32_t>{}
                                                : std::span{search->first_slot});
         }

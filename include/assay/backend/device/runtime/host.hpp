@@ -27,6 +27,7 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 using stream_handle = std::nullptr_t;
 
 inline bool has_device() { return true; }
+inline int current_device() { return 0; }
 inline std::string device_name() { return "Thrust on the host"; }
 
 inline void* allocate_for_any_stream(std::size_t bytes) {

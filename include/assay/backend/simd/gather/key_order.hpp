@@ -79,7 +79,8 @@ template <std::size_t vectors, class Key>
             below[0] += unsigned_key(j) < own[0] ? 1 : 0;
             below[1] += unsigned_key(j) < own[1] ? 1 : 0;
         }
-        std::ranges::copy(below, counts + i);
+        counts[i] = below[0];
+        counts[i + 1] = below[1];
     }
 }
 
@@ -144,7 +145,8 @@ inline void merge_places(std::span<const keyed_place> left, std::span<const keye
         r += from_right;
         l += 1 - from_right;
     }
-    std::ranges::copy(right.subspan(r), std::ranges::copy(left.subspan(l), to).out);
+    to = std::copy(left.data() + l, left.data() + left.size(), to);
+    std::copy(right.data() + r, right.data() + right.size(), to);
 }
 
 /// Returns the keys of a range in sorted order, each with its index in the range. The result lies

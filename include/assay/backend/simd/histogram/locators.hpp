@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <variant>
 
 #include <assay/backend/simd/vector/intrinsics.hpp>
 #include <assay/backend/simd/vector/values.hpp>
@@ -267,11 +266,9 @@ private:
 /// Calls `use(finder)` with the finder for the plan's method.
 template <class T, class Spacing, class Use>
 void with_finder(const bin_plan<widened_t<T>, Spacing>& plan, const Use& use) {
-    std::visit(
-        [&]<class Method>(const Method& method) {
-            use(slot_finder<T, Method>{plan.rule, method, plan.cuts});
-        },
-        plan.method);
+    plan.method.visit([&]<class Method>(const Method& method) {
+        use(slot_finder<T, Method>{plan.rule, method, plan.cuts});
+    });
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,0 +1,83 @@
+#include <numeric>
+
+#include <assay/adapt/dlpack.hpp>
+
+#include "../support/foreign.hpp"
+
+namespace dlpack_test {
+
+using namespace support;
+
+/// Floats from 0 to 59 as a 6 by 10 tensor on the host.
+struct exported {
+    std::vector<float> memory = std::vector<float>(60);
+    std::array<std::int64_t, 2> shape{6, 10};
+    std::array<std::int64_t, 2> strides{};
+    DLTensor tensor{memory.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape.data(), nullptr, 0};
+
+    exported() { std::iota(memory.begin(), memory.end(), 0.0F); }
+};
+
+TEST_CASE_FIXTURE(exported, "a DLPack tensor is read and written in place") {
+    const assay::simd exec{};
+    check_reads_as(assay::from_dlpack(tensor).as<float>(),
+                   matrix_of(6, 10, [&](auto i, auto j) { return memory.data()[10 * i + j]; }));
+
+    // A transposed slice, whose rows run backwards.
+    shape = {4, 3};
+    strides = {-1, 20};
+    tensor.strides = strides.data();
+    tensor.byte_offset = 7 * sizeof(float);
+    const auto at = [&](auto i, auto j) { return memory.data()[7 - i + 20 * j]; };
+    check_reads_as(assay::from_dlpack(tensor).as<float>(), matrix_of(4, 3, at));
+    check_reads_as(assay::from_dlpack<const float>(exec, tensor), matrix_of(4, 3, at));
+    check_writes(assay::from_dlpack<float>(exec, tensor), 4, 3, at);
+
+    tensor.ndim = 0;
+    tensor.shape = nullptr;
+    CHECK(assay::from_dlpack(tensor).size() == 1);
+}
+
+TEST_CASE_FIXTURE(exported, "DLPack's types get numpy's names") {
+    const auto name = [&](std::uint8_t code, std::uint8_t bits) {
+        tensor.dtype = {code, bits, 1};
+        return assay::from_dlpack(tensor).type();
+    };
+    for (const std::uint8_t bits : std::array<std::uint8_t, 4>{8, 16, 32, 64}) {
+        CHECK(name(kDLInt, bits) == "int" + std::to_string(bits));
+        CHECK(name(kDLUInt, bits) == "uint" + std::to_string(bits));
+        CHECK((bits == 8 || name(kDLFloat, bits) == "float" + std::to_string(bits)));
+    }
+    CHECK(name(kDLBfloat, 16) == "bfloat16");
+    CHECK(name(kDLComplex, 64) == "complex64");
+    CHECK(name(kDLComplex, 128) == "complex128");
+    CHECK(name(6, 8) == "bool");
+    CHECK_REFUSED("the code 0 and 4 bits", name(kDLInt, 4));
+    CHECK_REFUSED("the code 3 and 64 bits", name(kDLOpaqueHandle, 64));
+}
+
+TEST_CASE_FIXTURE(exported, "a DLPack tensor that cannot be read rightly is refused") {
+    const auto check = [&](const char* text) {
+        CHECK_REFUSED(text, assay::from_dlpack(tensor));
+        CHECK_REFUSED(text, assay::from_dlpack<float>(assay::scalar{}, tensor));
+    };
+    CHECK_REFUSED("are float32, but float64 was asked for",
+                  assay::from_dlpack<double>(assay::scalar{}, tensor));
+    shape[1] = -1;
+    check("shape[1] is -1");
+    shape[1] = 10;
+    tensor.byte_offset = 2;
+    check("is not a multiple of 4");
+    tensor.data = nullptr;
+    check("the pointer is null");
+    tensor.shape = nullptr;
+    check("shape is null");
+    tensor.ndim = -1;
+    check("ndim is -1");
+    tensor.dtype.lanes = 4;
+    check("lanes is 4");
+    tensor.device.device_type = kDLCUDA;
+    check("device_type is 2, but host memory");
+}
+
+}  // namespace dlpack_test
