@@ -1,6 +1,7 @@
 # Flags for the project's own tests, examples and benchmarks. None of this reaches a consumer.
 
 set(ASSAY_ARCH_FLAGS "-march=native" CACHE STRING "Instruction set of the tests and examples")
+set(ASSAY_SANITIZERS "" CACHE STRING "More flags for the tests of graphs, monitors, adapters and files")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -31,6 +32,15 @@ function(assay_test name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(*-suspicious-include)")
   add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# Builds the targets with ASSAY_SANITIZERS, and links the programs that use them accordingly.
+function(assay_sanitize)
+  separate_arguments(flags UNIX_COMMAND "${ASSAY_SANITIZERS}")
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE ${flags})
+    target_link_options(${target} PUBLIC ${flags})
+  endforeach()
 endfunction()
 
 # A typo also fails to compile, so the test passes only on its message.

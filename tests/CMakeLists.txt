@@ -18,11 +18,19 @@ include(mpi/mpi.cmake)
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(CUDAToolkit QUIET)
 endif()
+include(optional_libraries.cmake)
 if(ASSAY_TEST_SCOPE STREQUAL "adoption")
   include(consumer/ways.cmake)
   include(report/browser.cmake)
   include(release/release.cmake)
   return()
+endif()
+set(device_suite ${conformance} device/tensor_test.cpp)
+if(TARGET dlpack)
+  list(APPEND device_suite device/adapter_test.cpp)
+  set(device_suite_libraries dlpack)
+elseif(ASSAY_TEST_SCOPE MATCHES "device|gpu")
+  assay_skip(device_adapters "the library dlpack is not installed")
 endif()
 if(ASSAY_TEST_SCOPE STREQUAL "gpu")
   include(device/on_cuda.cmake)
@@ -56,7 +64,7 @@ if(ASSAY_TEST_SCOPE STREQUAL "kernels")
 endif()
 
 # The rest is there for its logic, and would spend most of its time in the optimiser.
-set(quick_to_build FLAGS ${arch_flags} -O0)
+set(unoptimised FLAGS ${arch_flags} -O0)
 add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
@@ -68,27 +76,30 @@ assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_
            LIBRARIES nlohmann_json::nlohmann_json)
 assay_test(calibration SOURCES core/half_test.cpp histogram/clipping_test.cpp
            histogram/per_channel_test.cpp histogram/streaming_test.cpp
-           monitor/histogram_monitor_test.cpp ${quick_to_build})
+           monitor/histogram_monitor_test.cpp ${unoptimised})
 assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform_int_test.cpp
            gather/caffe2_test.cpp gather/dense_test.cpp gather/flat_test.cpp
            gather/make_ranges_test.cpp gather/padded_test.cpp
-           LIBRARIES nlohmann_json::nlohmann_json ${quick_to_build})
+           LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
            monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
-           monitor/replay_test.cpp monitor/verdict_test.cpp ${quick_to_build})
+           monitor/replay_test.cpp monitor/verdict_test.cpp ${unoptimised})
 target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
-assay_test(conformance_simd SOURCES ${conformance} ${quick_to_build})
+assay_test(conformance_simd SOURCES ${conformance} ${unoptimised})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+include(adapt/adapters.cmake)
+assay_sanitize(monitors adapters)
 
 if(TARGET inspect_parts)
   assay_test(files SOURCES io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
              io/settings_test.cpp inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp
-             LIBRARIES inspect_parts ${quick_to_build})
+             LIBRARIES inspect_parts ${unoptimised})
   target_compile_definitions(files PRIVATE ASSAY_NO_UNREAD_WARNING)
   include(io/locale.cmake)
+  assay_sanitize(files inspect_parts)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
     assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
-               histogram/activations_test.cpp LIBRARIES inspect_parts ${quick_to_build})
+               histogram/activations_test.cpp LIBRARIES inspect_parts ${unoptimised})
     target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
@@ -145,7 +156,8 @@ endfunction()
 assay_compile_fail(element_type "must have the histogram's element type")
 assay_compile_fail(mixed_types "must have one element type")
 assay_compile_fail(irregular_self_binning "chooses its own edges")
-assay_compile_fail(not_a_tensor "numeric_tensor")
+assay_compile_fail(not_a_tensor "not a tensor. Make it one with: template <> struct assay::tensor_adapter")
+assay_compile_fail(missing_kernel "satisf[a-z]+ (of )?[^ ]*has_compute_digest")
 assay_compile_fail(no_inverse "mapped_spacing")
 assay_compile_fail(uniform_integers "use uniform_int")
 assay_compile_fail(fill_const "writable_tensor")

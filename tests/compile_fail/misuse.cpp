@@ -10,6 +10,15 @@
 
 using namespace assay;
 
+#ifdef MISUSE_missing_kernel
+/// A backend with every kernel of the scalar one but the digest.
+struct no_digest : scalar {};
+template <>
+inline constexpr bool detail::is_backend<no_digest> = true;
+template <class T>
+void compute_digest(const no_digest&, const detail::strided<T>&, std::uint64_t) = delete;
+#endif
+
 namespace {
 
 struct opaque {};
@@ -26,6 +35,8 @@ struct opaque {};
     (void)assay::self_binning_histogram<assay::irregular>(assay::scalar{}, {.bins = 1}, floats);
 #elif defined(MISUSE_not_a_tensor)
     (void)assay::summarize(assay::scalar{}, std::list<float>{});
+#elif defined(MISUSE_missing_kernel)
+    static_assert(assay::detail::complete_backend<no_digest>);
 #elif defined(MISUSE_no_inverse)
     struct half_a_spacing {
         static double forward(double x) { return x; }

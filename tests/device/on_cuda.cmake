@@ -7,7 +7,7 @@ endif()
 
 # The suite's files are compiled as CUDA through files that include them. A GPU machine has many
 # cores and little time, so there each is built by itself; elsewhere one file of all takes less work.
-set(suite ${conformance} device/tensor_test.cpp device/cuda_test.cu)
+set(suite ${device_suite} device/cuda_test.cu)
 list(TRANSFORM suite REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n")
 if(NOT ASSAY_TEST_SCOPE STREQUAL "gpu")
   string(JOIN "" suite ${suite})
@@ -18,7 +18,8 @@ foreach(includes IN LISTS suite)
   file(CONFIGURE OUTPUT ${file} CONTENT "${includes}")
   target_sources(conformance_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${file})
 endforeach()
-target_link_libraries(conformance_cuda PRIVATE assay::cuda doctest::doctest CUDA::toolkit)
+target_link_libraries(conformance_cuda PRIVATE assay::cuda doctest::doctest CUDA::toolkit
+                      ${device_suite_libraries})
 target_compile_definitions(conformance_cuda PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(device/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_test(NAME conformance_cuda COMMAND conformance_cuda)

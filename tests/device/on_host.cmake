@@ -1,7 +1,6 @@
 # The device backend on Thrust's OpenMP system, and its one kernel under ThreadSanitizer.
 
-find_path(ASSAY_THRUST_DIR thrust/version.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
-if(NOT ASSAY_THRUST_DIR OR NOT TARGET OpenMP::OpenMP_CXX)
+if(NOT TARGET openmp_thrust)
   assay_skip(conformance_thrust "no Thrust, or no OpenMP")
   return()
 endif()
@@ -9,13 +8,11 @@ endif()
 add_library(thrust_on_host INTERFACE)
 target_sources(thrust_on_host INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
                FILES ${assay_device_headers})
-target_link_libraries(thrust_on_host INTERFACE assay::assay)
-target_include_directories(thrust_on_host SYSTEM INTERFACE ${ASSAY_THRUST_DIR})
-target_compile_definitions(thrust_on_host INTERFACE ASSAY_BACKEND_DEVICE
-                           THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+target_link_libraries(thrust_on_host INTERFACE assay::assay openmp_thrust)
+target_compile_definitions(thrust_on_host INTERFACE ASSAY_BACKEND_DEVICE)
 
-assay_test(conformance_thrust SOURCES ${conformance} device/tensor_test.cpp
-           LIBRARIES thrust_on_host FLAGS -O0)
+assay_test(conformance_thrust SOURCES ${device_suite} LIBRARIES thrust_on_host ${device_suite_libraries}
+           FLAGS -O0)
 assay_mpi_test(mpi_thrust thrust_on_host)
 assay_test(device_blocks SOURCES device/block_test.cpp LIBRARIES thrust_on_host
            FLAGS -O0 -g1 -fsanitize=thread)

@@ -1,0 +1,27 @@
+# Other people's tensors, each against the real library.
+assay_test(adapters SOURCES adapt/tensor_adapter_test.cpp adapt/any_view_test.cpp ${unoptimised})
+target_compile_definitions(adapters PRIVATE ASSAY_NO_UNREAD_WARNING)
+
+foreach(library eigen dlpack)
+  if(TARGET ${library})
+    target_sources(adapters PRIVATE adapt/${library}_test.cpp)
+    target_link_libraries(adapters PRIVATE ${library})
+  else()
+    assay_skip(adapter_${library} "the library ${library} is not installed")
+  endif()
+endforeach()
+
+if(ASSAY_THRUST_DIR AND EXISTS ${ASSAY_THRUST_DIR}/cuda/std/mdspan)
+  target_sources(adapters PRIVATE adapt/mdspan_test.cpp)
+  target_include_directories(adapters SYSTEM PRIVATE ${ASSAY_THRUST_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  assay_skip(adapter_mdspan "no CUDA toolkit, which has cuda::std::mdspan")
+endif()
+
+# The lint compiles each header of this set alone.
+if(TARGET eigen AND TARGET dlpack)
+  add_library(adapter_headers INTERFACE)
+  target_sources(adapter_headers INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
+                 FILES ${assay_adapter_headers})
+  target_link_libraries(adapter_headers INTERFACE assay::assay eigen dlpack)
+endif()
