@@ -1,5 +1,9 @@
 #pragma once
 
+// Includes samples, histograms, gathers, summaries, graphs and monitors, with the default backend.
+// Files and reports are in <assay/io.hpp>, and MPI is in <assay/mpi.hpp>. The adapters for Eigen,
+// mdspan and DLPack each have a header of their own under <assay/adapt/>.
+
 #include <assay/backend/default.hpp>
 #include <assay/core/any_view.hpp>
 #include <assay/core/error.hpp>

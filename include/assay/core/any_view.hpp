@@ -44,7 +44,8 @@ decltype(auto) with_element_type(element_type type, Work&& work) {
 
 }  // namespace detail
 
-/// A stored tensor on the host, of which an `any_view` can be made.
+/// A `readable_tensor` whose elements lie in host memory, so that an `any_view` can refer to them.
+/// A lazy expression is not one.
 template <class X>
 concept host_tensor = readable_tensor<X> && detail::stored_tensor<X> && !detail::device_memory<X>;
 
@@ -53,7 +54,7 @@ concept host_tensor = readable_tensor<X> && detail::stored_tensor<X> && !detail:
 /// any other call, use `as<T>()` or `visit`.
 class any_view {
 public:
-    /// Views the elements of `x` without copying them.
+    /// Views the elements of `x` without copying them. The view does not keep a temporary alive.
     template <host_tensor X>
     any_view(const X& x)
         : data_{detail::traits_t<X>::first(x)},
@@ -68,7 +69,8 @@ public:
         owner_ = std::move(owner);
     }
 
-    /// Returns numpy's name of the element type, such as "float32", or "bfloat16".
+    /// Returns numpy's name of the element type, such as "float32". The one type that numpy lacks
+    /// is called "bfloat16".
     [[nodiscard]] std::string type() const { return std::string{detail::name_of(type_)}; }
 
     /// Returns the extent of each axis.
@@ -80,8 +82,9 @@ public:
     /// Returns the number of elements.
     [[nodiscard]] std::uint64_t size() const { return detail::size_of_shape(shape_); }
 
-    /// Returns a typed view of the same memory. Nothing is converted, so it throws `error` unless
-    /// the elements have the type T, or one with the same bits.
+    /// Returns a typed view of the same memory, which does not keep the memory's owner alive.
+    /// Nothing is converted, so it throws `error` unless the elements have the type T, or an
+    /// equivalent one such as `long long` for `long`.
     template <class T>
         requires readable_element<std::remove_const_t<T>>
     [[nodiscard]] tensor_view<const T> as() const {
@@ -124,6 +127,7 @@ concept untyped_tensor = detail::is_any_view<X> ||
 
 namespace detail {
 
+/// Returns `x` if it is an `any_view`, and otherwise the one that its adapter gives.
 template <untyped_tensor X>
 any_view any_view_of(const X& x) {
     if constexpr (adapted<X>) {

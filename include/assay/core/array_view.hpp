@@ -1,6 +1,7 @@
 #pragma once
 
-// Tensors of a fixed rank, for kernels that go by coordinates.
+// Views with a rank fixed at compile time, for kernels that index by coordinates, and a test of
+// whether two of them overlap in memory.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,7 @@
 
 namespace assay::detail {
 
+/// A pointer with a shape and strides, which count elements. Indices are not checked.
 template <class T, std::size_t rank>
 struct array_view {
     T* data = nullptr;
@@ -38,7 +40,8 @@ struct array_view {
     [[nodiscard]] strided<std::remove_const_t<T>> layout() const { return {data, shape, strides}; }
 };
 
-/// The addresses from a tensor's lowest byte to its highest.
+/// The addresses from a tensor's lowest byte to its highest, including any gaps between elements.
+/// The range of an empty tensor overlaps nothing.
 class address_range {
 public:
     address_range() = default;

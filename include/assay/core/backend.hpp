@@ -3,13 +3,15 @@
 namespace assay {
 namespace detail {
 
-/// A backend sets this for its tag. backend/kernels.hpp lists what else it must supply.
+/// A backend specialises this as true for its own type. backend/kernels.hpp lists what else it must
+/// supply.
 template <class Tag>
 inline constexpr bool is_backend = false;
 
 }  // namespace detail
 
-/// The first argument of every algorithm, such as `assay::simd{}`.
+/// A type that chooses where and how an algorithm runs, such as `assay::simd`. Every algorithm
+/// takes a backend as its first argument.
 template <class Tag>
 concept backend = detail::is_backend<Tag>;
 

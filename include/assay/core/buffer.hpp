@@ -5,7 +5,8 @@
 
 namespace assay::detail {
 
-/// Uninitialised elements. A std::vector would clear them, and pack bools.
+/// An array whose elements start uninitialised. A std::vector would spend time clearing them, and
+/// would pack bools into bits.
 template <class T>
 using buffer = std::unique_ptr<T[]>;  // NOLINT(*-avoid-c-arrays)
 

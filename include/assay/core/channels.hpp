@@ -1,6 +1,7 @@
 #pragma once
 
-// A tensor taken apart along one axis.
+// Splits a tensor into channels. A channel is all the elements that have the same index along one
+// chosen axis.
 
 #include <cstddef>
 #include <cstdint>
@@ -15,15 +16,17 @@
 
 namespace assay {
 
-/// A call that works per channel returns a result for each, so their number has a limit.
+/// The greatest number of channels that a per-channel call accepts. There is a limit because such a
+/// call allocates a result for each channel.
 inline constexpr std::size_t max_channels = std::size_t{1} << 24;
 
 namespace detail {
 
-/// `count` tensors of one layout, each `stride` elements after the one before.
+/// The channels of a tensor: `count` tensors with the same layout, each of which starts `stride`
+/// elements after the one before.
 template <class T>
 struct channels {
-    /// In memory order.
+    /// The elements of channel 0, with its axes sorted by `in_memory_order`.
     strided<T> first;
     std::size_t count;
     std::int64_t stride;
@@ -34,14 +37,16 @@ struct channels {
 
     [[nodiscard]] std::uint64_t total() const { return first.size() * count; }
 
-    /// Whether neighbours share cache lines, so that reading one at a time would waste them.
+    /// Whether neighbouring channels share cache lines. Reading one channel at a time would then
+    /// load each line several times.
     [[nodiscard]] bool are_interleaved() const {
         return count > 1 && !first.is_contiguous() &&
                std::abs(stride) < std::int64_t{64 / sizeof(T)};
     }
 };
 
-/// A negative axis counts from the end.
+/// Returns the index of `axis`, which counts from the end if it is negative. Throws `error` if the
+/// shape has no such axis, or if its extent is above `max_channels`.
 inline std::size_t checked_axis(std::string_view call, integer<std::int64_t> axis,
                                 const extents& shape) {
     const auto rank = static_cast<std::int64_t>(shape.size());
@@ -57,7 +62,8 @@ inline std::size_t checked_axis(std::string_view call, integer<std::int64_t> axi
     return index;
 }
 
-/// An argument that is read by channel: the caller's memory, or a copy of a lazy tensor.
+/// Splits an argument into channels. They refer to the caller's memory or, for a lazy tensor, to a
+/// copy that this object holds.
 template <class T>
 class channel_input {
 public:

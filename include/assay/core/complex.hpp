@@ -25,7 +25,8 @@ struct part_type<on_device<T>> {
     using type = on_device<typename T::value_type>;
 };
 
-/// The type of a complex number's parts, on either side. For any other type, T itself.
+/// The type of a complex number's parts, still marked `on_device` if T is. For any other type, it
+/// is T itself.
 template <class T>
 using part_t = typename part_type<T>::type;
 
@@ -48,7 +49,7 @@ strided<part_t<T>> as_reals(const strided<T>& x) {
     return {static_cast<const part_t<T>*>(static_cast<const void*>(x.data())), shape, strides};
 }
 
-/// Real elements stay as they are. The result refers to the argument.
+/// Returns `x` itself, since its elements are already real. The result refers to the argument.
 template <class T>
 const strided<T>& as_reals(const strided<T>& x) {
     return x;  // NOLINT(*-return-const-ref-from-parameter): a copy would slow down small calls

@@ -9,7 +9,8 @@
 
 namespace assay::detail {
 
-/// A place in a strided tensor, which moves in row-major order. A row is the innermost axis.
+/// Points at one element of a strided tensor, and moves through it in row-major order. A row is a
+/// line of elements along the innermost axis. The `strided` must outlive the cursor.
 template <class T>
 class cursor {
 public:
@@ -26,7 +27,7 @@ public:
         }
     }
 
-    /// The distance in elements from the tensor's `data()`.
+    /// Returns the current element's distance from the tensor's `data()`, in elements.
     [[nodiscard]] std::int64_t offset() const { return offset_; }
 
     [[nodiscard]] std::size_t left_in_row() const {
@@ -34,7 +35,7 @@ public:
         return static_cast<std::size_t>(x_[inner].extent - coordinates_[inner]);
     }
 
-    /// `count` is at most `left_in_row()`.
+    /// Moves forward by `count` elements, which must be at most `left_in_row()`.
     void advance(std::size_t count) {
         auto carry = static_cast<std::int64_t>(count);
         for (std::size_t i = x_.rank(); i-- > 0; carry = 1) {

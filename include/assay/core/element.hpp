@@ -14,8 +14,8 @@
 
 namespace assay {
 
-/// What histograms take: float, double, the 16-bit floats, bool and every
-/// integer type.
+/// An element type that histograms accept: float, double, a 16-bit float, bool, or an integer type
+/// of up to 64 bits.
 template <class T>
 concept element = detail::real_element<T> || (std::integral<T> && sizeof(T) <= 8);
 
@@ -29,7 +29,8 @@ concept complex_element =
         { z.imag() } -> std::convertible_to<typename T::value_type>;
     };
 
-/// What summaries, digests and monitors take. They read a complex number as a pair of reals.
+/// An element type that summaries, digests and monitors accept: an `element` or a complex number.
+/// They read a complex number as a pair of reals.
 template <class T>
 concept readable_element = element<T> || complex_element<T>;
 
@@ -55,7 +56,7 @@ enum class element_type : std::uint8_t {
     complex128,
 };
 
-/// numpy's names of the element types, in their order.
+/// numpy's names of the element types, in the order of `element_type`.
 inline constexpr std::array<std::string_view, 15> element_type_names{
     "bool",   "int8",    "int16",    "int32",   "int64",   "uint8",     "uint16",    "uint32",
     "uint64", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"};

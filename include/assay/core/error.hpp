@@ -7,7 +7,8 @@
 
 namespace assay {
 
-/// The base of every run-time error. A call that rejects its arguments has changed nothing.
+/// The base class of the exceptions that assay throws. A call that throws it to reject its
+/// arguments has changed nothing.
 class error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

@@ -1,6 +1,7 @@
 #pragma once
 
-// An element as a number that compares exactly with double edges.
+// Compares elements exactly with bin edges, which are doubles. Converting a 64-bit integer to
+// double could round it across an edge, so those are compared as 128-bit integers.
 
 #include <cmath>
 #include <concepts>
@@ -13,7 +14,7 @@
 
 namespace assay::detail {
 
-/// Holds every value of T and its magnitude.
+/// A type that holds every value of T, and its absolute value, without rounding.
 template <element T>
 using exact_t = std::conditional_t<std::integral<T> && sizeof(T) == 8, int128, double>;
 
@@ -26,7 +27,8 @@ ASSAY_HOST_DEVICE exact_t<T> exact_value(T x, bool abs = false) {
 
 ASSAY_HOST_DEVICE inline double to_double(double x) { return x; }
 
-/// To nearest. Going through a 64-bit type keeps the conversion one instruction.
+/// Rounds to the nearest double. `x` must fit a signed or an unsigned 64-bit integer, and going
+/// through that type keeps the conversion one instruction.
 ASSAY_HOST_DEVICE inline double to_double(int128 x) {
     return x < 0 ? static_cast<double>(static_cast<std::int64_t>(x))
                  : static_cast<double>(static_cast<std::uint64_t>(x));
@@ -34,7 +36,8 @@ ASSAY_HOST_DEVICE inline double to_double(int128 x) {
 
 ASSAY_HOST_DEVICE inline bool is_below(double x, double edge) { return x < edge; }
 
-/// Rounding is monotone, so only a value that rounds onto the edge needs integer arithmetic.
+/// Returns `x < edge`, exactly. Rounding never changes the order of two numbers, so only a value
+/// that rounds to the edge itself needs integer arithmetic.
 ASSAY_HOST_DEVICE inline bool is_below(int128 x, double edge) {
     const double rounded = to_double(x);
     return rounded == edge ? x < static_cast<int128>(edge) : rounded < edge;
@@ -47,7 +50,7 @@ inline bool is_above(int128 x, double edge) {
     return rounded == edge ? x > static_cast<int128>(edge) : rounded > edge;
 }
 
-/// The greatest double that does not exceed `x`.
+/// Returns the greatest double that does not exceed `x`.
 template <class Exact>
 ASSAY_HOST_DEVICE double round_down(Exact x) {
     const double rounded = to_double(x);

@@ -13,30 +13,43 @@
 
 namespace assay {
 
+/// A range of integers that can be read when it is const, such as `std::vector<int>`.
 template <class Range>
 concept integer_range =
     std::ranges::input_range<const Range> && whole_number<std::ranges::range_value_t<const Range>>;
 
-/// One number per axis: a shape or its strides, from a braced list or a range of any integers.
+/// A shape or its strides: one signed 64-bit number for each of up to `max_rank` axes. It never
+/// allocates. Its constructors throw `error` as `push_back` does.
 class extents {
 public:
+    /// Makes a list with no axes, which is the shape of a scalar.
     extents() {}  // NOLINT(*-use-equals-default): `extents{}` would then clear every axis
 
+    /// Copies a braced list, in which the integers may have different types.
     extents(std::initializer_list<integer<std::int64_t>> numbers) { append_all(numbers); }
 
+    /// Copies a range of integers.
     template <integer_range Range>
     extents(const Range& numbers) {
         append_all(numbers);
     }
 
+    /// Returns the number of axes.
     [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+    /// Returns a pointer to the first extent or stride.
     [[nodiscard]] const std::int64_t* begin() const { return numbers_.begin(); }
+    /// Returns a pointer just past the last extent or stride.
     [[nodiscard]] const std::int64_t* end() const { return numbers_.end(); }
+    /// Returns the extent or stride of `axis`, which must be below `size()`. That is not checked.
     std::int64_t operator[](std::size_t axis) const { return numbers_[axis]; }
+    /// Returns a reference to the extent or stride of `axis`, which must be below `size()`.
     std::int64_t& operator[](std::size_t axis) { return numbers_[axis]; }
 
+    /// Returns whether both lists have the same numbers in the same order.
     friend bool operator==(const extents&, const extents&) = default;
 
+    /// Appends an axis. Throws `error` if there are already `max_rank` axes, or if the number does
+    /// not fit a signed 64-bit integer.
     void push_back(integer<std::int64_t> number) {
         if (size() == max_rank) {
             detail::fail("a shape or its strides can have at most ", max_rank, " axes");
@@ -61,7 +74,8 @@ private:
 
 namespace detail {
 
-/// The number of elements; an error if an extent is negative or their product overflows.
+/// Returns the number of elements. Throws `error` if an extent is negative, or if their product
+/// does not fit a signed 64-bit integer.
 inline std::uint64_t size_of_shape(const extents& shape) {
     bool empty = false;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -90,8 +104,8 @@ inline extents packed_strides(const extents& shape) {
     return strides;
 }
 
-/// Copies a shape or strides from any list that has `begin()` and `end()`. Unlike the constructor
-/// of `extents`, it is never confused by a list that claims to convert to anything.
+/// Copies a shape or strides from any list that has `begin()` and `end()`. The constructor of
+/// `extents` would be ambiguous for a list that has a conversion to every type.
 template <class List>
 extents extents_from(const List& numbers) {
     extents result;
@@ -101,7 +115,7 @@ extents extents_from(const List& numbers) {
     return result;
 }
 
-/// "(2, 3)".
+/// Returns a shape as text for a message, such as "(2, 3)".
 [[gnu::noinline]] inline std::string shape_text(const extents& shape) {
     std::string text = "(";
     for (const std::int64_t extent : shape) {
@@ -110,7 +124,7 @@ extents extents_from(const List& numbers) {
     return text += ')';
 }
 
-/// "(1, 0, 2)" for a row-major position.
+/// Returns the coordinates of the element at a row-major position as text, such as "(1, 0, 2)".
 inline std::string coordinates_text(std::uint64_t position, extents shape) {
     for (std::size_t axis = shape.size(); axis-- > 0;) {
         const auto extent = static_cast<std::uint64_t>(shape[axis]);

@@ -12,7 +12,8 @@ namespace assay::detail {
 
 #if defined(__x86_64__)
 
-/// The register MXCSR, and the x87 control word, by which `long double` and `strtod` round.
+/// The mode on x86-64: the register MXCSR, which governs float and double, and the x87 control
+/// word, which governs `long double` and `strtod`. The default values are the standard mode.
 struct float_mode {
     std::uint32_t bits = 0x1f80;
     std::uint16_t x87_bits = 0x37f;
@@ -23,13 +24,13 @@ struct float_mode {
         return mode;
     }
 
-    /// The low six bits only record which exceptions have occurred.
+    /// Ignores the low six bits of MXCSR, which only record the exceptions that have occurred.
     [[nodiscard]] bool is_standard() const {
         return (bits & ~0x3fU) == float_mode{}.bits && x87_bits == float_mode{}.x87_bits;
     }
 
-    /// An x87 exception that is still recorded would trap as soon as it is unmasked, so they are
-    /// cleared.
+    /// Puts this thread in this mode. It first clears the recorded x87 exceptions, since one of
+    /// those would trap as soon as it was unmasked.
     void apply() const {
         asm volatile("ldmxcsr %0\n\tfnclex\n\tfldcw %1" : : "m"(bits), "m"(x87_bits) : "memory");
     }
@@ -39,7 +40,7 @@ struct float_mode {
 
 #elif defined(__aarch64__)
 
-/// The register FPCR.
+/// The mode on AArch64: the register FPCR, which is 0 in the standard mode.
 struct float_mode {
     std::uint64_t bits = 0;
 
@@ -56,7 +57,8 @@ struct float_mode {
 
 #else
 
-/// <cfenv> is slower than a register, and cannot tell whether a mode is the standard one.
+/// The mode on any other processor, through <cfenv>. That is slower than reading a register, and
+/// cannot tell whether a mode is the standard one, so the mode is always switched.
 struct float_mode {
     std::fenv_t environment{};
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The 16-bit floats. They convert in integer arithmetic, so no flag or processor changes a bit.
+// The 16-bit floating-point types. Their conversions work on the bits, so the results are the same
+// under any compiler flags and on any processor.
 
 #include <algorithm>
 #include <bit>
@@ -22,15 +23,17 @@ template <int exponent_bits>
     requires(exponent_bits == 5 || exponent_bits == 8)
 class basic_half;
 
-/// IEEE 754's binary16: 11 digits, up to 65504.
+/// IEEE 754's binary16, which has 11 significant bits and a greatest finite value of 65504.
 using float16 = basic_half<5>;
 
-/// The top half of a float: 8 digits, and a float's range.
+/// The 16-bit float that is the upper half of a `float`. It has 8 significant bits, and about the
+/// range of a `float`.
 using bfloat16 = basic_half<8>;
 
 namespace detail {
 
-/// The library's own type with the same bits; for any but a foreign 16-bit float, T itself.
+/// Maps another library's 16-bit float to the assay type that has the same bits. Any other type
+/// maps to itself.
 template <class T>
 struct own_type {
     using type = T;
@@ -42,8 +45,9 @@ struct own_type<::__half> : own_type<float16> {};
 template <>
 struct own_type<::__nv_bfloat16> : own_type<bfloat16> {};
 
-// Before GCC 13, only C has it on processors other than x86.
+// Before version 13, GCC offers `_Float16` to C++ only on x86, though it defines the macro anyway.
 #if defined(__FLT16_MANT_DIG__) && (defined(__SSE2__) || defined(__clang__) || __GNUC__ >= 13)
+/// Defined if the compiler has `_Float16`.
 #define ASSAY_HAS_FLOAT16 1
 template <>
 struct own_type<_Float16> : own_type<float16> {};
@@ -52,42 +56,55 @@ struct own_type<_Float16> : own_type<float16> {};
 template <class T>
 using own_t = typename own_type<T>::type;
 
-/// Two names for one 16-bit float, or equal types.
+/// A and B are the same type, or two libraries' types for the same 16-bit float format.
 template <class A, class B>
 concept same_element = std::same_as<own_t<A>, own_t<B>>;
 
 }  // namespace detail
 
-/// `float16`, `bfloat16`, CUDA's `__half` and `__nv_bfloat16`, and `_Float16`. The library touches
-/// them only through their bits.
+/// A 16-bit float: `float16`, `bfloat16`, CUDA's `__half` or `__nv_bfloat16`, or `_Float16`.
+/// `<assay/adapt/eigen.hpp>` adds Eigen's two. assay reads and writes only their bits, and never
+/// calls their operators.
 template <class T>
 concept half_element =
     std::same_as<detail::own_t<T>, float16> || std::same_as<detail::own_t<T>, bfloat16>;
 
-/// A type for storage: arithmetic and comparisons go through `float`, which holds every value.
+/// A 16-bit float, known as `float16` or `bfloat16`. It is meant for storage: arithmetic and
+/// comparisons convert it to `float`, which holds every value exactly. `std::numeric_limits` is
+/// specialised for it.
 template <int exponent_bits>
     requires(exponent_bits == 5 || exponent_bits == 8)
 class basic_half {
 public:
+    /// Leaves the value uninitialised, as for a `float`. Empty braces give +0.
     basic_half() = default;
 
-    /// To nearest, ties to even, in one rounding. Too large a value becomes infinity.
+    /// Rounds `x` to the nearest value, with ties to even. A value that is too large becomes
+    /// infinity, and a NaN becomes a quiet NaN of the same sign.
     ASSAY_HOST_DEVICE constexpr basic_half(float x) : bits_{nearest<std::uint32_t>(x)} {}
+    /// Rounds a double in the same way. It is rounded once, and not first to `float`.
     ASSAY_HOST_DEVICE constexpr basic_half(double x) : bits_{nearest<std::uint64_t>(x)} {}
 
+    /// Rounds an integer in the same way. It is rounded once, even if no double holds it.
     template <std::integral Integer>
     ASSAY_HOST_DEVICE constexpr basic_half(Integer x) : basic_half{with_sticky_bit(x)} {}
 
+    /// Converts another 16-bit float, and rounds it if its format is different.
     template <half_element Other>
         requires(!std::same_as<Other, basic_half>)
     ASSAY_HOST_DEVICE constexpr basic_half(const Other& x)
         : basic_half{float{std::bit_cast<detail::own_t<Other>>(x)}} {}
 
+    /// Adds `x` in `float`, and rounds the sum to 16 bits.
     ASSAY_HOST_DEVICE constexpr basic_half& operator+=(float x) { return *this = *this + x; }
+    /// Subtracts `x` in `float`, and rounds the difference to 16 bits.
     ASSAY_HOST_DEVICE constexpr basic_half& operator-=(float x) { return *this = *this - x; }
+    /// Multiplies by `x` in `float`, and rounds the product to 16 bits.
     ASSAY_HOST_DEVICE constexpr basic_half& operator*=(float x) { return *this = *this * x; }
+    /// Divides by `x` in `float`, and rounds the quotient to 16 bits.
     ASSAY_HOST_DEVICE constexpr basic_half& operator/=(float x) { return *this = *this / x; }
 
+    /// Returns the value exactly.
     ASSAY_HOST_DEVICE constexpr operator float() const {
         if constexpr (exponent_bits == 8) {
             return std::bit_cast<float>(std::uint32_t{bits_} << 16);
@@ -102,10 +119,12 @@ public:
         }
     }
 
+    /// Returns the value that has this bit pattern.
     [[nodiscard]] ASSAY_HOST_DEVICE static constexpr basic_half from_bits(std::uint16_t bits) {
         return std::bit_cast<basic_half>(bits);
     }
 
+    /// Returns the bit pattern: the sign in the highest bit, then the exponent and the fraction.
     [[nodiscard]] ASSAY_HOST_DEVICE constexpr std::uint16_t bits() const { return bits_; }
 
 private:
@@ -113,6 +132,8 @@ private:
     static constexpr int top_field = (1 << exponent_bits) - 1;
     static constexpr std::uint32_t infinity = top_field << fraction_bits;
 
+    /// Returns the bits of the 16-bit value nearest to `x`. Word is the unsigned integer type of
+    /// the same size as Real.
     template <class Word, class Real>
     ASSAY_HOST_DEVICE static constexpr std::uint16_t nearest(Real x) {
         constexpr int given_bits = std::numeric_limits<Real>::digits - 1;
@@ -137,7 +158,8 @@ private:
         return static_cast<std::uint16_t>(sign | (below + kept));
     }
 
-    /// A double that rounds to 16 bits as `x` does.
+    /// Returns a double that rounds to the same 16-bit value as `x`. If `x` has too many bits for a
+    /// double, its low bits are replaced by a single set bit, so that they still break a tie.
     template <class Integer>
     ASSAY_HOST_DEVICE static constexpr double with_sticky_bit(Integer x) {
         const auto near = static_cast<double>(x);

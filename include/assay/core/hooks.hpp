@@ -37,18 +37,23 @@ concept has_failed =
 template <class M>
 concept asks_for_time = std::remove_reference_t<M>::needs_time;
 
-/// True for the built-in guards and recorders. Their silence is taken for a verdict, so a probe
-/// warns when it gives them a value that they cannot read.
+/// True for the built-in guards and recorders. A user takes their silence to mean that the values
+/// were fine, so a probe warns when it gives them a value that they cannot read.
 template <class M>
 inline constexpr bool judges_values = false;
 
 }  // namespace detail
 
-/// What can be given as a monitor. Its hooks are checked once the types of the steps are known.
+/// A type that can be passed as a monitor, which is any class. Its hooks are checked later, by
+/// `monitor_of`, once the types of the steps are known.
 template <class M>
 concept monitor_object = std::is_class_v<std::remove_reference_t<M>>;
 
-/// A monitor with a hook that accepts a step of these types.
+/// A monitor with at least one hook that accepts a step of these types. The hooks are the member
+/// functions:
+/// - `before(exec, step, inputs...)`, called before the step runs;
+/// - `after(exec, step, output, inputs...)`, called with its result;
+/// - `failed(exec, step, exception_ptr, inputs...)`, called if it throws.
 template <class M, class Backend, class Output, class... Inputs>
 concept monitor_of =
     detail::has_before<M, Backend, Inputs...> || detail::has_after<M, Backend, Output, Inputs...> ||
@@ -56,16 +61,18 @@ concept monitor_of =
 
 namespace detail {
 
-/// Monitors, each a value or a reference, as one monitor. Hooks fire in order, where they fit.
+/// Combines several monitors, each held by value or by reference, into one. Each hook calls the
+/// monitors in order, and skips those that have no such hook for the step's types.
 template <class... Monitors>
 struct monitor_set {
     static constexpr bool needs_time = (asks_for_time<Monitors> || ...);
 
+    /// For each monitor, whether it has a hook that accepts a step of these types.
     template <class Backend, class Output, class... Inputs>
     static constexpr std::array<bool, sizeof...(Monitors)> fitting{
         monitor_of<Monitors, Backend, Output, Inputs...>...};
 
-    /// A const graph or filter still calls the monitors that it holds.
+    /// This is mutable so that a const graph or filter can still call the monitors that it holds.
     mutable std::tuple<Monitors...> monitors;
 
     template <class Backend, class... Inputs>
@@ -99,7 +106,7 @@ struct monitor_set {
         });
     }
 
-    /// The names that the monitors' filters list, and that no step has had.
+    /// Returns the names that the monitors' filters list, but that no step has had so far.
     [[nodiscard]] std::vector<std::string> unmatched() const {
         std::vector<std::string> all;
         for_each([&](const auto& monitor) {
@@ -122,7 +129,8 @@ private:
     }
 };
 
-/// Reads the clock only if it is `running`.
+/// Measures the time since its construction. On a device backend, it waits for the queued work
+/// before each reading. If `running` is false, it does nothing and reports 0.
 template <bool running>
 class stopwatch {
 public:

@@ -14,7 +14,7 @@
 
 namespace assay::detail {
 
-/// Returns where the elements of a stored tensor lie.
+/// Returns the address and the layout of a stored tensor's elements, in the form that kernels take.
 template <stored_tensor X>
 strided<stored_t<X>> memory_of(const X& x) {
     using traits = traits_t<X>;
@@ -34,8 +34,8 @@ strided<stored_t<X>> memory_of(const X& x) {
     }
 }
 
-/// Reads each element of a lazy tensor once, in row-major order. The tensor is the caller's code,
-/// so it runs in the caller's floating-point mode.
+/// Reads each element of a lazy tensor once, in row-major order. Evaluating the tensor runs the
+/// caller's code, so that is done in the caller's floating-point mode.
 template <lazy_tensor X>
 class evaluator {
 public:
@@ -59,8 +59,10 @@ private:
     decltype(traits_t<X>::begin(std::declval<const X&>())) next_;
 };
 
-/// Calls `visit(piece, position)` until it returns false or `x` ends. A stored tensor is one
-/// piece. A lazy one is evaluated piece by piece into a bounded buffer, on the calling thread.
+/// Calls `visit(piece, position)` for consecutive pieces of `x`, until it returns false or `x`
+/// ends. `position` is the row-major position of the piece's first element. A stored or an empty
+/// tensor is one piece. A lazy one is read on the calling thread into a bounded buffer, which the
+/// next piece overwrites.
 template <tensor X, class Visit>
 void for_each_piece(const X& x, Visit visit) {
     if constexpr (stored_tensor<X>) {
@@ -80,7 +82,8 @@ void for_each_piece(const X& x, Visit visit) {
     }
 }
 
-/// An argument that can be read more than once: the caller's memory, or a copy of a lazy tensor.
+/// Holds an argument so that kernels can read it more than once. `memory` refers to the caller's
+/// own elements or, for a lazy tensor, to `copy`.
 template <class T>
 struct stored_input {
     buffer<T> copy;
@@ -97,8 +100,9 @@ struct stored_input {
     }
 };
 
-/// Returns `x` itself, unless it is a lazy expression. An expression may give other values each
-/// time, as a random one does, so it is evaluated once for all who read it.
+/// Returns a stored copy of `x` if it is a lazy expression, and otherwise a reference to `x`. An
+/// expression may give different values each time it is read, as a random one does. With the copy,
+/// all its readers see the same values.
 template <class X>
 decltype(auto) evaluated_if_lazy(const X& x) {
     if constexpr (requires { traits_t<X>::evaluated(x); }) {

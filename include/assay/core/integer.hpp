@@ -10,6 +10,7 @@
 
 namespace assay {
 
+/// An integer type of up to 64 bits, other than `bool`.
 template <class T>
 concept whole_number = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
 
@@ -20,18 +21,24 @@ struct required_option {};
 
 }  // namespace detail
 
-/// An argument that takes any integer type without narrowing, and reads back as `Value`. It keeps
-/// what it was given, so a number that does not fit is reported instead of wrapping.
+/// The type of integer arguments and options. It accepts any integer type without a cast, and
+/// converts to `Value`. It stores the number exactly as given, so that a call can report one that
+/// does not fit `Value` instead of letting it wrap.
 template <whole_number Value>
 class integer {
 public:
+    /// Holds 0.
     constexpr integer() = default;
+    /// Holds `given` exactly, whether or not it fits `Value`.
     constexpr integer(whole_number auto given) : given_{given} {}
+    /// Marks an option that has no default. `within` throws if the caller leaves it so.
     constexpr explicit integer(detail::required_option /*tag*/) : given_{left_out} {}
 
+    /// Returns the number without checking it, so it wraps unless `fits()` is true.
     constexpr operator Value() const { return static_cast<Value>(given_); }
 
-    /// The value, or an error about the argument `name` of `call` unless it lies in [least, most].
+    /// Returns the number if it lies in [least, most]. Otherwise it throws `error`, with a message
+    /// that names the function `call` and its argument `name`.
     [[nodiscard]] Value within(std::string_view call, std::string_view name, Value least,
                                Value most = std::numeric_limits<Value>::max()) const {
         if (given_ < least) {
@@ -46,16 +53,18 @@ public:
         return static_cast<Value>(given_);
     }
 
+    /// Returns whether `Value` can hold the number.
     [[nodiscard]] constexpr bool fits() const {
         return std::numeric_limits<Value>::min() <= given_ &&
                given_ <= std::numeric_limits<Value>::max();
     }
 
-    /// The number as given, for messages.
+    /// Returns the number as it was given, in decimal, for use in messages.
     [[nodiscard]] std::string text() const { return detail::text_of(given_); }
 
 private:
-    /// No 64-bit integer has this value, and it reads back as 0.
+    /// Marks a required option that was not given. No 64-bit integer has this value, and it
+    /// converts to a `Value` of 0.
     static constexpr detail::int128 left_out = detail::int128{1} << 64;
 
     detail::int128 given_ = 0;

@@ -1,21 +1,23 @@
 #pragma once
 
-// What the built-in recorders are told besides steps, so that their traces can say what they lack.
-// A monitor listens by having the friend function `assay_notify(monitor, notice)`.
+// A notice tells a monitor about an event that is not a step. The built-in recorders use notices to
+// mark a trace as incomplete. A monitor receives them by having the friend function
+// `assay_notify(monitor, notice)`.
 
 #include <string>
 #include <vector>
 
 namespace assay::detail {
 
-/// A filter will show the monitor the steps of these names, if they come.
+/// Says that a filter stands before the monitor, and passes on the steps that have these names.
 struct steps_wanted {
     const std::vector<std::string>& names;
 };
 
-/// An exception has ended the run: a node's, or a monitor's.
+/// Says that an exception from a node or from a monitor has ended the run.
 struct run_interrupted {};
 
+/// Sends the notice to the monitor, or does nothing if the monitor does not receive such notices.
 template <class Monitor, class Notice>
 void notify([[maybe_unused]] Monitor& monitor, [[maybe_unused]] const Notice& notice) {
     if constexpr (requires { assay_notify(monitor, notice); }) {

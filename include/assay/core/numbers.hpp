@@ -1,6 +1,7 @@
 #pragma once
 
-// Facts about single numbers that hold under any floating-point flags.
+// Tests and conversions of single numbers. They work on the bits, so they stay correct under flags
+// such as -ffast-math.
 
 #include <bit>
 #include <concepts>
@@ -26,10 +27,11 @@ using word_t = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
 template <class T>
 concept real_element = std::same_as<T, float> || std::same_as<T, double> || half_element<T>;
 
-/// What arithmetic on T is done in: float for the 16-bit floats.
+/// The type in which arithmetic on T is done: float for the 16-bit floats, and otherwise T.
 template <class T>
 using widened_t = std::conditional_t<half_element<T>, float, T>;
 
+/// The sizes and the bit masks of the fields of a floating-point type.
 template <real_element T>
 struct float_layout {
     using word = word_t<T>;
@@ -41,12 +43,13 @@ struct float_layout {
     static constexpr word quiet_nan = infinity | (word{1} << (fraction_bits - 1));
 };
 
-/// The signed integer of T's own size.
+/// The signed integer type that has the same size as T.
 template <real_element T>
 using stored_word_t = std::conditional_t<half_element<T>, std::int16_t, word_t<T>>;
 
-/// Takes a reference so that the bits come from memory: under -ffast-math, Clang folds a NaN test
-/// on the bits of a value that it holds in a register.
+/// Returns the bits of `x`, sign-extended for a 16-bit float. It takes a reference so that the bits
+/// come from memory: under -ffast-math, Clang removes a NaN test on the bits of a value that it
+/// holds in a register.
 template <real_element T>
 ASSAY_HOST_DEVICE word_t<T> bits_of(const T& x) {
 #ifdef __CUDA_ARCH__
@@ -81,7 +84,7 @@ ASSAY_HOST_DEVICE widened_t<T> widened(const T& x) {
     }
 }
 
-/// The greatest finite value.
+/// The greatest finite value of T.
 template <real_element T>
 inline constexpr double greatest_of = std::numeric_limits<own_t<T>>::max();
 
@@ -111,31 +114,34 @@ std::size_t count_leading_finite(std::span<const T> values) {
     return count;
 }
 
-/// `x`, hidden from the optimiser: it is rounded here, and never fused into what follows.
+/// Returns `x` through a volatile variable, so that the optimiser knows nothing of the result. The
+/// value is thus rounded to T here, and is never fused into a later operation.
 template <class T>
 T opaque(T x) {
     const volatile T stored = x;
     return stored;
 }
 
-/// is_finite for a value that did not come from a tensor's memory.
+/// Does what `is_finite` does, for a value that may be in a register, such as an option. Under
+/// -ffast-math, the compiler would otherwise assume that the value is finite.
 inline bool is_finite_value(double x) {
     using layout = float_layout<double>;
     return (opaque(bits_of(x)) & layout::magnitude) < layout::infinity;
 }
 
-/// Not a constant, which -ffast-math would be free to discard.
+/// Returns a quiet NaN. It is made at run time, since -ffast-math may discard a constant NaN.
 inline double not_a_number() {
     return std::bit_cast<double>(opaque(float_layout<double>::quiet_nan));
 }
 
-/// The value `steps` representable numbers above `x`. The two zeros count as one number.
+/// Returns the value that is `steps` representable numbers above `x`, or below it if `steps` is
+/// negative. The two zeros count as one number.
 template <real_element T>
 ASSAY_HOST_DEVICE T step_float(T x, int steps) {
     using word = word_t<T>;
     constexpr word sign = ~float_layout<T>::magnitude;
     const word bits = bits_of(x);
-    // Negation by masks, since branches would keep a loop of these from being vectorised.
+    // This negates with masks, since branches would keep a loop of calls from being vectorised.
     const word was_negative = bits >> (8 * sizeof(word) - 1);
     const word rank = ((bits & ~sign) ^ was_negative) - was_negative + steps;
     const word is_negative = rank >> (8 * sizeof(word) - 1);

@@ -6,12 +6,13 @@
 
 namespace assay {
 
+/// The greatest number of axes that a shape can have.
 inline constexpr std::size_t max_rank = 32;
 
 namespace detail {
 
-/// Up to `max_rank` values. Only those in use are written or copied: clearing all of them would
-/// cost a small call more than its work does.
+/// A list of up to `max_rank` values, which never allocates. Only the values in use are written or
+/// copied: on a small tensor, clearing all of them would take longer than the call's real work.
 // NOLINTBEGIN(*-member-init, *-use-equals-default)
 template <class T>
 class per_axis {
@@ -34,7 +35,7 @@ public:
     const T& operator[](std::size_t axis) const { return values_[axis]; }
     T& operator[](std::size_t axis) { return values_[axis]; }
 
-    /// There must be room.
+    /// Appends `value`. The caller must make sure that `size()` is below `max_rank`.
     void push_back(const T& value) { values_[size_++] = value; }
 
     friend bool operator==(const per_axis& a, const per_axis& b) {

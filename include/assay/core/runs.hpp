@@ -1,6 +1,7 @@
 #pragma once
 
-// How host kernels walk a strided tensor: as a series of contiguous runs.
+// How host kernels walk a strided tensor: as a series of runs. A run is a span of consecutive
+// elements that are contiguous in memory.
 
 #include <algorithm>
 #include <array>
@@ -14,7 +15,7 @@
 
 namespace assay::detail {
 
-/// The flat positions [begin, end).
+/// The row-major positions from `begin` up to, but not including, `end`.
 struct interval {
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
@@ -23,7 +24,7 @@ struct interval {
 };
 
 /// Yields the elements of an interval in order, in runs of at most `longest`. Long contiguous rows
-/// are read in place; anything else passes through a small buffer.
+/// are read in place, and any other layout is copied through a small buffer.
 template <class T>
 class run_reader {
 public:
@@ -36,7 +37,7 @@ public:
           end_{part.end},
           longest_{longest} {}
 
-    /// The next run, valid until the next call; empty at the end.
+    /// Returns the next run, which is valid until the next call. At the end, it is empty.
     std::span<const T> next() {
         start_ = next_;
         const std::size_t wanted = std::min<std::uint64_t>(end_ - next_, longest_);
@@ -52,11 +53,12 @@ public:
         return buffered(std::min(wanted, buffer_.size()));
     }
 
-    /// The flat position of the first element of the latest run.
+    /// Returns the row-major position of the first element of the latest run.
     [[nodiscard]] std::uint64_t position() const { return start_; }
 
 private:
-    /// Below this, a kernel's set-up for each row costs more than copying the rows together.
+    /// Rows shorter than this are copied together into the buffer, since a kernel's set-up for each
+    /// row would cost more than the copy.
     static constexpr std::int64_t shortest_row_in_place = 512;
 
     std::span<const T> buffered(std::size_t size) {
@@ -69,7 +71,7 @@ private:
         return {buffer_.data(), size};
     }
 
-    /// Copies bytes, so that no floating-point flag can touch a NaN.
+    /// Copies the elements as bytes, so that a NaN keeps its bits under any floating-point flags.
     static void copy_row(const T* from, std::int64_t stride, std::span<T> to) {
         if (stride == 1) {
             std::memcpy(to.data(), from, to.size_bytes());

@@ -1,6 +1,7 @@
 #pragma once
 
-// Memory is on the host or on the device, and so is the work of a backend.
+// A side is the host or the device. Each tensor's memory is on one side, and a backend can use only
+// the memory on its own. These types let the compiler check that.
 
 #include <array>
 #include <cstddef>
@@ -30,20 +31,22 @@ struct plain_type<on_device<T>> {
     using type = T;
 };
 
-/// The element type, on either side.
+/// T without its `on_device` mark, if it has one.
 template <class T>
 using plain_t = typename plain_type<T>::type;
 
-/// The device backend sets this for its tag.
+/// True for the device backend, which specialises it.
 template <class Backend>
 inline constexpr bool is_device_backend = false;
 
-/// How code that includes no backend makes views of device memory. The device backend specialises
-/// it with `of(layout)`, which turns a `tensor_view` into a device view, and `gpu_number()`.
+/// Lets a header make views of device memory without including the device backend. That backend
+/// specialises it with `of(layout)`, which turns a `tensor_view` into a device view, and with
+/// `gpu_number()`, which returns the current GPU.
 template <class Backend>
 struct device_views;
 
-/// What the kernels of a backend point at where a tensor has elements of type T.
+/// The type that a backend's kernels point at for elements of type T: `on_device<T>` for the device
+/// backend, and otherwise T.
 template <class Backend, class T>
 using stored_on_t = std::conditional_t<is_device_backend<Backend>, on_device<T>, T>;
 

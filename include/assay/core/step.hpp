@@ -12,40 +12,58 @@
 
 namespace assay {
 
-enum class origin : std::uint8_t { graph_input, state, node };
+/// Says where an input of a graph's node comes from.
+enum class origin : std::uint8_t {
+    /// An argument of the call that runs the graph.
+    graph_input,
+    /// A value that the graph keeps from one run to the next.
+    state,
+    /// The result of another node.
+    node
+};
 
+/// Describes one input of a graph's node.
 struct step_input {
+    /// The name of the graph input, state or node that supplies the value.
     std::string_view name;
+    /// Which of those three supplies it.
     origin from;
 };
 
-/// A node or a probe, as a monitor sees it. Its views last as long as the hook's call.
+/// Describes a step to a monitor's hooks. A step is one call of a graph's node or of a probe.
+/// `name` and `inputs` are valid only until the hook returns; to keep a step, use `owned_step`.
 struct step {
+    /// The name of the node, or the name that was passed to the probe.
     std::string_view name{};
-    /// Counts from 0 in each run.
+    /// The number of the step, counting from 0 in each run.
     std::size_t index = 0;
-    /// What each input is, in a graph; empty from a probe.
+    /// Describes each input of a graph's node. It is empty for a step from a probe.
     std::span<const step_input> inputs{};
-    /// In `after`, if a monitor has `static constexpr bool needs_time = true`: the time of the
-    /// node, or since the probe's last call. Monitors' own time is left out.
+    /// The time that the node took, or the time since the probe's last call, without the time spent
+    /// in monitors. It is set only for `after`, and only if one of the monitors has
+    /// `static constexpr bool needs_time = true`.
     double seconds = 0;
 };
 
-/// A step that can be kept.
+/// The name and the number of a step, in a form that stays valid after the hook returns.
 struct owned_step {
+    /// The name of the node, or the name that was passed to the probe.
     std::string name;
+    /// The number of the step, counting from 0 in each run.
     std::size_t index = 0;
 
-    /// A view of this.
+    /// Returns a `step` with no inputs and no time. Its name refers to this object's string.
     operator step() const& { return {name, index}; }
 };
 
-/// An error that a monitor found at some step.
+/// The base class of the errors that a monitor throws for a problem that it finds at a step.
 class step_error : public error {
 public:
+    /// Makes an error about the step `where`, with `message` as its `what()`.
     step_error(const std::string& message, owned_step where)
         : error{message}, step_{std::make_shared<const owned_step>(std::move(where))} {}
 
+    /// Returns the step at which the problem was found.
     [[nodiscard]] const owned_step& step() const { return *step_; }
 
 private:

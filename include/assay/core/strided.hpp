@@ -17,7 +17,8 @@ struct axis {
 };
 
 /// The elements of a stored tensor in row-major order, as kernels see them. Axes of extent 1 are
-/// gone and neighbours that line up are merged, so contiguous memory is one axis of stride 1.
+/// dropped, and two neighbouring axes are merged where a single stride can describe both.
+/// Contiguous memory is thus one axis of stride 1.
 template <class T>
 class strided {
 public:
@@ -39,22 +40,22 @@ public:
 
     [[nodiscard]] const T* data() const { return data_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
-    /// At least 1.
+    /// Returns the number of axes after merging, which is at least 1.
     [[nodiscard]] std::size_t rank() const { return axes_.size(); }
     [[nodiscard]] std::span<const axis> axes() const { return {axes_.begin(), rank()}; }
     const axis& operator[](std::size_t index) const { return axes_[index]; }
 
     [[nodiscard]] bool is_contiguous() const { return rank() == 1 && axes_[0].stride == 1; }
 
-    /// The same layout, `distance` elements further on.
+    /// Returns the same layout, starting `distance` elements further on in memory.
     [[nodiscard]] strided moved(std::int64_t distance) const {
         strided result = *this;
         result.data_ += distance;
         return result;
     }
 
-    /// The same elements in the order that is quickest to read, for algorithms that ignore order.
-    /// A transposed, column-major or reversed tensor becomes contiguous.
+    /// Returns the same elements in the order that is quickest to read, for algorithms that ignore
+    /// order. A transposed, column-major or reversed tensor becomes contiguous.
     [[nodiscard]] strided in_memory_order() const {
         if (is_contiguous()) {
             return *this;
@@ -77,7 +78,8 @@ public:
     }
 
 private:
-    /// Repeats go outermost, which leaves the contiguous rows of a broadcast inside.
+    /// Whether axis `a` should come before axis `b`. Larger strides come first, and a broadcast
+    /// axis, whose stride is 0, comes before all, so that the innermost rows stay contiguous.
     static bool belongs_outside(const axis& a, const axis& b) {
         return b.stride != 0 && (a.stride == 0 || a.stride > b.stride);
     }

@@ -13,9 +13,10 @@ namespace assay {
 ///         static auto view(auto& m) { return assay::view(m.data(), {m.rows, m.cols}); }
 ///     };
 ///
-/// `view` must also take a const object. It returns an `assay::view`, an `assay::device_view` or
-/// an `any_view` of the object's own memory, and may be called several times for one argument. The
-/// type can be an output if the view of a mutable object has mutable elements.
+/// `view` must also take a const object. It returns an `assay::view`, an `assay::device_view` or an
+/// `any_view` of the object's own memory, and may be called several times for one argument. The
+/// type can be an output if the view of a mutable object has mutable elements. If `view` returns an
+/// `any_view`, the type is accepted only by the calls that take one.
 ///
 /// A graph keeps the values that its nodes return by moving or copying them. If the type only
 /// refers to memory that something else owns, also give the adapter `static auto copy(const X&)`,
@@ -29,7 +30,7 @@ namespace detail {
 template <class X>
 concept adapted = requires(X& x) { tensor_adapter<X>::view(x); };
 
-/// The view that the adapter gives of `X`, which may be const.
+/// The type of the view that the adapter returns for `X`. `X` may be const.
 template <class X>
 using adapter_view_t =
     std::remove_cvref_t<decltype(tensor_adapter<std::remove_const_t<X>>::view(std::declval<X&>()))>;

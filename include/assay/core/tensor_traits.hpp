@@ -22,7 +22,7 @@ namespace detail {
 /// What the library knows of a kind of tensor. Every specialisation has:
 /// - `value_type`, the type of the elements;
 /// - `shape(x)`, which returns a list of integers;
-/// - `is_stored`, which says whether the elements lie in memory at even strides.
+/// - `is_stored`, which says whether the elements lie in memory with a fixed stride on each axis.
 ///
 /// A stored kind also has `first(x)`, a plain pointer to the element whose coordinates are all 0,
 /// and, unless it is always contiguous and row-major, `strides(x)`.
@@ -46,7 +46,7 @@ struct tensor_traits<tensor_view<T>> {
     static T* first(const tensor_view<T>& x) { return x.data(); }
 };
 
-/// A std::vector<bool> packs its elements as bits, so there is no memory to point at.
+/// A std::vector<bool> is lazy: it packs its elements as bits, so there is no bool to point at.
 template <>
 struct tensor_traits<std::vector<bool>> {
     using value_type = bool;
@@ -99,12 +99,13 @@ struct adapted_traits {
 template <class X>
 inline constexpr bool is_any_view = false;
 
-/// A range whose elements lie side by side, and which is no tensor in some other way.
+/// A contiguous range that has neither a `tensor_adapter` nor `tensor_traits` of its own.
 template <class X>
 concept flat_memory = !adapted<X> && !has_tensor_traits<X> &&
                       std::ranges::contiguous_range<const X> && std::ranges::sized_range<const X>;
 
-/// An adapter comes first, since a user's matrix may also look like a flat range.
+/// Selects the traits of `X`. An adapter takes priority, since a user's matrix may also look like a
+/// contiguous range.
 template <class X>
 struct choose_traits : std::type_identity<tensor_traits<X>> {};
 template <flat_memory X>
@@ -119,14 +120,21 @@ using traits_t = typename choose_traits<std::remove_cvref_t<X>>::type;
 template <class X>
 inline constexpr bool is_tensor = requires { typename traits_t<X>::value_type; };
 
-/// Returns `holds`. A compiler prints a constraint that fails, and so prints the advice in it.
+/// Returns `holds`, and ignores the advice. A compiler prints the text of a constraint that fails,
+/// so a concept that calls this gets the advice into the error message.
 consteval bool or_else(bool holds, const char* /*advice*/) { return holds; }
 
 }  // namespace detail
 
-/// A type whose elements assay can find: an xtensor container, adaptor, view or expression; a
-/// std::vector, std::array or std::span; an `assay::view`; or a type with a `tensor_adapter`. On
-/// the device it is a thrust::device_vector, a `device_tensor` or a `device_view`.
+/// A type whose elements assay can find. On the host, it is one of:
+/// - an xtensor container, adaptor, view or expression;
+/// - a contiguous range, such as a std::vector, std::array or std::span;
+/// - an `assay::view`;
+/// - a type with a `tensor_adapter`, or an Eigen or mdspan type once its header under
+///   `<assay/adapt/>` is included.
+///
+/// On the device, it is a thrust::device_vector, a `device_tensor`, a `device_view`, or a type
+/// whose adapter returns a `device_view`.
 template <class X>
 concept tensor = detail::or_else(
     detail::is_tensor<X>,
@@ -149,7 +157,7 @@ concept readable_tensor = tensor<X> && (numeric_tensor<X> || complex_element<ele
 
 namespace detail {
 
-/// A tensor whose elements lie in memory at even strides.
+/// A tensor whose elements lie in memory with a fixed stride on each axis.
 template <class X>
 concept stored_tensor = traits_t<X>::is_stored;
 
@@ -163,7 +171,8 @@ concept device_memory = says_on_device<traits_t<X>>;
 template <class X>
 concept has_strides = requires(const X& x) { traits_t<X>::strides(x); };
 
-/// What kernels point at when they read `X`: its element type, marked if it is on the device.
+/// The type that kernels point at to read `X`: its element type, wrapped in `on_device` if the
+/// memory is on the device.
 template <tensor X>
 using stored_t = std::conditional_t<device_memory<X>, on_device<element_t<X>>, element_t<X>>;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers as text, whatever the locale or the state of a stream.
+// Builds the text of messages. Numbers come out the same whatever the locale or a stream's flags.
 
 #include <algorithm>
 #include <array>
@@ -37,7 +37,8 @@ std::string chars_of(Arguments... arguments) {
     return chars_of(x, std::chars_format::general, digits);
 }
 
-/// The significant digits, `least` or more, that show the distance from `a` to `b` to two digits.
+/// Returns how many significant digits `a` and `b` need for their difference to show to two digits.
+/// The result is at least `least`.
 inline int digits_to_tell_apart(double a, double b, int least) {
     return in_standard_mode([&] {
         const double distance = std::abs(b / 2 - a / 2);
@@ -120,7 +121,8 @@ std::string joined(const Parts&... parts) {
     return digits;
 }
 
-/// A user's text with its control characters spelled out, so that it cannot disturb a message.
+/// Returns a user's text with each control character as a hexadecimal escape, so that it cannot
+/// break the layout of a message.
 [[gnu::noinline]] inline std::string printable(std::string_view text) {
     std::string result;
     for (const char c : text) {
@@ -133,7 +135,7 @@ std::string joined(const Parts&... parts) {
     return result;
 }
 
-/// Without their line breaks.
+/// Splits the text into lines, without their line breaks. The lines refer to `text`.
 inline std::vector<std::string_view> lines_of(std::string_view text) {
     std::vector<std::string_view> lines;
     for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
@@ -142,7 +144,7 @@ inline std::vector<std::string_view> lines_of(std::string_view text) {
     return lines;
 }
 
-/// Appends those of `more` that `names` does not hold yet.
+/// Appends to `names` each name in `more` that it does not hold yet.
 inline void append_new(std::vector<std::string>& names, const std::vector<std::string>& more) {
     for (const std::string& name : more) {
         if (std::find(names.begin(), names.end(), name) == names.end()) {
@@ -151,7 +153,7 @@ inline void append_new(std::vector<std::string>& names, const std::vector<std::s
     }
 }
 
-/// "a, b, c", fit for a message.
+/// Joins the texts for a message, as in "a, b, c", with control characters escaped.
 inline std::string comma_separated(const std::vector<std::string>& texts) {
     std::string list;
     for (const std::string& text : texts) {
@@ -160,7 +162,7 @@ inline std::string comma_separated(const std::vector<std::string>& texts) {
     return list;
 }
 
-/// "1 value", "2 values".
+/// Returns a count and its noun, which is plural where needed: "1 value", "2 values".
 [[gnu::noinline]] inline std::string counted(std::uint64_t count, std::string_view noun) {
     return joined(count, " ", noun, count == 1 ? "" : "s");
 }

@@ -11,15 +11,19 @@
 
 namespace assay {
 
+/// An element type that a view can refer to, which is any trivially copyable type.
 template <class T>
 concept viewable = std::is_trivially_copyable_v<T>;
 
-/// A tensor over the caller's memory, which must outlive it. Made by `assay::view`.
+/// A tensor over the caller's memory, which must outlive it. Make one with `assay::view`. As with
+/// `std::span`, the elements can be written unless T is const, even through a const view.
 template <viewable T>
 class tensor_view {
 public:
+    /// The type of the elements, without `const`.
     using value_type = std::remove_cv_t<T>;
 
+    /// Views the memory at `data`, and throws `error` as `assay::view` does.
     tensor_view(T* data, const extents& shape, const extents& strides)
         : data_{data}, size_{detail::size_of_shape(shape)}, shape_{shape}, strides_{strides} {
         if (strides.size() != shape.size()) {
@@ -31,10 +35,13 @@ public:
         }
     }
 
-    /// The element whose coordinates are all 0.
+    /// Returns the address of the element whose coordinates are all 0.
     [[nodiscard]] T* data() const { return data_; }
+    /// Returns the number of elements.
     [[nodiscard]] std::uint64_t size() const { return size_; }
+    /// Returns the extent of each axis.
     [[nodiscard]] const extents& shape() const { return shape_; }
+    /// Returns the stride of each axis, in elements.
     [[nodiscard]] const extents& strides() const { return strides_; }
 
 private:
@@ -60,13 +67,18 @@ private:
     extents strides_;
 };
 
-/// Strides count elements, and may be zero or negative.
+/// Returns a tensor over the caller's host memory, without copying it. `data` points at the element
+/// whose coordinates are all 0. Strides count elements, and may be zero or negative.
+///
+/// Throws `error` if an extent is negative, if there is not one stride for each extent, if `data`
+/// is null and the shape has elements, or if the size or the addresses overflow.
 template <viewable T>
 [[nodiscard]] tensor_view<T> view(T* data, const extents& shape, const extents& strides) {
     return {data, shape, strides};
 }
 
-/// Contiguous memory in row-major order.
+/// Returns a tensor over contiguous host memory in row-major order, without copying it. Throws
+/// `error` as the form with strides does.
 template <viewable T>
 [[nodiscard]] tensor_view<T> view(T* data, const extents& shape) {
     extents strides = shape;

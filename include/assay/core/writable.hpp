@@ -41,7 +41,7 @@ stored_t<X>* data_of(X& x) {
     return static_cast<stored_t<X>*>(static_cast<void*>(traits_t<X>::first(x)));
 }
 
-/// Memory that a kernel writes. No two of its elements share an address.
+/// Memory for a kernel to write. No two of its elements share an address.
 template <class T>
 struct output {
     T* data;
@@ -49,12 +49,14 @@ struct output {
 
     output(T* first, std::uint64_t size) : data{first}, layout{first, size} {}
 
-    /// Refuses strides that could make two elements one, since the last write would win.
+    /// Refers to the memory of `x`, which messages call `name`. Throws `error` if the strides could
+    /// make elements overlap, since the result would then depend on the order of the writes.
     template <writable_tensor X>
     output(X& x, std::string_view name) : data{data_of(x)}, layout{memory_of(x)} {
         if (layout.is_contiguous()) {
             return;
         }
+        // From the smallest stride up, each must exceed the distance that the smaller ones span.
         const strided<T> ordered = layout.in_memory_order();
         std::int64_t reach = 0;
         for (std::size_t i = ordered.rank(); i-- > 0;) {
@@ -67,8 +69,9 @@ struct output {
     }
 };
 
-/// Calls `write(piece, index)`, which fills the piece that starts at that flat index. A stored
-/// tensor is one piece; any other is assigned from a bounded buffer, on the calling thread.
+/// Calls `write(piece, index)` to fill consecutive pieces of `x`. `index` is the row-major position
+/// of the piece's first element. A stored tensor is one piece. For a lazy one, each piece is a
+/// bounded buffer, which is then assigned to `x` on the calling thread.
 template <writable_tensor X, class Write>
 void write_pieces(X& x, std::string_view name, Write write) {
     using T = element_t<X>;
@@ -87,7 +90,8 @@ void write_pieces(X& x, std::string_view name, Write write) {
     }
 }
 
-/// The size of a result; an error if the shape is not one, or no memory could hold it.
+/// Returns the number of elements in a result of this shape. Throws `error` if an extent is
+/// negative, or if the elements would not fit in the address space.
 template <class T>
 std::uint64_t size_of_result(const extents& shape) {
     const std::uint64_t size = size_of_shape(shape);
