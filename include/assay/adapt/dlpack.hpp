@@ -25,7 +25,7 @@ namespace detail {
 /// Bools got their code in DLPack 0.8, and older headers have no name for it.
 inline constexpr std::uint8_t dlpack_bool_code = 6;
 
-/// DLPack's code and number of bits for each `element_type`, in their order.
+/// DLPack's type code and number of bits for each `element_type`, in the order of that enumeration.
 inline constexpr std::array<std::array<std::uint8_t, 2>, element_type_names.size()> dlpack_types{
     {{dlpack_bool_code, 8},
      {kDLInt, 8},
@@ -56,7 +56,8 @@ inline element_type dlpack_element_type(const DLDataType& type) {
          " bits, which is not a type that assay reads");
 }
 
-/// Pinned memory is the host's. Managed memory can be read from either side.
+/// Throws `error` unless the memory is on the side that `on_device` asks for. Pinned memory counts
+/// as host memory, and managed memory is accepted on both sides.
 inline void check_dlpack_device(const DLDevice& device, bool on_device) {
     // An exporter may be newer than the header, and name a device that the enumeration lacks.
     std::int32_t type = 0;
@@ -76,7 +77,8 @@ inline void check_dlpack_device(const DLDevice& device, bool on_device) {
     }
 }
 
-/// Returns the tensor's layout as a view, without touching its memory. T has been checked.
+/// Returns a view with the tensor's address, shape and strides, without reading its elements. The
+/// caller must have checked that they have the type T.
 template <class T>
 tensor_view<T> dlpack_layout(const DLTensor& tensor) {
     if (tensor.ndim < 0 || tensor.ndim > int{max_rank}) {
@@ -101,9 +103,12 @@ tensor_view<T> dlpack_layout(const DLTensor& tensor) {
 
 }  // namespace detail
 
-/// Returns a view of a DLPack tensor in host memory, whatever its element type. Throws `error` if
-/// it is on another device, if `lanes` is not 1, if assay cannot read its type, or if its address
-/// is not aligned for that type.
+/// Returns a view of a DLPack tensor in host memory, whatever its element type. Pinned and managed
+/// memory count as host memory. The view does not own the memory, so keep the exporter's
+/// `DLManagedTensor` alive while you use it.
+///
+/// Throws `error` if the tensor is on another device, if `lanes` is not 1, if assay cannot read its
+/// type, if its address is not aligned for that type, or if its shape or strides are invalid.
 [[nodiscard]] inline any_view from_dlpack(const DLTensor& tensor) {
     detail::check_dlpack_device(tensor.device, false);
     return detail::with_element_type(
@@ -112,9 +117,12 @@ tensor_view<T> dlpack_layout(const DLTensor& tensor) {
 }
 
 /// Returns a view of a DLPack tensor for `exec` to read, or to write unless T is const: an
-/// `assay::view` for a host backend, and a `device_view` for the device. Throws `error` as the
-/// other form does, and also if the memory is not on the side and the GPU of `exec`, or if the
-/// elements are not of type T.
+/// `assay::view` for a host backend, and a `device_view` for the device. The view does not own the
+/// memory, and the call does not wait for work that the exporter has queued on it.
+///
+/// Throws `error` if the elements are not of type T, or if the memory is on the host and `exec` on
+/// the device or the reverse, or on a GPU other than the current one. It also checks `lanes`, the
+/// alignment, the shape and the strides, as the other form does.
 template <class T, backend Backend>
     requires readable_element<std::remove_const_t<T>>
 [[nodiscard]] auto from_dlpack([[maybe_unused]] const Backend& exec, const DLTensor& tensor) {

@@ -15,6 +15,7 @@ namespace assay {
 
 namespace detail {
 
+/// This is never defined. A call of it compiles only for a class derived from `Eigen::DenseBase`.
 template <class Derived>
 void is_eigen_dense(const Eigen::DenseBase<Derived>*);
 
@@ -22,20 +23,21 @@ void is_eigen_dense(const Eigen::DenseBase<Derived>*);
 template <class X>
 concept eigen_dense = requires(const X* x) { detail::is_eigen_dense(x); };
 
-/// One whose coefficients lie in memory at even strides: a matrix, an array, a map or a `Ref`, or a
-/// block, transpose or diagonal of one.
+/// An Eigen type whose coefficients lie in memory with a fixed stride on each axis: a matrix, an
+/// array, a map or a `Ref`, or a block, transpose or diagonal of one.
 template <class X>
 concept eigen_stored = eigen_dense<X> && (X::Flags & Eigen::DirectAccessBit) != 0 &&
                        requires(const X& x) { x.data(); };
 
-/// A type that is a vector at compile time has one axis. Any other has two, even with one column.
+/// Returns the shape of `x`. A type that is a vector at compile time has one axis. Any other has
+/// two, even if it has a single column.
 template <class X>
 extents eigen_shape(const X& x) {
     return X::IsVectorAtCompileTime ? extents{x.size()} : extents{x.rows(), x.cols()};
 }
 
-/// Any other expression is lazy. Eigen evaluates it in one go, since a product is slow to compute
-/// one coefficient at a time.
+/// Makes a lazy, read-only tensor of any other Eigen expression. The whole expression is evaluated
+/// into a temporary, since a product is slow to compute one coefficient at a time.
 template <class X>
     requires(eigen_dense<X> && !eigen_stored<X>)
 struct tensor_traits<X> {
@@ -70,7 +72,10 @@ struct tensor_traits<X> {
 
 /// Makes a tensor of an Eigen matrix, array, map, block or transpose, with no copy. Its shape is
 /// (rows, cols), or (size) for a type that is a vector at compile time, and positions are row-major
-/// whatever the storage order. It can be an output wherever Eigen would let you assign to it.
+/// whatever the storage order. It can be an output if Eigen would let you assign to it.
+///
+/// Any other dense expression, such as a sum or a product, can only be an input, and is evaluated
+/// into a temporary.
 template <detail::eigen_stored X>
 struct tensor_adapter<X> {
     /// Returns a view of the same coefficients.
@@ -102,7 +107,7 @@ struct tensor_adapter<X> {
 
 namespace detail {
 
-/// Eigen's 16-bit floats have the bits of assay's.
+/// Eigen's 16-bit floats have the same bits as `float16` and `bfloat16`, and are read as those.
 template <>
 struct own_type<Eigen::half> : own_type<float16> {};
 template <>

@@ -50,7 +50,8 @@ struct tensor_adapter<M> {
     static auto copy(const M& m) { return detail::copy_to_xarray(view(m)); }
 
 private:
-    /// A layout need not put the first element at the handle, so the mapping is asked for it.
+    /// Returns the address of the element whose coordinates are all 0. It asks the mapping, since a
+    /// layout need not put that element at `data_handle()`.
     template <std::size_t... axes>
     static typename M::element_type* first(const M& m, std::index_sequence<axes...> /*all*/) {
         const auto offset = m.mapping()(static_cast<typename M::index_type>(0 * axes)...);

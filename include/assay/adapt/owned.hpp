@@ -1,6 +1,7 @@
 #pragma once
 
-// Values that stay valid, and the same, however long they are kept and however often they are read.
+// Turns a value into one that a graph can keep. A view may outlive its memory, and a lazy
+// expression may give different values each time it is read, so both are replaced by copies.
 
 #include <algorithm>
 #include <concepts>
@@ -32,7 +33,8 @@ inline constexpr bool is_optional = false;
 template <class Value>
 inline constexpr bool is_optional<std::optional<Value>> = true;
 
-/// Whether `X` refers to memory of another's, or holds something that does.
+/// Returns whether `X` refers to memory that it does not own, or is a tuple, optional or contiguous
+/// container of something that does. A range view counts only if it is known to have an end.
 template <class X>
 consteval bool borrows() {
     if constexpr (adapted<X>) {
@@ -55,8 +57,9 @@ consteval bool borrows() {
     }
 }
 
-/// `x` moved or copied; a view or a lazy expression, also within a tuple, optional or list, is
-/// evaluated. Device memory is copied in the order of the backend's stream, if one is given.
+/// Returns a value with the contents of `x` that owns its memory. If `x` already does, it is moved
+/// or copied. A view or a lazy expression is copied into a container, also inside a tuple, optional
+/// or list. Device memory is copied on the stream of `exec`, if that is given.
 template <class Value, class... Backend>
 auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
     using X = std::remove_cvref_t<Value>;

@@ -37,14 +37,15 @@ struct results_of {
 
 }  // namespace detail
 
-/// The tensor that a backend returns. On the host it is an xt::xtensor, or an xt::xarray for
-/// `any_rank`. On the device it is a `device_tensor`.
+/// The type of the tensors that algorithms return on a backend. On the host it is an xt::xtensor,
+/// or an xt::xarray for `any_rank`. On the device it is a `device_tensor`.
 template <class T, backend Backend, std::size_t rank = any_rank>
 using result_tensor = typename detail::results_of<Backend>::template type<T, rank>;
 
 namespace detail {
 
-/// Returns an uninitialised result on the backend's side. Throws if no memory could hold it.
+/// Returns an uninitialised tensor in the memory that the backend uses. Throws `error` if an extent
+/// is negative, or if the elements would not fit in the address space.
 template <class T, std::size_t rank = any_rank, backend Backend>
 result_tensor<T, Backend, rank> make_result(const Backend& exec, const extents& shape) {
     size_of_result<T>(shape);

@@ -37,8 +37,9 @@ concept has_strided_data = requires(const E& e) {
     e.strides();
 };
 
-/// Whether data(), data_offset() and strides() locate every element. A functor view, such as the
-/// real part of a complex array, offers all three in the units of the array beneath it.
+/// Returns whether data(), data_offset() and strides() locate every element. They do not for a
+/// functor view, such as the real part of a complex array: it has all three, but they describe the
+/// underlying array.
 template <class E>
 consteval bool xtensor_is_stored() {
     if constexpr (requires { typename E::functor_type; }) {
@@ -50,7 +51,8 @@ consteval bool xtensor_is_stored() {
         }
         return false;
     } else if constexpr (has_strided_data<E>) {
-        // An adaptor declares data() even over iterators, as xt::flatten's does.
+        // An adaptor declares data() even if it wraps iterators, as the one from xt::flatten does,
+        // so the test is whether its storage has data().
         return requires(const typename E::storage_type& storage) {
             { storage.data() } -> std::convertible_to<const typename E::value_type*>;
         };
@@ -58,6 +60,7 @@ consteval bool xtensor_is_stored() {
     return false;
 }
 
+/// These are never defined. A call of one compiles only for a container that owns its elements.
 template <class S, xt::layout_type L, class Shape, class Tag>
 void owns_elements(const xt::xarray_container<S, L, Shape, Tag>*);
 template <class S, std::size_t rank, xt::layout_type L, class Tag>
@@ -76,7 +79,7 @@ struct xtensor_traits {
 
     static decltype(auto) shape(const E& e) { return e.shape(); }
 
-    /// Returns a container with the elements of `e`, and of its rank if that is a constant.
+    /// Copies `e` into an xt::xtensor if its rank is known at compile time, or else an xt::xarray.
     static auto copy(const E& e) {
         using T = std::remove_cv_t<value_type>;
         if constexpr (requires { sizeof(std::tuple_size<typename E::shape_type>); }) {
@@ -94,7 +97,9 @@ struct tensor_traits<E> : xtensor_traits<E> {
 
     static decltype(auto) strides(const E& e) { return e.strides(); }
 
-    /// A view of a const container hands out const elements, though its `data()` may not say so.
+    /// Returns the address of the first element, as a pointer to const unless `e` can be written.
+    /// The iterator's type decides that, since a view of a const container may still declare a
+    /// mutable `data()`.
     template <class Self>
     static auto* first(Self& e) {
         using T = std::remove_cv_t<typename E::value_type>;
