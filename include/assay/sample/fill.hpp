@@ -8,6 +8,8 @@
 
 namespace assay::detail {
 
+/// Fills `out` with the samples that `plan` describes. Throws `error` if its elements could
+/// overlap.
 template <backend Backend, writable_tensor X, class Draw>
 void fill_tensor(const Backend& exec, X& out, const fill_plan<Draw>& plan) {
     check_side<Backend, X>();

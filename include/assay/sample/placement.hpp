@@ -1,6 +1,6 @@
 #pragma once
 
-// Where an output lies in the stream of samples.
+// Works out which positions in the stream of samples an output's elements take.
 
 #include <cstddef>
 #include <cstdint>
@@ -16,20 +16,24 @@
 
 namespace assay {
 
-/// Says that an output is a block of a larger tensor, and so gets the values that it has there.
+/// Says that an output is a shard, which is a rectangular block of a larger tensor. The shard gets
+/// the values that the same block would get if the whole tensor were filled.
 struct shard_options {
-    /// The shape of the larger tensor, with as many axes as the output. Empty: not a shard.
+    /// The shape of the larger tensor, with as many axes as the output. Leave both fields empty if
+    /// the output is not a shard.
     shape_argument whole{};
-    /// The coordinates in it of the output's first element. Empty: all zeros.
+    /// The coordinates of the output's first element in the larger tensor. If it is empty, they are
+    /// all 0.
     shape_argument start{};
 };
 
 namespace detail {
 
-/// A checked position_map, and the axes that it refers to.
+/// Builds a `position_map` from a call's options, and throws `error` if they are invalid. The map
+/// refers to axes that this object holds, so it cannot be copied.
 class placement {
 public:
-    /// An output of `shape` that is all of a tensor, or a shard of it.
+    /// Places an output of this shape, which is a whole tensor or a shard of one.
     placement(std::string_view call, integer<std::uint64_t> offset, const extents& shape,
               const shard_options& shard) {
         if (shard.whole.size() == 0 && shard.start.size() == 0) {
@@ -43,7 +47,8 @@ public:
         }
     }
 
-    /// Rows of `width` elements from a table of `height`. `rows` must outlive this.
+    /// Places selected rows of a table that has `height` rows of `width` elements. `rows` must
+    /// outlive this object.
     placement(std::string_view call, integer<std::uint64_t> offset, std::int64_t height,
               std::span<const std::int64_t> rows, std::uint64_t width) {
         for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -88,7 +93,8 @@ private:
         }
     }
 
-    /// A stretch is the trailing axes that the shard has in full, and one more.
+    /// Divides a shard into stretches, whose elements take consecutive positions. A stretch covers
+    /// the trailing axes on which the shard is as large as the whole, and the axis before them.
     void find_stretches(const extents& shape, const shard_options& shard) {
         std::size_t outer = shape.size() - 1;
         while (outer > 0 && shape[outer] == shard.whole[outer]) {

@@ -14,13 +14,16 @@
 
 namespace assay {
 
-/// A few rows of a tall table: `values[i]` is the row `rows[i]`. Rows may repeat, in any order.
-/// On the device, `Values` is `device_tensor<T>`.
+/// Some rows of a table, which `fill_uniform` can fill without the rest of the table existing. On
+/// the device, `Values` is `device_tensor<T>`.
 template <element T, tensor Values = xt::xarray<T>>
 struct selected_rows {
+    /// The number of rows in the whole table.
     integer<std::int64_t> height = 0;
+    /// The numbers of the selected rows, each in [0, height). They may repeat, in any order.
     std::vector<std::int64_t> rows{};
-    /// The first axis is as long as `rows`.
+    /// The elements: `values[i]` is the table's row `rows[i]`. The caller gives it its shape, whose
+    /// first extent must be `rows.size()`.
     Values values{};
 };
 

@@ -22,23 +22,40 @@
 
 namespace assay {
 
-/// Puts `value` at the positions k * (step + 1) for k < count. For a matrix, `step` is its width.
+/// Replaces the samples on a diagonal with a constant. The diagonal is the positions
+/// `k * (step + 1)` for `k < count`. Positions include `offset` and `shard`, so each shard writes
+/// its own part of the diagonal.
 struct diagonal_options {
+    /// The number of elements on the diagonal. With 0, there is no diagonal.
     integer<std::int64_t> count = 0;
+    /// The number of elements between two that are on the diagonal. For a matrix, it is the number
+    /// of columns.
     integer<std::int64_t> step = 0;
+    /// The value to write. It may lie outside [low, high), but if it is finite, it must be within
+    /// the range of the element type.
     double value = 1;
 };
 
+/// The options of `uniform` and `fill_uniform`. A seed and a subsequence select a stream of
+/// samples, and an element gets the sample at `offset` plus its row-major position. The integer
+/// options must not be negative.
 struct uniform_options {
-    /// Every sample has low <= v < high, compared exactly.
+    /// The lower bound, which is included. Every sample has `low <= v < high`, compared exactly.
     double low = 0;
+    /// The upper bound, which is excluded. Both bounds must be finite and within the range of the
+    /// element type, and some value of that type must lie between them.
     double high = 1;
+    /// The seed of the generator. 0 is a seed like any other; `random_seed` gives a fresh one.
     integer<std::uint64_t> seed = 0;
-    /// Each seed has 2^64 streams that share no block.
+    /// Selects one of the seed's 2^64 streams, which never overlap. For example, give each tensor
+    /// of a model its own.
     integer<std::uint64_t> subsequence = 0;
-    /// The position in the stream of the tensor's first element.
+    /// The position in the stream of the tensor's first element. A fill at an offset equals that
+    /// part of a longer fill.
     integer<std::uint64_t> offset = 0;
+    /// Sets a diagonal to a constant. By default there is none.
     diagonal_options diagonal{};
+    /// Makes the output a block of a larger tensor. By default it is a whole tensor.
     shard_options shard{};
 };
 
@@ -69,6 +86,8 @@ void check_in_type(std::string_view call, std::string_view name, double x) {
     }
 }
 
+/// Returns the least value of T that is not below `bound`. Throws `error` if the bound is not
+/// finite, or is outside the range of T.
 template <class T>
 T least_at_or_above(std::string_view call, std::string_view name, double bound) {
     if (!is_finite_value(bound)) {
@@ -120,7 +139,12 @@ fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call,
 
 }  // namespace detail
 
-/// Gives each element the sample of its row-major position. Allocates nothing.
+/// Fills `out` with uniform floating-point samples in [low, high). A sample depends only on the
+/// options and on its row-major position, so it is the same on every backend, thread count and
+/// layout. The call allocates nothing.
+///
+/// Throws `error` if an option is invalid, if the shard lies outside its whole, if a position would
+/// pass 2^64 - 1, or if the strides of `out` could make its elements overlap.
 template <backend Backend, writable_tensor X>
 void fill_uniform(const Backend& exec, X&& out, const uniform_options& options = {}) {
     if constexpr (detail::can_sample<element_t<X>>()) {
@@ -133,7 +157,9 @@ void fill_uniform(const Backend& exec, X&& out, const uniform_options& options =
     }
 }
 
-/// Gives each row the values that it has in the dense table.
+/// Fills each selected row with the values that it would get if the whole table were filled. Throws
+/// `error` as the other form does, and also if a row is outside the table, if `table.values` does
+/// not have one row for each of `table.rows`, or if `options.shard` is set.
 template <backend Backend, element T, writable_tensor Values>
 void fill_uniform(const Backend& exec, selected_rows<T, Values>& table,
                   const uniform_options& options = {}) {
@@ -146,7 +172,9 @@ void fill_uniform(const Backend& exec, selected_rows<T, Values>& table,
     }
 }
 
-/// A new row-major tensor of samples.
+/// Returns a new row-major tensor of the floating-point type T, with the samples that
+/// `fill_uniform` gives. Throws `error` as that does, and also if an extent is negative or the size
+/// overflows.
 template <element T, backend Backend>
 [[nodiscard]] result_tensor<T, Backend> uniform(const Backend& exec, const shape_argument& shape,
                                                 const uniform_options& options = {}) {

@@ -17,23 +17,32 @@
 
 namespace assay {
 
-/// The range is closed. The other fields mean what they do in `uniform_options`.
+/// The options of `uniform_int` and `fill_uniform_int`. Unlike that of `uniform_options`, the range
+/// includes both its bounds.
 template <whole_number T>
 struct uniform_int_options {
+    /// The least value that can be drawn. It must fit T.
     integer<T> low = 0;
+    /// The greatest value that can be drawn. It must fit T, and must not be below `low`.
     integer<T> high = std::numeric_limits<T>::max();
+    /// The seed of the generator. 0 is a seed like any other; `random_seed` gives a fresh one.
     integer<std::uint64_t> seed = 0;
+    /// Selects one of the seed's 2^64 streams, which never overlap.
     integer<std::uint64_t> subsequence = 0;
+    /// The position in the stream of the tensor's first element.
     integer<std::uint64_t> offset = 0;
+    /// Makes the output a block of a larger tensor. By default it is a whole tensor.
     shard_options shard{};
 };
 
+/// A writable tensor whose elements are integers, and not bools.
 template <class X>
 concept writable_integers = writable_tensor<X> && whole_number<element_t<X>>;
 
 namespace detail {
 
-/// Checks the options, and calls `use(plan)`. Up to 2^32 values take one word each, whatever T is.
+/// Checks the options, and calls `use(plan)`. A range of up to 2^32 values is drawn from 32-bit
+/// words even if T is wider, so that the samples do not depend on the type that holds them.
 template <class T, class Use>
 void with_integer_plan(std::string_view call, const extents& shape,
                        const uniform_int_options<T>& options, Use use) {
@@ -55,7 +64,11 @@ void with_integer_plan(std::string_view call, const extents& shape,
 
 }  // namespace detail
 
-/// Gives each element the integer of its row-major position, with no bias. Allocates nothing.
+/// Fills `out` with uniform integers in [low, high], drawn without bias. A sample depends only on
+/// the options and on its row-major position. The call allocates nothing.
+///
+/// Throws `error` if an option is invalid, if the shard lies outside its whole, if a position would
+/// pass 2^64 - 1, or if the strides of `out` could make its elements overlap.
 template <backend Backend, writable_integers X>
 void fill_uniform_int(const Backend& exec, X&& out,
                       const uniform_int_options<element_t<X>>& options = {}) {
@@ -63,7 +76,8 @@ void fill_uniform_int(const Backend& exec, X&& out,
                               [&](const auto& plan) { detail::fill_tensor(exec, out, plan); });
 }
 
-/// A new row-major tensor of such integers.
+/// Returns a new row-major tensor of the integers that `fill_uniform_int` gives. Throws `error` as
+/// that does, and also if an extent is negative or the size overflows.
 template <whole_number T, backend Backend>
 [[nodiscard]] result_tensor<T, Backend> uniform_int(const Backend& exec,
                                                     const shape_argument& shape,
