@@ -10,14 +10,19 @@
 
 namespace assay {
 
+/// The options of `digest`.
 struct digest_options {
-    /// The flat position of the shard's first element in the whole tensor.
+    /// If the tensor is a consecutive part of a larger one, this is the row-major position there of
+    /// its first element.
     integer<std::uint64_t> offset = 0;
 };
 
-/// A fingerprint of every value's bits and row-major position, with all NaNs alike. The digests of
-/// shards add up, modulo 2^64, to that of the whole. It catches accidents, not attackers.
-/// A complex tensor has the digest of its parts, and its offset counts complex elements.
+/// Returns a 64-bit fingerprint of every value's bits and row-major position. All NaNs count as the
+/// same value. It detects accidental changes, and is not a cryptographic hash.
+///
+/// The digests of a tensor's parts, each taken with its own `offset`, add up modulo 2^64 to the
+/// digest of the whole. A complex tensor is read as pairs of reals, but its offset counts complex
+/// elements. Throws `error` if the offset is negative.
 template <backend Backend, readable_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, const X& x,
                                    const digest_options& options = {}) {
@@ -36,7 +41,7 @@ template <backend Backend, readable_tensor X>
     }
 }
 
-/// Does the same for an `any_view`, or for a type whose adapter returns one.
+/// Returns the digest of an `any_view`, or of a type whose adapter returns one.
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, const X& x,
                                    const digest_options& options = {}) {

@@ -16,7 +16,8 @@ namespace detail {
 template <class Backend, class Stored>
 std::optional<std::uint64_t> first_nonfinite_in(const Backend& exec, const strided<Stored>& x) {
     const auto& reals = as_reals(x);
-    // Most tensors are clean, and reading them in the order of their memory shows that soonest.
+    // Most tensors have no NaN or infinity, and a scan in memory order shows that fastest. Only if
+    // it finds one is a second scan needed, in row-major order.
     if (!reals.is_contiguous()) {
         const auto reordered = reals.in_memory_order();
         if (reordered.is_contiguous() && !find_nonfinite(exec, reordered)) {
@@ -29,8 +30,8 @@ std::optional<std::uint64_t> first_nonfinite_in(const Backend& exec, const strid
 
 }  // namespace detail
 
-/// The row-major position of the first NaN or infinity. Integers have none, and are not read.
-/// For a complex tensor, it is the first element with such a part.
+/// Returns the row-major position of the first NaN or infinity, or `std::nullopt` if there is none.
+/// A complex element counts if either of its parts does. A tensor of integers is not read at all.
 template <backend Backend, readable_tensor X>
 [[nodiscard]] std::optional<std::uint64_t> first_nonfinite([[maybe_unused]] const Backend& exec,
                                                            [[maybe_unused]] const X& x) {
@@ -51,7 +52,7 @@ template <backend Backend, readable_tensor X>
     }
 }
 
-/// Does the same for an `any_view`, or for a type whose adapter returns one.
+/// Finds the first NaN or infinity in an `any_view`, or in a type whose adapter returns one.
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] std::optional<std::uint64_t> first_nonfinite(const Backend& exec, const X& x) {
     return detail::any_view_of(x).visit(

@@ -13,7 +13,9 @@
 
 namespace assay {
 
-/// A summary for each index along `axis`. A negative axis counts from the end.
+/// Returns a summary for each index along `axis`, which covers all the elements with that index. A
+/// negative axis counts from the end. Throws `error` if `x` has no such axis, or if its extent is
+/// above `max_channels`.
 template <backend Backend, readable_tensor X>
 [[nodiscard]] std::vector<summary> summarize_per_channel(const Backend& exec, const X& x,
                                                          integer<std::int64_t> axis) {

@@ -19,24 +19,34 @@
 
 namespace assay {
 
+/// The counts, range, mean and standard deviation of a set of values, as `summarize` returns them.
+/// Backends and thread counts may differ by rounding in `mean` and `stddev`, and agree exactly on
+/// the other fields.
 struct summary {
-    /// All values, finite or not.
+    /// The number of values, finite or not.
     std::uint64_t count = 0;
+    /// The number of NaNs.
     std::uint64_t nan = 0;
+    /// The number of positive infinities.
     std::uint64_t pos_inf = 0;
+    /// The number of negative infinities.
     std::uint64_t neg_inf = 0;
+    /// The number of zeros of either sign.
     std::uint64_t zeros = 0;
-    /// These four cover the finite values, and are NaN if there are none. A zero bound is +0.
+    /// The least finite value, or NaN if there is none. A zero is always reported as +0.
     double min = detail::not_a_number();
+    /// The greatest finite value, or NaN if there is none. A zero is always reported as +0.
     double max = detail::not_a_number();
-    /// Backends and thread counts agree on these two to rounding, and on the rest exactly.
+    /// The mean of the finite values, or NaN if there are none.
     double mean = detail::not_a_number();
-    /// Of the population: the divisor is the number of finite values.
+    /// The standard deviation of the finite values, or NaN if there are none. It is the
+    /// population's: the divisor is their number, and not one less.
     double stddev = detail::not_a_number();
 
+    /// Returns the number of values that are neither NaN nor infinite.
     [[nodiscard]] std::uint64_t finite() const { return count - nan - pos_inf - neg_inf; }
 
-    /// One line, without a line break at its end.
+    /// Returns the summary as one line of text, with no line break at its end.
     [[nodiscard, gnu::noinline]] std::string to_string() const {
         using detail::joined;
         using detail::text_of;
@@ -52,7 +62,7 @@ struct summary {
                       " +inf, ", neg_inf, " -inf");
     }
 
-    /// The summary of both sets of values together.
+    /// Merges `other` into this summary, which then describes both sets of values.
     summary& operator+=(const summary& other) {
         if (finite() == 0) {
             min = other.min;
@@ -82,7 +92,7 @@ struct summary {
         return *this;
     }
 
-    /// Of the bits, with all NaNs alike.
+    /// Returns whether all fields have the same bits, except that any NaN equals any other.
     friend bool operator==(const summary& a, const summary& b) {
         const auto fields = [](const summary& s) {
             using detail::digest_bits;
@@ -99,6 +109,7 @@ struct summary {
         return fields(a) == fields(b);
     }
 
+    /// Writes `s.to_string()` to the stream.
     friend std::ostream& operator<<(std::ostream& out, const summary& s) {
         return out << s.to_string();
     }
@@ -117,7 +128,8 @@ summary summary_of(const statistics<T>& total) {
     if (range.finite > 0) {
         result.min = without_negative_zero(to_double(range.min));
         result.max = without_negative_zero(to_double(range.max));
-        // Rounding must not carry either past what the range allows, nor to infinity.
+        // Rounding could put the mean outside [min, max], or the deviation above the greatest
+        // magnitude, and could even make either infinite.
         result.mean = std::clamp(total.spread.mean(), result.min, result.max);
         result.stddev = std::min(total.spread.stddev(), std::max(-result.min, result.max));
     }
@@ -133,8 +145,8 @@ summary summarize_memory(const Backend& exec, const strided<Stored>& x) {
 
 }  // namespace detail
 
-/// Counts, range, mean and standard deviation, in one pass. A complex element counts as two
-/// values: its real and its imaginary part.
+/// Returns the counts, range, mean and standard deviation of the elements, in one pass. A complex
+/// element counts as two values: its real and its imaginary part.
 template <backend Backend, readable_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
     detail::check_side<Backend, X>();
@@ -152,7 +164,7 @@ template <backend Backend, readable_tensor X>
     }
 }
 
-/// Does the same for an `any_view`, or for a type whose adapter returns one.
+/// Returns the summary of an `any_view`, or of a type whose adapter returns one.
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
     return detail::any_view_of(x).visit(
