@@ -14,7 +14,8 @@
 
 namespace assay::detail {
 
-/// `form` names the axes for the message, as in "(examples, features)".
+/// Throws `error` unless `x` has `rank` axes. The message shows `form` as the shape that is needed,
+/// such as "(examples, features)".
 template <std::size_t rank, tensor X>
 void check_rank(const X& x, std::string_view call, std::string_view name, std::string_view form) {
     if (const extents shape = shape_of(x); shape.size() != rank) {
@@ -30,7 +31,8 @@ void check_shape(const X& x, std::string_view call, std::string_view name, const
     }
 }
 
-/// `x` has `rank` axes, and its first element is at `data`. A lazy `x` was copied there in order.
+/// Returns a view of `x`, which must have `rank` axes and its first element at `data`. If `x` is
+/// lazy, `data` must point at a row-major copy of it.
 template <std::size_t rank, class T, tensor X>
 array_view<T, rank> array_view_at(T* data, const X& x) {
     array_view<T, rank> result{.data = data};
@@ -43,7 +45,8 @@ array_view<T, rank> array_view_at(T* data, const X& x) {
     return result;
 }
 
-/// An argument that is read by coordinates: the caller's memory, or a copy of a lazy tensor.
+/// Checks the rank of an argument, and gives an `array_view` of it. The view refers to the caller's
+/// memory or, for a lazy tensor, to a copy that this object holds.
 template <class T, std::size_t rank>
 class array_input {
 public:
@@ -60,10 +63,12 @@ private:
     array_view<const T, rank> view_;
 };
 
-/// Memory of the caller's that a kernel can write by coordinates.
+/// A writable tensor that is not lazy, so that a kernel can write straight into its memory.
 template <class X>
 concept writable_memory = writable_tensor<X> && stored_tensor<X>;
 
+/// Returns a writable view of `x`. Throws `error` if its rank is wrong, or if its elements could
+/// overlap.
 template <std::size_t rank, writable_memory X>
 array_view<stored_t<X>, rank> array_output(X& x, std::string_view call, std::string_view name,
                                            std::string_view form) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The arguments that every gather shares, and their errors.
+// The concepts and the checks for the arguments that all gathers share.
 
 #include <concepts>
 #include <cstdint>
@@ -16,22 +16,26 @@
 
 namespace assay {
 
-/// What can be gathered: a tensor of any trivially copyable type.
+/// A tensor that can be the data of a gather. Its elements may have any trivially copyable type.
 template <class X>
 concept data_tensor = tensor<X> && viewable<element_t<X>>;
 
-/// Starts, lengths and offsets are signed integers of 32 or 64 bits.
+/// A tensor that can hold starts, lengths or offsets. Its elements are signed integers of 32 or 64
+/// bits.
 template <class X>
 concept index_tensor = tensor<X> && std::signed_integral<element_t<X>> &&
                        (sizeof(element_t<X>) == 4 || sizeof(element_t<X>) == 8);
 
+/// A tensor of any integer type other than `bool`, such as the sort keys of a dense gather.
 template <class X>
 concept integer_tensor = tensor<X> && whole_number<element_t<X>>;
 
-/// Memory of the caller's, with any strides, that holds elements of type T.
+/// A tensor that a gather can write elements of type T into. It may have any strides, but it must
+/// refer to memory, and cannot be a lazy expression.
 template <class X, class T>
 concept output_of = detail::writable_memory<X> && std::same_as<element_t<X>, T>;
 
+/// A tensor that a gather can write integers into. It is like `output_of`, for any integer type.
 template <class X>
 concept integer_output = detail::writable_memory<X> && integer_tensor<X>;
 
@@ -47,12 +51,13 @@ array_input<stored_t<Ranges>, 3> take_ranges(std::string_view call, const Ranges
     return {ranges, call, "ranges", form};
 }
 
-/// "example 3, feature 1".
+/// Returns the text that names the range with this row-major number, as in "example 3, feature 1".
 inline std::string place_text(std::uint64_t number, std::uint64_t features) {
     return joined("example ", number / features, ", feature ", number % features);
 }
 
-/// The sum of the lengths, after checking every range. `data_size` may be `range::any_size`.
+/// Returns the sum of the lengths, or throws `error` for the first invalid range. If `data_size` is
+/// `range::any_size`, only the lengths are checked.
 template <backend Backend, class Index>
 uint128 check_ranges(const Backend& exec, std::string_view call, const range_table<Index>& ranges,
                      std::int64_t data_size) {
@@ -75,7 +80,8 @@ inline std::uint64_t checked_size(std::string_view call, uint128 total) {
     return static_cast<std::uint64_t>(total);
 }
 
-/// Data and its ranges, all of which are valid.
+/// The inputs of a gather: the data, its ranges and the sum of their lengths. The constructor
+/// throws `error` unless the shapes are right and every range is valid.
 template <class T, class Index>
 struct ragged {
     std::string_view call;
@@ -96,7 +102,7 @@ struct ragged {
     [[nodiscard]] std::uint64_t examples() const { return ranges->extent(0); }
     [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
 
-    /// The name of the input that `output` overlaps; empty if there is none.
+    /// Returns the name of the input that `output` overlaps, or an empty string if there is none.
     [[nodiscard]] std::string_view input_under(const address_range& output) const {
         if (output.overlaps(*data)) {
             return "data";
@@ -104,6 +110,7 @@ struct ragged {
         return output.overlaps(*ranges) ? "ranges" : "";
     }
 
+    /// Throws `error` if either output overlaps an input or the other output.
     void check_apart(const address_range& values, const address_range& lengths) const {
         if (!input_under(values).empty()) {
             fail(call, ": values overlaps ", input_under(values), " in memory");

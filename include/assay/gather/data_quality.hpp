@@ -14,28 +14,39 @@
 
 namespace assay {
 
-/// A feature fails when count / max(examples, min_observation) exceeds a ratio. A ratio of 1 or
-/// more can never be exceeded.
+/// Limits on how many of a feature's ranges a `dense_gatherer` lets be empty or of the wrong
+/// length. A feature fails when `count / max(examples, min_observation)` exceeds the ratio for that
+/// count. A ratio must be at least 0, and one of 1 or more is never exceeded.
 struct dense_limits {
+    /// The least divisor of a count. It keeps a few bad ranges among the first examples from
+    /// failing a feature.
     integer<std::uint64_t> min_observation = 10000;
+    /// The greatest allowed share of ranges that are neither empty nor of the feature's length.
     double max_mismatched_ratio = 0.01;
+    /// The greatest allowed share of ranges that are empty.
     double max_empty_ratio = 1.0;
 };
 
+/// The counts of one feature's ranges for which a `dense_gatherer` wrote a row of zeros.
 struct feature_stats {
+    /// The number of ranges of length 0.
     std::uint64_t empty = 0;
-    /// Ranges that were neither empty nor of the feature's length.
+    /// The number of ranges that were neither empty nor of the feature's length.
     std::uint64_t mismatched = 0;
 
+    /// Returns whether both counts are equal.
     friend bool operator==(const feature_stats&, const feature_stats&) = default;
 };
 
-/// The arguments were sound, but a feature's ranges are not what it should have.
+/// The error that a dense gather throws when its arguments are valid, but too many of a feature's
+/// ranges are empty or of the wrong length.
 class data_quality_error : public error {
 public:
+    /// Makes an error about the feature with this index, with `message` as its `what()`.
     data_quality_error(const std::string& message, std::size_t feature)
         : error{message}, feature_{feature} {}
 
+    /// Returns the index of the feature that failed.
     [[nodiscard]] std::size_t feature() const { return feature_; }
 
 private:
@@ -56,6 +67,7 @@ inline dense_limits checked(const dense_limits& limits) {
     return limits;
 }
 
+/// Throws `data_quality_error` if a feature's counts, over this many examples, exceed a limit.
 inline void enforce(const dense_limits& limits, std::size_t feature, const feature_stats& stats,
                     std::uint64_t examples) {
     const auto observed = std::max<std::uint64_t>({examples, limits.min_observation, 1});

@@ -15,15 +15,25 @@
 
 namespace assay {
 
-/// Turns ranges into one matrix for each feature. A range that is empty, or not of its feature's
-/// length, gives a row of zeros and is counted. After each batch, counts that break the limits
-/// raise `data_quality_error`; the rows are written and the counts updated even then.
+/// Gathers batches of ranges into one matrix for each feature, with a row for each example. Each
+/// feature has a fixed length. A range that is empty, or of another length, gives a row of zeros
+/// and is counted.
+///
+/// The counts add up over the batches. If they exceed the limits after a batch, the call throws
+/// `data_quality_error`; the rows are written and the counts updated even then.
 class dense_gatherer {
 public:
+    /// Makes a gatherer for features of these lengths. Throws `error` if a limit is negative or
+    /// NaN.
     explicit dense_gatherer(const feature_lengths& lengths, const dense_limits& limits = {})
         : batch_{lengths}, limits_{detail::checked(limits)}, stats_(lengths.values().size()) {}
 
-    /// With `keys`, as long as `data`, each range is put in the stable order of its keys.
+    /// Gathers one batch, and returns its matrices. `data` and `ranges` are as for `gather_ranges`.
+    /// The optional `keys` has an integer for each value of `data`, by which each row is then
+    /// sorted stably.
+    ///
+    /// Throws `error` if a shape or a range is invalid, or if `ranges` has a different number of
+    /// features from the gatherer. Throws `data_quality_error` if the counts exceed the limits.
     template <backend Backend, data_tensor Data, index_tensor Ranges, integer_tensor... Keys>
         requires(sizeof...(Keys) <= 1)
     [[nodiscard]] dense_rows<element_t<Data>, Backend> operator()(const Backend& exec,
@@ -35,8 +45,10 @@ public:
         return rows;
     }
 
-    /// `rows` is an earlier result, which is resized if need be, or a list of the caller's 2-D
-    /// tensors, which must have the right shapes and share no element.
+    /// Gathers one batch into `rows`, and otherwise acts as the call operator does. `rows` is a
+    /// `dense_rows`, which is resized if need be, or a list of your own 2-D tensors with the shapes
+    /// that `shapes` returns. Those must not share elements, which is not checked. Also throws
+    /// `error` if one of them has the wrong shape, or overlaps an input.
     template <backend Backend, data_tensor Data, index_tensor Ranges, rows_of<element_t<Data>> Rows,
               integer_tensor... Keys>
         requires(sizeof...(Keys) <= 1)
@@ -56,7 +68,8 @@ public:
         });
     }
 
-    /// The shape of each feature's rows in a batch of this many examples.
+    /// Returns the shape of each feature's matrix in a batch of this many examples. Throws `error`
+    /// if the number is negative.
     [[nodiscard]] std::vector<std::array<std::size_t, 2>> shapes(
         integer<std::size_t> examples) const {
         const std::size_t rows = examples.within(call, "examples", 0);
@@ -67,10 +80,12 @@ public:
         return result;
     }
 
-    /// These two count from construction or the last `reset()`.
+    /// Returns the number of examples gathered since construction or the last `reset()`.
     [[nodiscard]] std::uint64_t examples() const { return examples_; }
+    /// Returns each feature's counts since construction or the last `reset()`.
     [[nodiscard]] const std::vector<feature_stats>& stats() const { return stats_; }
 
+    /// Sets the number of examples and all counts to 0.
     void reset() {
         examples_ = 0;
         stats_.assign(stats_.size(), {});
@@ -85,8 +100,9 @@ private:
     std::vector<feature_stats> stats_;
 };
 
-/// One batch with no state. An empty range gives zeros, and one of the wrong length raises
-/// `data_quality_error`.
+/// Gathers one batch as a `dense_gatherer` does, but keeps no counts and has no limits. An empty
+/// range gives a row of zeros. Throws `data_quality_error` if any other range does not have its
+/// feature's length, and `error` if an argument is invalid.
 template <backend Backend, data_tensor Data, index_tensor Ranges, integer_tensor... Keys>
     requires(sizeof...(Keys) <= 1)
 [[nodiscard]] dense_rows<element_t<Data>, Backend> gather_ranges_to_dense(

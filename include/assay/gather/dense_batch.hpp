@@ -19,16 +19,19 @@
 
 namespace assay {
 
-/// The length of each feature, from a braced list or any range of integers. Each is at least 1.
+/// The length of each feature of a dense gather, which is the number of columns of its matrix.
 class feature_lengths {
 public:
+    /// Copies a braced list. Throws `error` unless each length is positive and below 2^63.
     feature_lengths(std::initializer_list<integer<std::int64_t>> lengths) { take(lengths); }
 
+    /// Copies a range of integers. Throws `error` unless each length is positive and below 2^63.
     template <integer_range Lengths>
     feature_lengths(const Lengths& lengths) {
         take(lengths);
     }
 
+    /// Returns the lengths, in the order of the features.
     [[nodiscard]] std::span<const std::int64_t> values() const {
         return {values_.data(), values_.size()};
     }
@@ -48,11 +51,11 @@ private:
     std::vector<std::int64_t> values_;
 };
 
-/// One (examples, length) tensor for each feature.
+/// The result of a dense gather: for each feature, a tensor of the shape (examples, length).
 template <viewable T, backend Backend>
 using dense_rows = std::vector<result_tensor<T, Backend, 2>>;
 
-/// A list of tensors that can take a dense batch.
+/// A random-access list of writable tensors of T, into which `dense_gatherer::into` can gather.
 template <class Rows, class T>
 concept rows_of = std::ranges::random_access_range<Rows> && std::ranges::sized_range<Rows> &&
                   output_of<std::ranges::range_reference_t<Rows>, T>;
@@ -66,7 +69,8 @@ const Keys& keys_or_none(const Keys& keys) {
     return keys;  // NOLINT(*-return-const-ref-from-parameter): used within the caller's expression
 }
 
-/// Keys, or none, as a plan takes them.
+/// Checks that there is a sort key for each value of the data, and holds the keys in the form that
+/// `dense_plan` takes. The specialisation for `no_keys` holds nothing.
 template <class Keys>
 class key_input {
 public:
@@ -94,7 +98,8 @@ public:
     static address_range memory() { return {}; }
 };
 
-/// Keeps its working memory from one batch to the next.
+/// Checks and runs the batches of a dense gather. It keeps its working memory from one batch to the
+/// next, so that a repeated call need not allocate.
 class dense_batch {
 public:
     explicit dense_batch(const feature_lengths& lengths) {
@@ -103,7 +108,7 @@ public:
         }
     }
 
-    /// With the counts of the latest batch.
+    /// Returns the features, with their counts from the latest batch alone.
     [[nodiscard]] const std::vector<dense_feature>& features() const { return features_; }
 
     void check_features(std::string_view call, std::uint64_t count) const {
@@ -113,7 +118,8 @@ public:
         }
     }
 
-    /// `dense_rows` are resized to fit; any other rows must have the right shapes.
+    /// Gathers one batch into `rows`. A `dense_rows` is resized to fit, and any other list of
+    /// tensors must already have the right shapes.
     template <backend Backend, class Rows, class T, class Index, class Keys>
     void gather(const Backend& exec, Rows& rows, const ragged<T, Index>& input,
                 const Keys& given_keys) {
@@ -158,6 +164,8 @@ private:
         }
     }
 
+    /// Checks the number and the shapes of `rows`, points each feature at its own matrix, and sets
+    /// its counts to 0.
     template <class Rows>
     void aim_at(Rows& rows, std::string_view call, std::uint64_t examples) {
         if (std::ranges::size(rows) != features_.size()) {

@@ -11,17 +11,19 @@
 
 namespace assay {
 
+/// The result of `gather_ranges`.
 template <viewable T, whole_number Length, backend Backend>
 struct gathered {
-    /// All ranges, end to end.
+    /// The elements of all ranges, end to end, in the order of the examples and then the features.
     result_tensor<T, Backend, 1> values;
-    /// The total of each example.
+    /// For each example, the sum of the lengths of its ranges.
     result_tensor<Length, Backend, 1> lengths;
 };
 
 namespace detail {
 
-/// The total, once it is known that each example's fits a Length.
+/// Returns the sum of all lengths. Throws `error` if it does not fit a signed 64-bit integer, or if
+/// the sum for one example does not fit the type Length.
 template <class Length, backend Backend, class T, class Index>
 std::uint64_t check_totals(const Backend& exec, const ragged<T, Index>& input) {
     constexpr auto most = static_cast<std::uint64_t>(std::numeric_limits<Length>::max());
@@ -57,7 +59,9 @@ void write_flat(const Backend& exec, const ragged<T, Index>& input, std::uint64_
 
 }  // namespace detail
 
-/// The size of `gather_ranges(...).values`. With no data to look at, it checks only the lengths.
+/// Returns the number of values that `gather_ranges` would give, which is the sum of the lengths.
+/// Throws `error` if `ranges` has the wrong shape, if a length is negative, or if the sum
+/// overflows. It has no data to check the starts against.
 template <backend Backend, index_tensor Ranges>
 [[nodiscard]] std::uint64_t gathered_size(const Backend& exec, const Ranges& ranges) {
     constexpr std::string_view call = "gathered_size";
@@ -66,7 +70,12 @@ template <backend Backend, index_tensor Ranges>
                                 detail::check_ranges(exec, call, *table, detail::range::any_size));
 }
 
-/// `ranges` is (examples, features, 2), and holds a start and a length in the 1-D `data`.
+/// Copies ranges of the 1-D `data`, end to end, into a new tensor. `ranges` has the shape
+/// (examples, features, 2), and its last axis holds a start and a length. Ranges may overlap and
+/// come in any order. One of length 0 is valid whatever its start.
+///
+/// Throws `error` if a shape is wrong, if a length is negative, if a range lies outside `data`, or
+/// if an example's total length does not fit the element type of `ranges`.
 template <backend Backend, data_tensor Data, index_tensor Ranges>
 [[nodiscard]] gathered<element_t<Data>, element_t<Ranges>, Backend> gather_ranges(
     const Backend& exec, const Data& data, const Ranges& ranges) {
@@ -79,8 +88,10 @@ template <backend Backend, data_tensor Data, index_tensor Ranges>
     return result;
 }
 
-/// The same into the caller's memory, which may be longer than needed. Returns the number of
-/// values.
+/// Does what `gather_ranges` does, into the caller's 1-D `values` and `lengths`, and returns the
+/// number of values written. The outputs may be longer than needed, and `lengths` may have any
+/// integer type that holds each example's total. Also throws `error` if an output is too short, or
+/// overlaps an input or the other output.
 template <backend Backend, data_tensor Data, index_tensor Ranges, output_of<element_t<Data>> Values,
           integer_output Lengths>
 std::uint64_t gather_ranges_into(const Backend& exec, Values&& values, Lengths&& lengths,

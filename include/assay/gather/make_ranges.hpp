@@ -1,6 +1,7 @@
 #pragma once
 
-// Ranges from the two other common descriptions of ragged data.
+// Builds the ranges that gathers take from offsets or from lengths, which are the two other common
+// ways to describe ragged data.
 
 #include <cstdint>
 #include <limits>
@@ -14,12 +15,15 @@
 
 namespace assay {
 
+/// The options of `ranges_from_offsets`.
 struct offsets_options {
-    /// The ranges of one example.
+    /// The number of consecutive ranges that make up one example. It must be at least 1.
     integer<std::int64_t> features = 1;
 };
 
-/// Range i runs from offsets[i] to offsets[i + 1], so there is one more offset than ranges.
+/// Returns ranges of the shape (examples, features, 2), where range i runs from `offsets[i]` up to
+/// `offsets[i + 1]`. Throws `error` unless `offsets` is 1-D, has `examples * features + 1`
+/// elements, and is neither negative nor decreasing.
 template <backend Backend, index_tensor Offsets>
 [[nodiscard]] result_tensor<element_t<Offsets>, Backend, 3> ranges_from_offsets(
     const Backend& exec, const Offsets& offsets, const offsets_options& options = {}) {
@@ -42,7 +46,9 @@ template <backend Backend, index_tensor Offsets>
     return ranges;
 }
 
-/// Ranges that lie end to end from 0. `lengths` is (examples, features), or 1-D for one feature.
+/// Returns ranges of the shape (examples, features, 2) that have these lengths and lie end to end
+/// from 0. `lengths` has the shape (examples, features), or is 1-D for one feature. Throws `error`
+/// if it has another rank, if a length is negative, or if a range's end does not fit its type.
 template <backend Backend, index_tensor Lengths>
 [[nodiscard]] result_tensor<element_t<Lengths>, Backend, 3> ranges_from_lengths(
     const Backend& exec, const Lengths& lengths) {

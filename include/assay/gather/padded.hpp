@@ -11,21 +11,24 @@
 
 namespace assay {
 
+/// The options of `gather_padded` and `gather_padded_into`.
 template <viewable T>
 struct padding {
     /// The length of every row, which may be 0. Leaving it out is an error.
     integer<std::int64_t> width = integer<std::int64_t>{detail::required_option{}};
-    /// What follows a shorter range.
+    /// The value that fills the rest of a row after a range that is shorter than `width`.
     T fill{};
-    /// Whether a longer range loses its start instead of its end.
+    /// If true, a range longer than `width` keeps its last elements. By default it keeps its first.
     bool keep_last = false;
 };
 
+/// The result of `gather_padded`.
 template <viewable T, whole_number Length, backend Backend>
 struct padded_ranges {
-    /// (examples, features, width).
+    /// The rows, with the shape (examples, features, width).
     result_tensor<T, Backend, 3> values;
-    /// (examples, features): the length of each range as given, which may exceed the width.
+    /// The length of each range as given, which may exceed the width. The shape is (examples,
+    /// features).
     result_tensor<Length, Backend, 2> lengths;
 };
 
@@ -50,7 +53,9 @@ void write_padded(const Backend& exec, const ragged<T, Index>& input,
 
 }  // namespace detail
 
-/// Each range as a row of one width, padded or cut short.
+/// Copies each range into a row of `options.width` elements, padding or truncating it to fit.
+/// `data` and `ranges` are as for `gather_ranges`. Throws `error` if a shape or a range is invalid,
+/// or if the width is negative or left out.
 template <backend Backend, data_tensor Data, index_tensor Ranges>
 [[nodiscard]] padded_ranges<element_t<Data>, element_t<Ranges>, Backend> gather_padded(
     const Backend& exec, const Data& data, const Ranges& ranges,
@@ -64,7 +69,9 @@ template <backend Backend, data_tensor Data, index_tensor Ranges>
     return result;
 }
 
-/// The same into the caller's memory, which must have the results' shapes.
+/// Does what `gather_padded` does, into the caller's `values` and `lengths`. Also throws `error` if
+/// they do not have exactly the shapes given in `padded_ranges`, or if one overlaps an input or the
+/// other.
 template <backend Backend, data_tensor Data, index_tensor Ranges, output_of<element_t<Data>> Values,
           output_of<element_t<Ranges>> Lengths>
 void gather_padded_into(const Backend& exec, Values&& values, Lengths&& lengths, const Data& data,
