@@ -62,16 +62,12 @@ def without_inline_namespaces(text):
     return text
 
 
-def without_macros(text):
-    """Removes definitions of macros, none of which is for users, and includes."""
-    return erase_all(r"^#(define|include) (.*\\\n)*.*", text)
-
-
 def unchecked_names(code):
     """Yields the start and the kind of each declaration whose comment Doxygen does not ask for."""
     for found in re.finditer(r"^template <[^;{]*?>\s+concept ", code, re.M):
         yield found.start(), "concept"
-    for found in re.finditer(r"^ +((?:constexpr |explicit )*\w+\(\)\s*(= default|[{:]))", code, re.M):
+    constructor = r"^ +((?:constexpr |explicit )*\w+\(\)\s*(= default|[{:]))"
+    for found in re.finditer(constructor, code, re.M):
         yield found.start(1), "constructor"
     for body in re.finditer(r"\benum\b[^;{]*\{[^}]*", code):
         for found in re.finditer(r"[{,]\s*(\w+)", body[0]):
@@ -94,7 +90,6 @@ def main(path):
         without_detail_names,
         without_std_specialisations,
         without_inline_namespaces,
-        without_macros,
         with_missing_comments_marked,
     ):
         text = step(text)
