@@ -1,6 +1,7 @@
 #pragma once
 
-// One node between its hooks. Nothing here depends on the graph's type, which keeps names short.
+// Calls one node of a graph, and the monitors' hooks around it. Nothing here depends on the graph's
+// type, which keeps the names of the instantiated functions short.
 
 #include <concepts>
 #include <exception>
@@ -14,6 +15,9 @@
 
 namespace assay::detail {
 
+/// Calls a node's function and returns its result, or `nothing` if it returns void. A view or a
+/// lazy expression is evaluated, since the values that it refers to may be released before it is
+/// read.
 template <class Function, class Backend, class... Inputs>
 auto node_value(Function& function, const Backend& exec, const Inputs&... inputs) {
     static_assert(std::invocable<Function&, const Backend&, const Inputs&...>,
@@ -28,6 +32,8 @@ auto node_value(Function& function, const Backend& exec, const Inputs&... inputs
     }
 }
 
+/// Runs a node and stores its result in `value`. The `before` hooks are called first, and then
+/// either `after` or, if the node throws, `failed`. The exception is passed on.
 template <class Value, class Hooks, class Function, class Backend, class... Inputs>
 void call_node(std::optional<Value>& value, Hooks& hooks, step at, Function& function,
                const Backend& exec, const Inputs&... inputs) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A graph as text, and for Graphviz.
+// Describes a graph as plain text, and in Graphviz's DOT language.
 
 #include <array>
 #include <cstddef>
@@ -29,7 +29,8 @@ std::string description_of(const Wiring& wires) {
     return text;
 }
 
-/// Graphviz reads backslashes and HTML entities in a label.
+/// Escapes a name for a quoted DOT label, in which Graphviz interprets backslashes and HTML
+/// entities.
 inline std::string dot_label(std::string_view name) {
     std::string label;
     for (const char c : printable(name)) {

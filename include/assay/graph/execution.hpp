@@ -1,6 +1,7 @@
 #pragma once
 
-// One run of a graph. Each value has a slot: a pointer to an input or a state, or a node's result.
+// Executes one run of a graph. Each value has a slot. The slot of an input or a state points to it,
+// and that of a node is a `std::optional` that holds the result until its last use.
 
 #include <algorithm>
 #include <array>
@@ -20,6 +21,8 @@
 
 namespace assay::detail {
 
+/// Converts the value of an update to the type of the state called `name`. Throws `error` if it is
+/// an integer that does not fit.
 template <class State, class Value>
 State as_state([[maybe_unused]] std::string_view name, Value&& value) {
     static_assert(
@@ -45,6 +48,7 @@ void release([[maybe_unused]] Slot& slot) {
     }
 }
 
+/// Returns `value`, moved if nothing else will read it and copied otherwise.
 template <bool is_done_with, class Value, class Backend>
 auto moved_or_copied(Value& value, [[maybe_unused]] const Backend& exec) {
     static_assert(is_done_with || std::is_copy_constructible_v<std::remove_const_t<Value>>,
@@ -57,6 +61,8 @@ auto moved_or_copied(Value& value, [[maybe_unused]] const Backend& exec) {
     }
 }
 
+/// Returns whether each of `size` monitors has a hook that fits some node, or there are no nodes.
+/// `nodes` has an array for each node, which says which monitors fit it.
 template <std::size_t size>
 constexpr bool each_fits_somewhere(std::initializer_list<std::array<bool, size>> nodes) {
     for (std::size_t monitor = 0; monitor != size && nodes.size() > 0; ++monitor) {
@@ -67,8 +73,9 @@ constexpr bool each_fits_somewhere(std::initializer_list<std::array<bool, size>>
     return true;
 }
 
-// NOLINTBEGIN(*-unchecked-optional-access): the order fills each slot before it is read
-/// `Parts` is the graph's shelf, const or not.
+// NOLINTBEGIN(*-unchecked-optional-access): each slot is filled before any part reads it
+/// Runs the graph that `Plan` describes. `Parts` is the graph's `flat_tuple` of parts, which is
+/// const if the graph is.
 template <class Plan, class Parts, class Backend, class... Inputs>
 class execution {
 public:
@@ -77,13 +84,16 @@ public:
         interruption_watch watch{hooks};
         auto slots = make_slots(parts, {inputs...}, std::make_index_sequence<value_count>{});
         run_nodes(slots, parts, hooks, exec, std::make_index_sequence<nodes.size()>{});
-        // Whatever may throw, a copy or a conversion, comes before the first state changes.
+        // All copies and conversions are made before any state changes, so that the states keep
+        // their old values if one of them throws.
         auto taken = take_all(slots, parts, exec,
                               std::make_index_sequence<wires.order.size() - value_count>{});
         auto results = results_of(taken, std::make_index_sequence<outputs.size()>{});
         if constexpr (is_device_backend<Backend> && !updates.empty() &&
                       !std::is_trivially_destructible_v<decltype(taken)>) {
-            exec.wait();  // an old state may be freed in the order of another stream
+            // An update may free the old state on another stream, so the kernels that read it must
+            // finish first.
+            exec.wait();
         }
         apply_updates(taken, parts, std::make_index_sequence<updates.size()>{});
         watch.finish();
@@ -123,8 +133,8 @@ private:
     template <std::size_t id>
     using value = std::remove_cvref_t<decltype(*std::declval<slot<id>>())>;
 
-    /// In running order, so that the types a node needs are already known, and nothing nests
-    /// deeply.
+    /// Makes the slots of all values. They are listed in running order, so the types of a node's
+    /// inputs are known before its own, and template instantiations do not nest deeply.
     template <std::size_t... k>
     static auto make_slots(Parts& parts, const given& inputs,
                            std::index_sequence<k...> /*values*/) {
@@ -172,7 +182,8 @@ private:
         return wires.declared[source].kind == role::node && wires.last_reader[source] == reader;
     }
 
-    /// What an update or an output reads: moved if nothing else needs it.
+    /// Returns the value that the update or output `id` reads, moved if nothing else needs it. For
+    /// an update, it is converted to the state's type.
     template <std::size_t id, class Slots>
     static auto take(Slots& slots, [[maybe_unused]] Parts& parts, const Backend& exec) {
         constexpr std::size_t source = wires.sources(id)[0];

@@ -32,7 +32,7 @@ struct flat_tuple_in_order<std::index_sequence<ids...>, Ts...> {
     using type = flat_tuple<numbered<ids, Ts>...>;
 };
 
-/// Numbered from 0.
+/// A `flat_tuple` whose members are numbered from 0.
 template <class... Ts>
 using flat_tuple_of = typename flat_tuple_in_order<std::index_sequence_for<Ts...>, Ts...>::type;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The compile-time plan of a graph: what reads what, and in which order. A part's id is its place
-// in the declaration.
+// The compile-time plan of a graph: which values each part reads, and the order in which the parts
+// run. A part's id is its index among the arguments of the graph's constructor.
 
 #include <algorithm>
 #include <array>
@@ -24,15 +24,19 @@ enum class wiring_fault : std::uint8_t {
     cycle
 };
 
+/// Resolves the names in a graph and orders its parts. `reads` is the total number of names that
+/// the parts read. If the graph is invalid, `fault` and `faulty_name` describe the first problem
+/// found.
 template <std::size_t parts, std::size_t reads>
 class wiring {
 public:
     std::array<declaration, parts> declared;
     wiring_fault fault = wiring_fault::none;
     std::string_view faulty_name;
-    /// Inputs and states, then nodes as they run, then updates and outputs.
+    /// The ids of all parts: inputs and states, then nodes in running order, then updates and
+    /// outputs.
     std::array<std::size_t, parts> order{};
-    /// The last part that reads each value; the value's own id if none does.
+    /// For each value, the id of the last part that reads it, or the value's own id if none does.
     std::array<std::size_t, parts> last_reader{};
 
     constexpr explicit wiring(const std::array<declaration, parts>& declarations)
@@ -45,7 +49,7 @@ public:
         }
     }
 
-    /// The id of the value of this name; `parts` if there is none.
+    /// Returns the id of the input, state or node called `name`, or `parts` if there is none.
     [[nodiscard]] constexpr std::size_t find(std::string_view name) const {
         const auto end = by_name_.begin() + static_cast<std::ptrdiff_t>(value_count_);
         const auto found = std::lower_bound(
@@ -54,7 +58,7 @@ public:
         return found != end && declared[*found].name == name ? *found : parts;
     }
 
-    /// The ids of the values that a part reads.
+    /// Returns the ids of the values that the part `id` reads.
     [[nodiscard]] constexpr std::span<const std::size_t> sources(std::size_t id) const {
         return std::span{sources_}.subspan(first_source_[id], declared[id].reads.size());
     }
@@ -63,7 +67,8 @@ public:
         return static_cast<std::size_t>(std::ranges::count(declared, kind, &declaration::kind));
     }
 
-    /// The parts of one kind, as they come in `order`.
+    /// Returns the ids of the parts of one kind, as they come in `order`. `size` must be
+    /// `count(kind)`.
     template <std::size_t size>
     [[nodiscard]] constexpr std::array<std::size_t, size> ids_of(role kind) const {
         std::array<std::size_t, size> ids{};
@@ -124,7 +129,8 @@ private:
         }
     }
 
-    /// The first value that `id` waits for; `parts` if it is ready.
+    /// Returns the first value that `id` reads and that is not yet in `order`, or `parts` if there
+    /// is none.
     [[nodiscard]] constexpr std::size_t awaited(std::size_t id) const {
         for (std::size_t i = 0; i < declared[id].reads.size(); ++i) {
             if (const std::size_t source = sources_[first_source_[id] + i]; !is_placed_[source]) {
@@ -163,7 +169,8 @@ private:
         }
     }
 
-    /// `first` is the first node that has no place yet.
+    /// Appends to `order` the earliest declared node whose inputs are ready. If none is ready, it
+    /// records a cycle and returns false. `first` is the lowest id of a node not yet in `order`.
     constexpr bool place_next_node(std::size_t first) {
         for (std::size_t id = first; id < parts; ++id) {
             if (declared[id].kind == role::node && !is_placed_[id] && awaited(id) == parts) {
@@ -171,7 +178,8 @@ private:
                 return true;
             }
         }
-        // Following what each waits for must end up on the cycle itself.
+        // `first` may only depend on a cycle. Following `awaited` once for each part is sure to end
+        // at a node on the cycle itself, whose name is more useful in the message.
         for (std::size_t hops = 0; hops < parts; ++hops) {
             first = awaited(first);
         }
@@ -187,7 +195,8 @@ private:
     std::size_t placed_ = 0;
 };
 
-/// The compiler prints `name` with the message.
+/// Turns a fault into a compile error. `name` is a template argument so that the compiler prints it
+/// with the message.
 template <wiring_fault fault, name_literal name>
 struct check_wiring {
     static_assert(fault != wiring_fault::duplicate,
