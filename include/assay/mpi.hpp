@@ -1,6 +1,7 @@
 #pragma once
 
-// Results across the ranks of a communicator. It needs MPI, which the target assay::mpi brings.
+// Combines histograms, summaries and digests across the ranks of an MPI communicator. To use it,
+// link the CMake target assay::mpi.
 
 #include <assay/mpi/all_reduce.hpp>
 #include <assay/mpi/self_binning.hpp>

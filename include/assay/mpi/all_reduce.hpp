@@ -1,6 +1,7 @@
 #pragma once
 
-// Each of these is collective, and gives every rank the result of all the ranks' values together.
+// Merges histograms, summaries and digests across ranks. Each public function is collective, and
+// gives every rank the result for all the ranks' values together.
 
 #include <algorithm>
 #include <concepts>
@@ -21,8 +22,9 @@
 namespace assay {
 namespace detail {
 
-/// What must be equal for a merge: two options, then the edges or the most bins, after their
-/// number.
+/// Appends the settings that must be equal on all ranks for `h` to be merged. The first is `abs`. A
+/// streaming histogram adds `most_bins`; any other adds `include_high`, the number of bins and the
+/// edges.
 template <any_histogram H>
 void append_settings(std::vector<double>& to, const H& h) {
     to.push_back(h.options().abs ? 1 : 0);
@@ -34,7 +36,8 @@ void append_settings(std::vector<double>& to, const H& h) {
     }
 }
 
-/// Returns where the next histogram's settings begin.
+/// Throws `error` unless `h` has the settings that `append_settings` wrote at `from`. Returns where
+/// the next histogram's settings begin.
 template <any_histogram H>
 const double* check_settings(const double* from, const H& h) {
     const bool abs = from[0] != 0;
@@ -48,6 +51,8 @@ const double* check_settings(const double* from, const H& h) {
     }
 }
 
+/// Throws `rank_error` on every rank if any rank's histograms differ from rank 0's in their
+/// settings.
 template <any_histogram H>
 void check_like_rank_0(const ranks& all, std::span<const H> own) {
     std::vector<double> settings;
@@ -68,7 +73,8 @@ void check_like_rank_0(const ranks& all, std::span<const H> own) {
     });
 }
 
-/// The totals over all ranks; an error on all if one does not fit.
+/// Returns the sum of each count over all ranks. Throws `error` on every rank if a sum does not fit
+/// in 64 bits.
 inline std::vector<std::uint64_t> checked_totals(const ranks& all,
                                                  std::span<const std::uint64_t> own) {
     std::vector<uint128> wide(own.size());
@@ -79,7 +85,8 @@ inline std::vector<std::uint64_t> checked_totals(const ranks& all,
     return {wide.begin(), wide.end()};
 }
 
-/// Copies that have the same bins on every rank.
+/// Returns copies of the histograms that have the same bins on every rank. Streaming histograms are
+/// widened to cover the values of all ranks; the others have equal bins already.
 template <any_histogram H>
 std::vector<H> on_common_bins(const ranks& all, std::span<const H> own) {
     if constexpr (streaming<H>) {
@@ -127,7 +134,7 @@ std::vector<H> reduced(const ranks& all, std::span<const H> own) {
     return result;
 }
 
-/// Every rank adds them in the same order, and so rounds in the same way.
+/// Merges summaries across ranks. Every rank adds them in rank order, so all get the same rounding.
 inline std::vector<summary> reduced(const ranks& all, std::span<const summary> own) {
     begin_call(all, joined("all_reduce of ", own.size(), " x summary"));
     std::vector<std::uint64_t> counts(own.size());
@@ -142,22 +149,31 @@ inline std::vector<summary> reduced(const ranks& all, std::span<const summary> o
 
 namespace mpi {
 
+/// A result that `all_reduce` can merge: a histogram, a streaming histogram or a summary.
 template <class Result>
 concept reducible = any_histogram<Result> || std::same_as<Result, summary>;
 
-/// Histograms must be ones that `+=` would take.
+/// Returns the merge of every rank's `own`, as `+=` would give it. Every rank of `comm` must call
+/// it.
+///
+/// Throws `rank_error` on all ranks if they pass different types, or histograms that `+=` would
+/// refuse. Throws `error` on all ranks if the total count does not fit in 64 bits.
 template <reducible Result>
 [[nodiscard]] Result all_reduce(MPI_Comm comm, const Result& own) {
     return std::move(detail::reduced(detail::ranks{comm}, std::span{&own, 1}).front());
 }
 
-/// One for each channel, in as many messages as one alone takes.
+/// Merges each element of `own` across the ranks, such as one histogram for each channel. The
+/// elements are sent together, in the same messages. Throws as the overload for one result does,
+/// and also throws `rank_error` if the vectors differ in size.
 template <reducible Result>
 [[nodiscard]] std::vector<Result> all_reduce(MPI_Comm comm, const std::vector<Result>& own) {
     return detail::reduced(detail::ranks{comm}, std::span{own});
 }
 
-/// The digest of the whole, from that of each shard at its `offset`.
+/// Returns the digest of a whole tensor, given the digest of this rank's shard. That must have been
+/// computed with `digest_options::offset` set to the shard's position. Every rank of `comm` must
+/// call it.
 [[nodiscard]] inline std::uint64_t all_reduce_digest(MPI_Comm comm, std::uint64_t own) {
     const detail::ranks all{comm};
     detail::begin_call(all, "all_reduce_digest");
@@ -165,7 +181,9 @@ template <reducible Result>
     return own;
 }
 
-/// The digest of the shards laid end to end, in the order of their ranks.
+/// Returns the digest of all ranks' shards laid end to end, in rank order. Every rank of `comm`
+/// must call it, and a shard may be empty. Throws `rank_error` on all ranks if their element types
+/// differ or one fails to read its shard.
 template <backend Backend, readable_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, MPI_Comm comm, const X& shard) {
     const detail::ranks all{comm};

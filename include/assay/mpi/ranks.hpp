@@ -1,6 +1,6 @@
 #pragma once
 
-// Every call into MPI.
+// Wraps a communicator. All of assay's calls to MPI are in this file.
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,8 @@
 #include <type_traits>
 #include <vector>
 
-// Open MPI's old C++ bindings would have to be linked, and draw warnings.
+// Leaves out Open MPI's old C++ bindings, which cause warnings and need another library at link
+// time.
 #ifndef OMPI_SKIP_MPICXX
 #define OMPI_SKIP_MPICXX 1
 #endif
@@ -20,9 +21,11 @@
 
 namespace assay::detail {
 
-/// A communicator. Each of its collectives must be called on every rank.
+/// An MPI communicator. `least`, `sum`, `from` and `visit_all` are collective, so every rank must
+/// call them in the same order.
 class ranks {
 public:
+    /// Throws `error` if MPI is not running, or if `comm` is null or an inter-communicator.
     explicit ranks(MPI_Comm comm) : comm_{comm} {
         int started = 0;
         int ended = 0;
@@ -43,22 +46,24 @@ public:
         check(MPI_Comm_size(comm, &size_));
     }
 
+    /// Returns the rank of this process.
     [[nodiscard]] int own() const { return own_; }
     [[nodiscard]] int size() const { return size_; }
 
+    /// Returns the least `value` of any rank.
     [[nodiscard]] int least(int value) const {
         check(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, comm_));
         return value;
     }
 
-    /// Modulo 2^64.
+    /// Replaces each value with its sum over all ranks, modulo 2^64.
     void sum(std::span<std::uint64_t> values) const {
         for_each_piece(values, [&](std::uint64_t* first, int count) {
             check(MPI_Allreduce(MPI_IN_PLACE, first, count, MPI_UINT64_T, MPI_SUM, comm_));
         });
     }
 
-    /// The string or vector that `root` passed.
+    /// Broadcasts a string or a vector: every rank gets the `values` that rank `root` passed.
     template <class Sequence>
     [[nodiscard]] Sequence from(int root, Sequence values) const {
         std::uint64_t size = values.size();
@@ -70,8 +75,9 @@ public:
         return values;
     }
 
-    /// Calls `visit(index, rank, value)` for each rank's value at each index, ranks in order. All
-    /// pass as many values.
+    /// Calls `visit(index, rank, value)` for every value of every rank. The calls for one index
+    /// come in rank order. All ranks must pass the same number of values, which are gathered about
+    /// 4 MiB at a time to limit the memory needed.
     template <class T, class Visit>
     void visit_all(std::span<const T> values, const Visit& visit) const {
         static_assert(std::is_trivially_copyable_v<T>);
@@ -90,7 +96,8 @@ public:
     }
 
 private:
-    /// A failure comes back only under MPI_ERRORS_RETURN; by default, MPI ends the job.
+    /// Throws `error` if an MPI call failed. MPI returns a failure only under MPI_ERRORS_RETURN; by
+    /// default it ends the job instead.
     static void check(int status) {
         if (status != MPI_SUCCESS) {
             std::array<char, MPI_MAX_ERROR_STRING> text{};
@@ -100,7 +107,8 @@ private:
         }
     }
 
-    /// MPI counts in int.
+    /// Calls `send(pointer, count)` for consecutive pieces of `values`, since MPI's counts must fit
+    /// in an int.
     template <class T, class Send>
     static void for_each_piece(std::span<T> values, const Send& send) {
         constexpr std::size_t most = std::size_t{1} << 24;

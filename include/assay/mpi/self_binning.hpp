@@ -14,7 +14,9 @@
 namespace assay {
 namespace detail {
 
-/// `read()` gives this rank's inputs.
+/// Finds the range of all ranks' values, counts this rank's values in bins over that range, and
+/// adds up the counts. `read()` returns this rank's inputs. It is called inside `begin_call`, so
+/// that an exception from it reaches every rank.
 template <element T, spacing Spacing, class Backend, class Read>
 histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
                                  const self_binning_options& options, const Read& read) {
@@ -38,7 +40,8 @@ histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
 
     histogram<T, Spacing> h{
         on_all(all, [&] { return binner.count(exec, std::get<1>(surveyed), range); })};
-    check_like_rank_0<histogram<T, Spacing>>(all, {&h, 1});  // a user's spacing may differ
+    // A user-defined spacing may give different edges on different ranks.
+    check_like_rank_0<histogram<T, Spacing>>(all, {&h, 1});
     all.sum(state_of(h).slots);
     binner.finish(state_of(h), range);
     return h;
@@ -48,8 +51,11 @@ histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
 
 namespace mpi {
 
-/// On every rank, the `assay::self_binning_histogram` of all the ranks' tensors. It is collective,
-/// and a rank's tensors may be empty.
+/// Returns, on every rank, the `assay::self_binning_histogram` of all the ranks' tensors. Every
+/// rank of `comm` must call it, and a rank's tensors may be empty.
+///
+/// Throws `rank_error` on all ranks if one has invalid options, or if they differ in element type,
+/// spacing or options.
 template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_tensor... More>
     requires(std::same_as<element_t<More>, element_t<X>> && ...)
 [[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
@@ -63,6 +69,7 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
     });
 }
 
+/// Does the same for a vector of tensors, which may be empty and may differ in size between ranks.
 template <spacing Spacing = linear, backend Backend, numeric_tensor X>
 [[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
     const Backend& exec, MPI_Comm comm, const self_binning_options& options,

@@ -1,6 +1,7 @@
 #pragma once
 
-// How a failure on one rank becomes a failure on all.
+// Turns an exception on one rank into an exception on all, so that no rank is left waiting for one
+// that failed.
 
 #include <concepts>
 #include <exception>
@@ -16,13 +17,16 @@
 namespace assay {
 namespace mpi {
 
-/// Thrown on every rank, with the same message.
+/// Reports that a collective call failed on some rank, or that the ranks made different calls. It
+/// is thrown on every rank with the same message, and the communicator can be used again
+/// afterwards.
 class rank_error : public error {
 public:
+    /// Makes an error whose message names the `rank` and gives the `cause`.
     rank_error(int rank, const std::string& cause)
         : error{detail::joined("rank ", rank, ": ", cause)}, rank_{rank} {}
 
-    /// The lowest rank that failed.
+    /// Returns the lowest rank that failed.
     [[nodiscard]] int rank() const { return rank_; }
 
 private:
@@ -33,6 +37,8 @@ private:
 
 namespace detail {
 
+/// Runs `work()` and returns its result. If it throws on any rank, every rank throws `rank_error`
+/// with the message of the lowest rank that failed. Every rank must call this.
 template <class Work>
 auto on_all(const ranks& all, Work&& work) {
     using result = std::remove_cvref_t<std::invoke_result_t<Work&>>;
@@ -47,7 +53,7 @@ auto on_all(const ranks& all, Work&& work) {
         }
     } catch (const std::exception& thrown) {
         cause = thrown.what();
-    } catch (...) {  // NOLINT(*-empty-catch): the cause is set
+    } catch (...) {  // NOLINT(*-empty-catch): `cause` already describes this case
     }
     if (const int failed = all.least(own ? all.size() : all.own()); !own || failed < all.size()) {
         throw mpi::rank_error{failed, all.from(failed, cause)};
@@ -57,8 +63,9 @@ auto on_all(const ranks& all, Work&& work) {
     }
 }
 
-/// Every collective starts here, so ranks that make different calls find out instead of hanging.
-/// `call` says what this rank was asked for; `work` runs first, since its errors say more.
+/// Starts a collective operation, so that ranks that make different calls throw instead of hanging.
+/// `call` describes this rank's call, and must equal rank 0's. Returns the result of `work()`,
+/// which runs before that comparison because its errors are more specific.
 template <class Work>
 auto begin_call(const ranks& all, const std::string& call, const Work& work) {
     const std::string first = all.from(0, call);
@@ -79,8 +86,9 @@ inline void begin_call(const ranks& all, const std::string& call) {
 
 namespace mpi {
 
-/// Runs `work()`, which must not wait for other ranks, and returns its result. If it throws on any
-/// rank, this throws `rank_error` on all.
+/// Runs `work()` on this rank and returns its result. If it throws on any rank, this throws
+/// `rank_error` on all. Every rank of `comm` must call it, and `work` must not wait for other
+/// ranks.
 template <std::invocable Work>
 auto together(MPI_Comm comm, Work&& work) {
     const detail::ranks all{comm};
