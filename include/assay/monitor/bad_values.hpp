@@ -1,6 +1,7 @@
 #pragma once
 
-// Finding a bad value in a step, and telling a person about it.
+// Finds the first bad value in a step's output, such as a NaN, and writes the message that reports
+// it.
 
 #include <algorithm>
 #include <array>
@@ -23,12 +24,14 @@
 namespace assay::detail {
 
 struct bad_value_place {
+    /// The flat, row-major position of the bad element in its tensor.
     std::uint64_t position = 0;
-    /// "NaN at (0, 3)".
+    /// Says what was found and where, such as "NaN at (0, 3)".
     std::string text;
 };
 
-/// Returns whether `rule` objects to any value. It takes one vector pass for a clean tensor.
+/// Returns whether any value of `x` is bad under `rule`. A tensor of finite values is read only
+/// once.
 template <class Backend, class Stored>
 bool has_bad_value(const Backend& exec, const strided<Stored>& x, const bad_value_rule& rule) {
     if (rule.above >= greatest_of<part_t<plain_t<Stored>>>) {
@@ -44,7 +47,8 @@ bool has_bad_value(const Backend& exec, const strided<Stored>& x, const bad_valu
             in_standard_mode([&] { return std::max(-s.min, s.max) > rule.above; }));
 }
 
-/// The position in `found` counts reals, of which an element has `parts`.
+/// Converts a search result to an element's position and a description. `found.position` counts
+/// real numbers, and `parts` is the number of them in an element: 2 if it is complex, or else 1.
 [[gnu::cold]] inline bad_value_place place_of_bad_value(bad_value found, const bad_value_rule& rule,
                                                         const extents& shape, std::uint64_t parts,
                                                         const component& part) {
@@ -60,7 +64,7 @@ bool has_bad_value(const Backend& exec, const strided<Stored>& x, const bad_valu
                    part.path.empty() ? "" : " in ", part.path, parts == 2 ? which : "")};
 }
 
-/// Finds and words the first bad value of a tensor that is known to have one.
+/// Finds and describes the first bad value of a tensor that is known to have one.
 template <class Backend, class Stored>
 [[gnu::cold, gnu::noinline]] bad_value_place locate_bad_value(const Backend& exec,
                                                               const strided<Stored>& x,
@@ -72,8 +76,9 @@ template <class Backend, class Stored>
     return place_of_bad_value(found, rule, shape, parts_per_element<Stored>, part);
 }
 
-/// A visitor for `for_each_component` that keeps the first bad value. It is a class, and no lambda,
-/// so that values of different types share its code.
+/// A visitor for `for_each_component` that keeps the first bad value. It is a class rather than a
+/// lambda so that it is instantiated for each type of tensor, and not again for each type of value
+/// that holds one.
 struct bad_value_search {
     const bad_value_rule& rule;
     std::optional<bad_value_place>& first;
@@ -93,7 +98,7 @@ struct bad_value_search {
     }
 };
 
-/// Returns the first floating-point value to which `rule` objects. Integers are never bad.
+/// Returns the first floating-point value that is bad under `rule`, if any. Integers are never bad.
 template <class Backend, class Value>
 std::optional<bad_value_place> first_bad_value(const Backend& exec, const Value& value,
                                                const bad_value_rule& rule) {
@@ -128,6 +133,8 @@ struct checked_input {
     return text + blame;
 }
 
+/// Returns the message with which `monitor` reports a bad output. It summarises the output and each
+/// input, and names the inputs that were already bad.
 template <class Backend, class Output, class... Inputs>
 [[gnu::cold]] std::string report_bad_value(std::string_view monitor, const Backend& exec,
                                            const bad_value_rule& rule, const step& at,

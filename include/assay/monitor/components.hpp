@@ -1,6 +1,7 @@
 #pragma once
 
-// How the built-in monitors see a value: as a series of tensors, or not at all.
+// Splits a value into the tensors that it holds, which are called its components. The built-in
+// monitors read every value this way, and skip the types that cannot be split.
 
 #include <array>
 #include <concepts>
@@ -25,12 +26,14 @@
 
 namespace assay::detail {
 
+/// Describes one tensor within a value.
 struct component {
-    /// The way to it from the whole value, such as "[2]" or ".lengths".
+    /// The path from the whole value to this tensor, such as "[2]" or ".lengths".
     std::string path;
-    /// False for lengths, edges and the like, which guards and summaries leave out.
+    /// False for a tensor that only describes the data, such as lengths or edges. Guards and
+    /// summaries skip those.
     bool is_data = true;
-    /// True for a long double that lost digits on its way to a double.
+    /// True for a long double that lost digits when it was converted to a double.
     bool is_rounded = false;
 
     [[nodiscard]] component member(std::string_view name, bool data = true) const {
@@ -39,7 +42,8 @@ struct component {
     [[nodiscard]] component element(std::size_t i) const { return member(joined("[", i, "]")); }
 };
 
-/// `exec`, or where `x` is on the other side, a backend that can read it.
+/// Returns a backend that can read `x`. That is `exec`, unless one of the two is on the host and
+/// the other on a device.
 template <class Backend, tensor X>
 auto backend_for([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X& x) {
     if constexpr (is_device_backend<Backend> == device_memory<X>) {
@@ -51,9 +55,12 @@ auto backend_for([[maybe_unused]] const Backend& exec, [[maybe_unused]] const X&
     }
 }
 
+/// Says how to split a type into tensors. This primary template is for types that assay cannot
+/// read.
+///
 /// `split(exec, value, whole, visit)` calls `visit(backend, tensor, component)` for each tensor of
-/// the value. `kind` is empty for a lone tensor or number. `is_whole` is false if the value holds
-/// something that `split` passes over.
+/// the value. `kind` names the type in a trace, and is empty for a lone tensor or number.
+/// `is_whole` is false if the value holds something that `split` skips.
 template <class Value>
 struct component_traits {
     static constexpr std::string_view kind = "other";
@@ -99,7 +106,8 @@ struct component_traits<Number> {
     static constexpr bool is_whole = true;
     static void split(const auto& /*exec*/, const Number& x, const component& whole, auto& visit) {
         if constexpr (readable_element<Number>) {
-            // Out of the optimiser's sight, which under -ffast-math could assume the number finite.
+            // `opaque` hides the number from the optimiser, which under -ffast-math could assume
+            // that it is finite.
             visit(scalar{}, view(opaque(&x), {}), whole);
         } else {
             const double nearest = in_standard_mode([&] { return static_cast<double>(x); });
@@ -200,7 +208,8 @@ struct component_traits<Histogram> {
     }
 };
 
-/// Without the mean and the deviation, on which backends need not agree.
+/// Splits a summary. The mean and the standard deviation are left out, since backends may round
+/// them differently.
 template <std::same_as<summary> Summary>
 struct component_traits<Summary> {
     static constexpr std::string_view kind = "summary";

@@ -10,11 +10,13 @@
 
 namespace assay {
 
-/// Reports each step whose output holds a NaN, and lets the run go on. The stream must outlive it.
+/// A monitor that reports each step whose output holds a NaN, and lets the run continue.
 class detect_nan {
 public:
+    /// Sends the reports to `out`, which must outlive the monitor.
     explicit detect_nan(std::ostream& out) : out_{&out} {}
 
+    /// Writes and flushes a report if `output` holds a NaN. Infinities are not reported.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         constexpr detail::bad_value_rule rule{.pos_inf = false, .neg_inf = false};
@@ -27,6 +29,7 @@ public:
         }
     }
 
+    /// Returns the number of steps reported so far.
     [[nodiscard]] std::uint64_t reports() const { return reports_; }
 
 private:

@@ -21,20 +21,23 @@ extern "C" void __sanitizer_purge_allocator();  // NOLINT(*-reserved-identifier)
 
 namespace assay {
 
+/// The options of `check_determinism`.
 struct determinism_options {
+    /// The number of runs after the first, which must be at least 1.
     integer<std::int64_t> trials = 10;
-    /// With the number of the trial, this decides how the heap is shifted.
+    /// Seeds the choice of heap blocks that are allocated and freed before each trial.
     integer<std::uint64_t> seed = 0;
 };
 
-/// Builds and runs a pipeline under the monitor that it is given.
+/// A function that builds and runs a pipeline under the monitor that it is given. It must accept
+/// both a `recorder` and a `replayer`, as a lambda that takes `auto&` does.
 template <class Run>
 concept monitored_run = std::invocable<Run&, recorder&> && std::invocable<Run&, replayer&>;
 
 namespace detail {
 
-/// Takes blocks of many sizes and frees a shuffled half of them. While the rest are held, new
-/// allocations land at other addresses, and in another order.
+/// Allocates blocks of many sizes, frees a random half of them and returns the rest. While those
+/// are held, new allocations land at other addresses than before, and in another order.
 inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_t trial) {
     std::mt19937_64 random{seed ^ (static_cast<std::uint64_t>(trial) * 0x9e3779b97f4a7c15)};
     std::vector<buffer<std::byte>> blocks(2048 + random() % 512);
@@ -47,13 +50,14 @@ inline std::vector<buffer<std::byte>> shift_heap(std::uint64_t seed, std::int64_
         blocks[i].reset();
     }
 #ifdef __SANITIZE_ADDRESS__
-    __sanitizer_purge_allocator();  // or it would keep the freed blocks from being used again
+    // AddressSanitizer quarantines freed blocks, which would keep them from being used again.
+    __sanitizer_purge_allocator();
 #endif
     return blocks;
 }
 
-/// `check_determinism` returns nothing, so it says on the standard error what it could not vouch
-/// for.
+/// Writes to the standard error whatever `check_determinism` was unable to compare. That function
+/// returns nothing, so its caller would otherwise assume that everything was checked.
 inline void warn_of_gaps(const trace& recorded, const std::vector<uncompared_step>& not_compared) {
     std::string gaps;
     if (std::all_of(recorded.steps.begin(), recorded.steps.end(),
@@ -75,9 +79,13 @@ inline void warn_of_gaps(const trace& recorded, const std::vector<uncompared_ste
 
 }  // namespace detail
 
-/// Records `run(monitor)` once, then replays it in each trial with the heap shifted. Throws
-/// `mismatch_error` at the first step that differs, and an `error` if it could compare no step.
-/// Lesser gaps, such as a step that it could not read, are named on the standard error.
+/// Checks that a pipeline gives the same bits each time that it runs. It records `run(monitor)`
+/// once, and compares each trial with that recording. Before a trial it allocates and frees heap
+/// blocks, which exposes code that depends on addresses.
+///
+/// Throws `mismatch_error` at the first step that differs. Throws `error` if an option is out of
+/// range, if the monitor saw no step, or if it could compare none. Lesser gaps, such as one step
+/// that it could not read, are reported on the standard error.
 template <monitored_run Run>
 void check_determinism(Run&& run, const determinism_options& options = {}) {
     const std::int64_t trials = options.trials.within("check_determinism", "trials", 1);

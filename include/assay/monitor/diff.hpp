@@ -19,7 +19,8 @@
 namespace assay {
 namespace detail {
 
-/// Pairs the steps of two traces.
+/// Pairs the steps of two traces greedily, as `diff` describes. A `pair` is an entry number in
+/// `expected` and one in `got`.
 class step_aligner {
 public:
     using pair = std::pair<std::size_t, std::size_t>;
@@ -30,10 +31,12 @@ public:
         }
     }
 
-    /// The next pair of one name from (i, j) on; both ends if there is none.
+    /// Returns the next pair of steps with the same name, at or after entry `i` of `expected` and
+    /// entry `j` of `got`. If there is none, it returns the sizes of the two traces.
     [[nodiscard]] pair next_pair(std::size_t i, std::size_t j) const {
         const pair nearest = nearest_pair(i, j);
-        // Among neighbours of one name, only the records can show which of them is missing.
+        // If consecutive steps share a name, only their records show which one is missing. So this
+        // also tries skipping one step of the trace that has more steps left.
         const pair past{nearest.first + (surplus(nearest) > 0 ? 1 : 0),
                         nearest.second + (surplus(nearest) < 0 ? 1 : 0)};
         return !is_identical(nearest) && is_identical(past) ? past : nearest;
@@ -53,17 +56,19 @@ private:
         return best;
     }
 
-    /// Fewest steps skipped; then equal records; then as many steps left on both sides.
+    /// Ranks a candidate pair; the lowest cost wins. Skipping fewer steps counts most, then having
+    /// records that match, and then leaving a similar number of steps in both traces.
     [[nodiscard]] std::tuple<std::size_t, bool, std::ptrdiff_t> cost(pair at) const {
         return {at.first + at.second, !is_identical(at), std::abs(surplus(at))};
     }
 
+    /// Returns whether both steps exist and show no mismatch in the values that were read.
     [[nodiscard]] bool is_identical(pair at) const {
         return at.first < expected_.size() && at.second < got_.size() &&
                !mismatch_between(expected_.steps[at.first], got_.steps[at.second]);
     }
 
-    /// How many more expected steps than got ones are left.
+    /// Returns how many more steps `expected` has left than `got` has, counting from `at`.
     [[nodiscard]] std::ptrdiff_t surplus(pair at) const {
         return static_cast<std::ptrdiff_t>((expected_.size() - at.first) -
                                            (got_.size() - at.second));
@@ -74,7 +79,7 @@ private:
     std::map<std::string_view, std::vector<std::size_t>> entries_;
 };
 
-/// The reasons for `trace_diff::inconclusive`, joined by "and".
+/// Returns the text of `trace_diff::inconclusive`: every reason that applies, joined by "and".
 inline std::string why_inconclusive(const trace& expected, const trace& got, bool compared_values) {
     std::string reasons;
     const auto add = [&](std::string_view reason) {
@@ -97,9 +102,14 @@ inline std::string why_inconclusive(const trace& expected, const trace& got, boo
 
 }  // namespace detail
 
-/// Compares bits, as a replay does, but goes on to the end. Steps are paired by name, in order, so
-/// one that is missing does not put the rest out of step. <assay/io/tolerance.hpp> adds a
-/// tolerance.
+/// Compares two traces bit for bit, as a `replayer` does, but lists every difference instead of
+/// throwing at the first. `<assay/io/tolerance.hpp>` has an overload that takes a tolerance.
+///
+/// Steps are paired greedily. After each pair, the next is the two steps with the same name that
+/// can be reached by skipping the fewest steps, and the skipped ones are reported as missing or
+/// extra. Ties go to steps whose records match. If the pair differs, but skipping one more step of
+/// the trace with more steps left gives a match, that pair is taken instead. No choice is revised
+/// later, so the result may list more missing and extra steps than the best alignment would.
 [[nodiscard]] inline trace_diff diff(const trace& expected, const trace& got) {
     const detail::step_aligner aligner{expected, got};
     trace_diff result;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Monitors that see only some steps.
+// Filters, which wrap a monitor so that it sees only some steps or some runs.
 
 #include <algorithm>
 #include <concepts>
@@ -23,22 +23,28 @@
 
 namespace assay {
 
-/// Steps chosen by a list of whole names, or by a test of the name. By default, none.
+/// Selects steps by a list of exact names, or by a predicate on the name.
 class step_names {
 public:
+    /// Selects no step.
     step_names() = default;
+    /// Selects the steps called `name`, which must not be null.
     step_names(const char* name) : names_{name} {}
+    /// Selects the steps that have any of these names.
     step_names(std::initializer_list<std::string> names) : names_{names} {}
+    /// Selects the steps that have any of the names in the vector.
     step_names(std::vector<std::string> names) : names_{std::move(names)} {}
 
+    /// Selects the steps for which `test(name)` is true. `test` must be copyable.
     template <std::predicate<std::string_view> Test>
     step_names(Test test) : test_{std::move(test)} {}
 
+    /// Returns whether a step called `name` is selected.
     [[nodiscard]] bool contains(std::string_view name) const {
         return test_ ? test_(name) : std::find(names_.begin(), names_.end(), name) != names_.end();
     }
 
-    /// The names that were listed. A test lists none.
+    /// Returns the names that were listed, or none if a predicate selects the steps.
     [[nodiscard]] std::span<const std::string> listed() const {
         return {names_.data(), names_.size()};
     }
@@ -50,6 +56,8 @@ private:
 
 namespace detail {
 
+/// Lets through the steps in `names`. `unmatched` holds the listed names that no step has had so
+/// far.
 struct name_gate {
     step_names names;
     std::vector<std::string> unmatched{};
@@ -60,7 +68,9 @@ struct name_gate {
     }
 };
 
-/// A run has begun whenever a hook comes no later in its run than the last one did.
+/// Lets through one run in every `period`. No hook announces a run, so the gate infers it: within a
+/// run the hooks come in a fixed order, and one that is not later than the previous hook starts a
+/// new run.
 struct run_gate {
     std::uint64_t period = 1;
     std::uint64_t runs = 0;
@@ -72,10 +82,12 @@ struct run_gate {
         return is_open();
     }
 
-    /// Whether the monitor sees the present run.
+    /// Returns whether the monitor sees the current run.
     [[nodiscard]] bool is_open() const { return runs == 0 || (runs - 1) % period == 0; }
 };
 
+/// A monitor that forwards a hook to `Monitor` only if `gate.passes(step, has_ended)` is true.
+/// `has_ended` is false for `before`, and true for `after` and `failed`.
 template <class Gate, class Monitor>
 struct gated {
     static constexpr bool needs_time = asks_for_time<Monitor>;
@@ -83,7 +95,7 @@ struct gated {
     mutable Gate gate;
     monitor_set<Monitor> monitor;
 
-    /// The names that this filter, or one within it, lists and that no step has had so far.
+    /// Returns the names that this filter or a nested one lists, but that no step has had so far.
     [[nodiscard]] std::vector<std::string> unmatched() const {
         std::vector<std::string> names = monitor.unmatched();
         if constexpr (std::same_as<Gate, name_gate>) {
@@ -134,8 +146,11 @@ inline constexpr bool judges_values<gated<Gate, Monitor>> =
 
 }  // namespace detail
 
-/// `monitor` at the steps of these names. An lvalue is kept by reference, here and in `every`.
-/// The result's `unmatched()` lists the names that no step has had, and so does a recorder's trace.
+/// Returns a monitor that shows `monitor` only the steps that `names` selects. An lvalue `monitor`
+/// is kept by reference, and must outlive the result.
+///
+/// The result's `unmatched()` returns the listed names that no step has had, which reveals
+/// misspellings. If `monitor` is a recorder, its trace stores those names too.
 template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::name_gate, Monitor> only(step_names names, Monitor&& monitor) {
     detail::gated<detail::name_gate, Monitor> filter{
@@ -146,7 +161,9 @@ template <monitor_object Monitor>
     return filter;
 }
 
-/// `monitor` in the runs 0, n, 2n, ... The result counts the runs, so it must outlive them.
+/// Returns a monitor that shows `monitor` only the runs 0, n, 2n and so on. The result counts the
+/// runs, so the same object must be used for all of them. An lvalue `monitor` is kept by reference.
+/// Throws `error` if `n` is less than 1.
 template <monitor_object Monitor>
 [[nodiscard]] detail::gated<detail::run_gate, Monitor> every(integer<std::uint64_t> n,
                                                              Monitor&& monitor) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// How two recorded steps can differ, and the words for it.
+// Compares two recorded steps, and writes the messages that say how they differ.
 
 #include <algorithm>
 #include <cstddef>
@@ -14,24 +14,42 @@
 
 namespace assay {
 
-/// Where several apply, the first one counts, except that a differing output comes before a
-/// differing number of inputs. `missing` and `extra` are said of the second run.
-enum class mismatch : std::uint8_t { missing, extra, name, type, shape, input, output };
+/// The way in which a step differs between the expected run and the second run. If several ways
+/// apply, the first in this list is reported, except that a differing output comes before a
+/// differing number of inputs.
+enum class mismatch : std::uint8_t {
+    /// The second run lacks a step that was expected.
+    missing,
+    /// The second run has a step that was not expected.
+    extra,
+    /// The steps have different names.
+    name,
+    /// The outputs have different types, or only one of the steps is a note.
+    type,
+    /// The outputs have different shapes.
+    shape,
+    /// The digest of an input differs, or the number of inputs does.
+    input,
+    /// The digest of the output differs, or the text of a note does.
+    output
+};
 
-/// A step in which no difference was found, but of which some value was not read in one of the
-/// runs.
+/// A step that showed no difference, but has a value that assay could not read in at least one of
+/// the two runs.
 struct uncompared_step {
+    /// The step's name and index in the second run.
     owned_step step;
-    /// The places in the two traces.
+    /// The step's entry number in the expected trace.
     std::size_t expected_entry = 0;
+    /// The step's entry number in the second trace.
     std::size_t got_entry = 0;
-    /// Says what was not read.
+    /// A message that names the step and the values that were not read.
     std::string text{};
 };
 
 namespace detail {
 
-/// Place 0 is the step's output, and place i + 1 its input i.
+/// Returns one of a step's values: the output if `place` is 0, and otherwise input `place - 1`.
 inline recorded_value value_at(const recorded_step& step, std::size_t place) {
     const std::uint64_t real_digest =
         place < step.real_digests.size() ? step.real_digests[place] : 0;
@@ -50,7 +68,8 @@ inline value_comparison compare_at(const recorded_step& expected, const recorded
     return compare_values(value_at(expected, place), value_at(got, place));
 }
 
-/// Both steps have the same number of inputs.
+/// Returns the index of the first input whose digests differ, if any. Both steps must have the same
+/// number of inputs.
 inline std::optional<std::size_t> first_differing_input(const recorded_step& expected,
                                                         const recorded_step& got) {
     for (std::size_t i = 0; i < got.inputs.size(); ++i) {
@@ -61,12 +80,14 @@ inline std::optional<std::size_t> first_differing_input(const recorded_step& exp
     return std::nullopt;
 }
 
-/// Whether comparing the two steps compares values of their outputs. Notes have none.
+/// Returns whether the outputs of the two steps have any values that can be compared. Notes have
+/// none.
 inline bool compares_values(const recorded_step& expected, const recorded_step& got) {
     return !expected.is_note() && !got.is_note() && compare_at(expected, got, 0).is_compared;
 }
 
-/// How the steps differ in what was read of both. See `unread_parts` for the rest.
+/// Returns how two steps differ, if they do. It considers only what was read in both runs;
+/// `unread_parts` names the rest.
 inline std::optional<mismatch> mismatch_between(const recorded_step& expected,
                                                 const recorded_step& got) {
     if (expected.name != got.name) {
@@ -91,7 +112,8 @@ inline std::optional<mismatch> mismatch_between(const recorded_step& expected,
     return has_as_many_inputs ? std::nullopt : std::optional{mismatch::input};
 }
 
-/// What either run did not read, such as "the output, input 1". Empty if both read everything.
+/// Lists the values that were not read in full in one run or both, such as "the output, input 1".
+/// The text is empty if both runs read everything.
 inline std::string unread_parts(const recorded_step& expected, const recorded_step& got) {
     std::vector<std::string> parts;
     for (std::size_t place = 0; place <= std::min(expected.inputs.size(), got.inputs.size());
@@ -139,13 +161,15 @@ inline std::string note_mismatch_text(const std::string& expected, const std::st
                   "\n  got:      ", shown(got));
 }
 
-/// "step 3", and its entry number where that is another.
+/// Returns text such as "step 3" followed by `rest`, and then the entry number if it differs from
+/// the index.
 inline std::string step_text(std::size_t index, std::size_t entry, std::string_view rest) {
     return joined("step ", index, rest,
                   entry == index ? "" : joined(" [entry ", entry, " of the trace]"));
 }
 
-/// For two steps with no mismatch. Empty if they are identical, which needs all of both to be read.
+/// Given two steps with no mismatch, describes what could not be compared. Returns nothing if both
+/// were read in full, and so are known to be identical.
 inline std::optional<uncompared_step> uncompared(const recorded_step& expected,
                                                  std::size_t expected_entry,
                                                  const recorded_step& got, std::size_t got_entry) {
@@ -161,7 +185,8 @@ inline std::optional<uncompared_step> uncompared(const recorded_step& expected,
                ": not compared, since assay could not read ", parts)};
 }
 
-/// `expected` is null for an extra step, and `got` for a missing one. `at` may name the inputs.
+/// Returns the message for a mismatch. `expected` is null for an extra step, and `got` is null for
+/// a missing one. If `at` has the names of the inputs, the message uses them.
 inline std::string mismatch_text(mismatch kind, std::size_t entry, const recorded_step* expected,
                                  const recorded_step* got, const step& at = {}) {
     if (expected == nullptr) {

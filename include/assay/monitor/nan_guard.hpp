@@ -12,33 +12,41 @@
 
 namespace assay {
 
+/// The error that a guard throws when a step's output holds a bad value.
 class numeric_error : public step_error {
 public:
+    /// Makes an error for the bad value at `position` in the output of the step `where`.
     numeric_error(const std::string& message, owned_step where, std::uint64_t position)
         : step_error{message, std::move(where)}, position_{position} {}
 
-    /// Of the first bad value: flat and row-major, within its own tensor.
+    /// Returns the flat, row-major position of the first bad value in the tensor that holds it.
     [[nodiscard]] std::uint64_t position() const { return position_; }
 
 private:
     std::uint64_t position_;
 };
 
+/// Chooses the values that a guard treats as bad.
 struct guard_options {
+    /// Whether NaN is bad.
     bool nan = true;
-    /// Infinities of either sign.
+    /// Whether infinities are bad. `neg_inf` can exempt the negative one.
     bool inf = true;
-    /// A finite magnitude greater than this is bad too.
+    /// A finite value is bad if its magnitude is greater than this. By default none is.
     double above = std::numeric_limits<double>::max();
-    /// False lets -inf pass, as a mask of attention scores needs, while +inf is still bad.
+    /// Whether -inf is bad when `inf` is true. Set it to false to allow an attention mask, which
+    /// holds -inf, and still stop at +inf.
     bool neg_inf = true;
 };
 
-/// Throws `numeric_error` at the first step whose output holds a bad floating-point value.
+/// A monitor that throws `numeric_error` at the first step whose output holds a bad floating-point
+/// value. Integers, and types that assay cannot read, are not checked.
 class nan_guard {
 public:
+    /// Treats NaN and both infinities as bad.
     nan_guard() = default;
 
+    /// Treats as bad what `options` selects. Throws `error` if `options.above` is negative or NaN.
     explicit nan_guard(const guard_options& options)
         : rule_{options.nan, options.inf, options.inf && options.neg_inf, options.above} {
         if (detail::is_nan(options.above) || options.above < 0) {
@@ -46,6 +54,8 @@ public:
         }
     }
 
+    /// Throws `numeric_error` if `output` holds a bad value. The inputs are read only then, so that
+    /// the message can say which of them were already bad.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output,
                const Inputs&... inputs) const {

@@ -12,6 +12,8 @@
 #include <assay/core/hooks.hpp>
 #include <assay/monitor/components.hpp>
 
+// ASSAY_WARN_UNREAD makes the compiler warn when a probe gives a guard or a recorder a value that
+// assay cannot read. Users define ASSAY_NO_UNREAD_WARNING to turn the warning off.
 #ifdef ASSAY_NO_UNREAD_WARNING
 #define ASSAY_WARN_UNREAD
 #else
@@ -22,32 +24,40 @@
         "std::tie(s.a, s.b) for a struct. Define ASSAY_NO_UNREAD_WARNING to accept it as it is")]]
 #endif
 
-// Files that differ in ASSAY_NO_PROBES get types that differ, and so can be linked together.
+// The inline namespace depends on ASSAY_NO_PROBES, so that files compiled with and without that
+// macro get distinct `probe` types and can be linked into one program.
 #ifdef ASSAY_NO_PROBES
 namespace assay::inline probes_off {
+/// Whether probes call their monitors, which they do unless `ASSAY_NO_PROBES` is defined.
 constexpr bool probes_are_on = false;
 #else
 namespace assay::inline probes_on {
+/// Whether probes call their monitors, which they do unless `ASSAY_NO_PROBES` is defined.
 constexpr bool probes_are_on = true;
 #endif
 
-/// Shows values to monitors from any program, without a graph. It keeps lvalue monitors by
-/// reference and rvalues by value. With ASSAY_NO_PROBES defined, a call does nothing.
+/// Shows values to monitors from any program, without a graph. Only their `after` hooks are called.
+/// If `ASSAY_NO_PROBES` is defined, calling a probe does nothing.
 template <backend Backend, monitor_object... Monitors>
 class probe {
 public:
+    /// Copies `exec` and stores the monitors. Rvalues are moved into the probe. Lvalues are kept by
+    /// reference, and must outlive it.
     explicit probe(const Backend& exec, Monitors&&... monitors)
         : exec_{exec}, hooks_{{std::forward<Monitors>(monitors)...}} {}
 
-    /// Calls `after` on each monitor, with the next index.
+    /// Shows the monitors a step called `name`, by calling their `after` hooks in order. Each call
+    /// gets the next index. An exception from a monitor reaches the caller.
     template <class Output, class... Inputs>
     void operator()(std::string_view name, const Output& output, const Inputs&... inputs) {
         take_step(name, output, inputs...);
     }
 
-    /// The same, with a warning that a guard or a recorder will pass over a value. The warning is
-    /// on this overload so that it names the caller's line, and shows even if assay is a system
-    /// header.
+    /// Does the same, but with a compiler warning that a guard or a recorder cannot read one of the
+    /// values. Define `ASSAY_NO_UNREAD_WARNING` to turn the warning off.
+    ///
+    /// The warning is on an overload so that it names the caller's line, and appears even if assay
+    /// is included as a system header.
     template <class Output, class... Inputs>
         requires(probes_are_on && (detail::judges_values<std::remove_cvref_t<Monitors>> || ...) &&
                  !(detail::wholly_readable<Output> && ... && detail::wholly_readable<Inputs>))
@@ -56,10 +66,11 @@ public:
         take_step(name, output, inputs...);
     }
 
-    /// The names that the monitors' filters list, and that no step has had so far.
+    /// Returns the names that the monitors' filters list, but that no step has had so far. Such a
+    /// name is often misspelt.
     [[nodiscard]] std::vector<std::string> unmatched() const { return hooks_.unmatched(); }
 
-    /// Makes the next index 0, as at the start of a graph's run.
+    /// Starts a new run: the next step gets index 0, and its time is measured from now.
     void next_run() {
         index_ = 0;
         watch_ = stopwatch{exec_};
@@ -98,6 +109,7 @@ private:
     stopwatch watch_{exec_};
 };
 
+/// Deduces a reference type for each lvalue monitor, and a value type for each rvalue.
 template <backend Backend, monitor_object... Monitors>
 probe(const Backend&, Monitors&&...) -> probe<Backend, Monitors...>;
 

@@ -17,20 +17,28 @@
 
 namespace assay {
 
-/// Totals over all the calls of one step.
+/// A profiler's totals over all the steps that have one name.
 struct step_profile {
+    /// The name of the steps.
     std::string name;
+    /// The number of times that a step of this name ran.
     std::uint64_t calls = 0;
+    /// The total wall-clock time, without the time spent in monitors.
     double seconds = 0;
+    /// The total size of the elements of the inputs.
     std::uint64_t input_bytes = 0;
+    /// The total size of the elements of the outputs.
     std::uint64_t output_bytes = 0;
 };
 
-/// Adds up calls, time and bytes by the name of the step. It reads no element.
+/// A monitor that adds up calls, time and bytes for each step name. It reads only the shapes of
+/// tensors, never their elements.
 class profiler {
 public:
+    /// Asks graphs and probes to measure `step::seconds`.
     static constexpr bool needs_time = true;
 
+    /// Adds the step to the totals for its name.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         auto place = places_.find(at.name);
@@ -45,12 +53,14 @@ public:
         row.output_bytes += bytes_of(exec, output);
     }
 
-    /// In the order of their first calls.
+    /// Returns the totals for each name, in the order in which the names first appeared.
     [[nodiscard]] const std::vector<step_profile>& steps() const { return steps_; }
 
+    /// Removes all totals.
     void reset() { *this = {}; }
 
-    /// A table, without a line break at its end. Names come last, where their width harms nothing.
+    /// Returns the totals as a table, without a line break at its end. Names are in the last
+    /// column, so that a long one does not misalign the others.
     [[nodiscard]] std::string to_string() const {
         double total = 0;
         for (const step_profile& row : steps_) {
@@ -70,6 +80,7 @@ public:
         return text;
     }
 
+    /// Writes `profile.to_string()`.
     friend std::ostream& operator<<(std::ostream& out, const profiler& profile) {
         return out << profile.to_string();
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the name of a recorded type says about how much of the value was read, and so how far two
-// records can be compared. docs/formats.md fixes these names.
+// Decides how far two recorded values can be compared. The name of a recorded type shows how much
+// of the value was read. docs/formats.md specifies these names.
 
 #include <algorithm>
 #include <cstddef>
@@ -14,31 +14,32 @@
 
 namespace assay::detail {
 
-/// The type of a value of which nothing was read.
+/// The type name for a value of which nothing was read.
 inline constexpr std::string_view unread_type = "other";
 
-/// Follows the type of a value of which only a part was read, as in "tuple(float32) and other".
+/// Ends the type name of a value that was read only in part, as in "tuple(float32) and other".
 inline constexpr std::string_view unread_suffix = " and other";
 
-/// Release 0.2 wrote "tuple()" for a tuple none of whose members it could read.
+/// Returns whether nothing of a value was read. Release 0.2 wrote "tuple()" for a tuple none of
+/// whose members it could read.
 inline bool is_unread(std::string_view type) { return type == unread_type || type == "tuple()"; }
 
 inline bool has_unread_part(std::string_view type) {
     return is_unread(type) || type.ends_with(unread_suffix);
 }
 
-/// The type of the part that was read.
+/// Returns the type name without `unread_suffix`, which leaves the type of the part that was read.
 inline std::string_view read_part(std::string_view type) {
     return type.substr(0, type.size() - (type.ends_with(unread_suffix) ? unread_suffix.size() : 0));
 }
 
-/// Whether a value of several tensors has a complex one among them.
+/// Returns whether the type is a compound one, such as a tuple, that holds a complex tensor.
 inline bool has_complex_member(std::string_view type) {
     return type.find("complex", type.find('(')) != std::string_view::npos;
 }
 
-/// The type that release 0.2 wrote for a value with a complex member, which it passed over without
-/// a mark: "tuple(float32)" for "tuple(float32, complex64, float32)".
+/// Returns the type name that release 0.2 wrote for a value with a complex member. That release
+/// silently skipped such members, so "tuple(float32, complex64, float32)" was "tuple(float32)".
 inline std::string without_complex_members(std::string_view type) {
     const std::size_t start = type.find('(') + 1;
     std::string kept;
@@ -54,9 +55,9 @@ inline std::string without_complex_members(std::string_view type) {
     return kept.empty() ? std::string{unread_type} : joined(type.substr(0, start), kept, ")");
 }
 
-/// A recorded output or input, as far as a comparison needs it.
+/// The fields of a recorded output or input that a comparison needs.
 struct recorded_value {
-    /// Empty for an input that was read whole, and whose type was not kept.
+    /// The type name. It is empty for an input that was read in full and whose type was not stored.
     std::string_view type;
     std::uint64_t digest;
     /// For a value with a complex member, the digest of its other members.
@@ -64,16 +65,18 @@ struct recorded_value {
 };
 
 struct value_comparison {
-    /// Whether the two records have any values to compare.
+    /// Whether any values of the two records could be compared.
     bool is_compared = false;
-    /// Whether they have all values.
+    /// Whether all values of both records could be compared.
     bool is_whole = false;
-    /// False if one record has complex members that the other left out, so that their types and
-    /// shapes are not those of the same tensors.
+    /// Whether the two types and shapes can be compared. They cannot if a record is unread, or if
+    /// one has complex members that the other left out.
     bool has_same_members = false;
     bool bits_differ = false;
 };
 
+/// Compares two records by their digests. If one has complex members and the other looks like
+/// release 0.2's record of such a value, only the other members are compared.
 inline value_comparison compare_values(const recorded_value& a, const recorded_value& b) {
     if (is_unread(a.type) || is_unread(b.type)) {
         return {};

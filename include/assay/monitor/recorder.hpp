@@ -9,18 +9,23 @@
 
 namespace assay {
 
-/// Keeps a record of every step in memory. `file_recorder` writes them out instead.
+/// A monitor that keeps a record of every step in memory, for a `replayer` or for `diff`.
+/// `file_recorder` writes the records to a file instead.
 class recorder {
 public:
+    /// Records the step's name and index, its output's type, shape, digest and summary, and the
+    /// digest of each input.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         builder_.add_step(detail::record_step(exec, {}, at, output, inputs...));
     }
 
-    /// A step of plain text, such as a graph's description.
+    /// Adds a note to the trace. A note is a step of plain text, such as a graph's description.
     void note(std::string_view text) { builder_.add_note(text); }
 
+    /// Returns the trace recorded so far.
     [[nodiscard]] const assay::trace& trace() const& { return builder_.recorded; }
+    /// Moves the trace out of the recorder.
     [[nodiscard]] assay::trace trace() && { return std::move(builder_.recorded); }
 
 private:

@@ -15,14 +15,18 @@
 
 namespace assay {
 
-/// `step()` is the step that came, or the one that never did.
+/// The error that a `replayer` throws when a run differs from its trace. `step()` is the step that
+/// differed or, if a step is missing, the one that was expected.
 class mismatch_error : public step_error {
 public:
+    /// Makes an error for a mismatch of this `kind` at the step `where`, whose entry number is
+    /// `entry`.
     mismatch_error(const std::string& message, owned_step where, mismatch kind, std::size_t entry)
         : step_error{message, std::move(where)}, kind_{kind}, entry_{entry} {}
 
+    /// Returns the way in which the step differs.
     [[nodiscard]] mismatch kind() const { return kind_; }
-    /// The place in the trace.
+    /// Returns the step's index in `trace::steps`. For an extra step, that is past the end.
     [[nodiscard]] std::size_t entry() const { return entry_; }
 
 private:
@@ -30,12 +34,18 @@ private:
     std::size_t entry_;
 };
 
-/// Throws `mismatch_error` at a step that differs from the trace in anything but its summary. A
-/// value that assay could not read, then or now, is no mismatch; `not_compared()` lists such steps.
+/// A monitor that compares each step with the next one of a recorded trace. Call `finish` after the
+/// last step.
+///
+/// It compares the name, the output's type, shape and digest, and the digests of the inputs. A
+/// value that assay could not read, in one run or both, is not a mismatch; `not_compared()` lists
+/// such steps.
 class replayer {
 public:
+    /// Expects the steps of `recorded`, from its first.
     explicit replayer(trace recorded) : trace_{std::move(recorded)} {}
 
+    /// Throws `mismatch_error` if the step differs from the next recorded one, or if none is left.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         const auto& value = detail::evaluated_if_lazy(output);
@@ -46,6 +56,7 @@ public:
         }
     }
 
+    /// Throws `mismatch_error` unless the next recorded step is a note with this text.
     void note(std::string_view text) {
         const recorded_step got = detail::record_note(text, next_);
         if (const auto kind = compare_next(got)) {
@@ -53,9 +64,10 @@ public:
         }
     }
 
-    /// Throws the first mismatch again, in case it was caught, and a `mismatch_error` if recorded
-    /// steps never came. Throws an `error` if the recording was cut short or empty, or nothing was
-    /// compared.
+    /// Checks that the whole replay succeeded. It throws the first mismatch again, in case that was
+    /// caught, and throws `mismatch_error` if recorded steps remain. It throws `error` if the
+    /// recording was cut short or empty, or if none of its outputs could be compared. A trace of
+    /// only notes passes, unless it has unmatched names.
     void finish() {
         if (first_error_) {
             throw mismatch_error{*first_error_};
@@ -73,7 +85,7 @@ public:
         }
     }
 
-    /// The steps so far that showed no difference, but hold a value that was not read.
+    /// Returns the steps so far that showed no difference, but hold a value that was not read.
     [[nodiscard]] const std::vector<uncompared_step>& not_compared() const { return not_compared_; }
 
 private:
@@ -93,8 +105,9 @@ private:
         return std::nullopt;
     }
 
-    /// A program may check nothing but text, so notes alone will do, unless steps were meant to
-    /// follow.
+    /// Returns why a replay with no mismatch proves nothing, or an empty string if it passes. A
+    /// trace of only notes passes, since a program may want to check only text. It does not pass if
+    /// a filter's name is unmatched, because then other steps were meant to be recorded.
     [[nodiscard]] std::string_view why_inconclusive() const {
         if (!trace_.complete) {
             return "the recording was cut short";

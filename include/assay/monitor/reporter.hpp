@@ -12,12 +12,15 @@
 
 namespace assay {
 
-/// A recorder that also keeps what a report shows: each step's time, histogram and inputs' names.
-/// Give it before a guard, which would otherwise end the run before the bad step is recorded.
+/// A recorder that also keeps what a report shows: each step's time, a histogram of its output and
+/// the names of its inputs. List it before any guard, which would otherwise end the run before the
+/// bad step is recorded.
 class reporter {
 public:
+    /// Asks graphs and probes to measure `step::seconds`.
     static constexpr bool needs_time = true;
 
+    /// Records the step as a `recorder` does, and adds its `step_details`.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         const auto& value = detail::evaluated_if_lazy(output);
@@ -39,9 +42,12 @@ public:
         builder_.add_step(std::move(recorded));
     }
 
+    /// Adds a note to the trace. A note is a step of plain text, such as a graph's description.
     void note(std::string_view text) { builder_.add_note(text); }
 
+    /// Returns the trace recorded so far.
     [[nodiscard]] const assay::trace& trace() const& { return builder_.recorded; }
+    /// Moves the trace out of the reporter.
     [[nodiscard]] assay::trace trace() && { return std::move(builder_.recorded); }
 
 private:

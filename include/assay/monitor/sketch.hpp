@@ -1,6 +1,7 @@
 #pragma once
 
-// A histogram of a value that is small enough to keep for every step, and fit to be looked at.
+// Computes a `sketch`: the histogram of a step's output that a report draws. It is small enough to
+// keep for every step.
 
 #include <algorithm>
 #include <cmath>
@@ -22,8 +23,9 @@ namespace assay::detail {
 
 inline constexpr std::size_t sketch_bins = 48;
 
-/// A visitor for `for_each_component` that counts the data tensors of a value by one rule. A linear
-/// plan falls back on a search, so it is exact for any edges, and no other kernel is compiled.
+/// A visitor for `for_each_component` that counts all the data tensors of a value in the bins of
+/// one rule. It always uses a linear `bin_plan`, so that only one kernel is compiled. That is exact
+/// for any edges, because the plan falls back on a search.
 struct part_counter {
     bin_rule rule;
     std::vector<std::uint64_t> slots = std::vector<std::uint64_t>(rule.slot_count());
@@ -42,7 +44,8 @@ struct part_counter {
     }
 };
 
-/// Returns the slots of a value's data in bins with these edges, the last of which is closed.
+/// Counts a value's data in the bins between `edges`, the last of which includes its upper edge.
+/// Returns the underflow, the count of each bin, the overflow and the number of NaNs.
 template <class Backend, class Value>
 std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value,
                                       std::vector<double> edges, bool abs = false) {
@@ -51,7 +54,9 @@ std::vector<std::uint64_t> slots_over(const Backend& exec, const Value& value,
     return std::move(counter.slots);
 }
 
-/// Whether three neighbouring bins hold nearly all that is not zero, though there are many values.
+/// Returns whether the values are too concentrated for equal bins to show their shape. That is so
+/// if the values outside some three adjacent bins number under a tenth of the nonzero values, of
+/// which there must be at least `sketch_bins`.
 inline bool is_crowded(const std::vector<std::uint64_t>& counts, const summary& s) {
     const std::uint64_t nonzero = s.finite() - s.zeros;
     std::uint64_t fullest = 0;
@@ -61,7 +66,8 @@ inline bool is_crowded(const std::vector<std::uint64_t>& counts, const summary& 
     return nonzero >= sketch_bins && s.finite() - fullest < nonzero / 10;
 }
 
-/// A magnitude that about a tenth of those that are not zero lie below.
+/// Estimates the tenth percentile of the nonzero magnitudes, to within a factor of two. `largest`
+/// is the greatest finite magnitude, and those below 2^-200 of it are ignored.
 template <class Backend, class Value>
 double small_magnitude(const Backend& exec, const Value& value, double largest) {
     constexpr std::size_t octaves = 200;
@@ -75,7 +81,8 @@ double small_magnitude(const Backend& exec, const Value& value, double largest) 
     return std::ldexp(largest, static_cast<int>(octave) - int{octaves});
 }
 
-/// Bins of equal width within `scale` of zero, and of equal ratio beyond.
+/// Returns edges from `low` to `high` that are evenly spaced in asinh(x / scale). The bins have
+/// about equal widths within `scale` of zero, and grow geometrically beyond it.
 inline std::vector<double> stretched_edges(double low, double high, double scale) {
     std::vector<double> edges =
         make_edges(linear{}, sketch_bins, std::asinh(low / scale), std::asinh(high / scale));
@@ -87,8 +94,8 @@ inline std::vector<double> stretched_edges(double low, double high, double scale
     return edges;
 }
 
-/// `s` is the value's summary. The value is read up to three times, so it must not be lazy. Call
-/// this in the standard floating-point mode.
+/// Returns the sketch of `value`, whose summary is `s`. The value is read up to three times, so it
+/// must not be lazy. Call this in the standard floating-point mode.
 template <class Backend, class Value>
 sketch sketch_of(const Backend& exec, const Value& value, const summary& s) {
     if (s.finite() == 0 || std::same_as<Value, summary>) {
@@ -99,7 +106,8 @@ sketch sketch_of(const Backend& exec, const Value& value, const summary& s) {
     }
     const auto counts = [&](const std::vector<double>& edges) {
         std::vector<std::uint64_t> slots = slots_over(exec, value, edges);
-        // A 64-bit integer can lie just outside the range, which is rounded.
+        // The summary's range is rounded to doubles, so a 64-bit integer can lie just outside it.
+        // Such values are moved to the first or the last bin.
         slots[1] += slots[0] - s.neg_inf;
         slots[sketch_bins] += slots[sketch_bins + 1] - s.pos_inf;
         return std::vector<std::uint64_t>(slots.begin() + 1, slots.end() - 2);

@@ -15,57 +15,76 @@
 
 namespace assay {
 
-/// A tensor of a step's output that a `file_recorder` wrote as .npy.
+/// A tensor of a step's output that a `file_recorder` saved as a .npy file.
 struct kept_tensor {
+    /// The path of the .npy file.
     std::string file{};
-    /// Without a summary.
+    /// The tensor's type, shape and digest. The summary is left empty.
     value_record record{};
 
+    /// Compares all fields.
     friend bool operator==(const kept_tensor&, const kept_tensor&) = default;
 };
 
-/// A small histogram of finite values, to look at. Its last bin is closed.
+/// A small histogram of the finite values of an output, for a report to draw. It is empty if there
+/// are none.
 struct sketch {
+    /// The edges of the bins, in ascending order. The last bin includes its upper edge.
     std::vector<double> edges{};
+    /// The number of values in each bin.
     std::vector<std::uint64_t> counts{};
-    /// For a long tail, bins widen away from zero. Otherwise they are equal.
+    /// True if the bins widen away from zero, to show a long tail. Otherwise they have equal
+    /// widths.
     bool is_stretched = false;
 
+    /// Compares all fields.
     friend bool operator==(const sketch&, const sketch&) = default;
 };
 
-/// What a `reporter` adds to a step. Replays and `diff` pass over it.
+/// The extra information that a `reporter` records for a step. Replays and `diff` ignore it.
 struct step_details {
+    /// The time that the step took, if it is known.
     std::optional<double> seconds{};
+    /// A histogram of the output's finite values.
     sketch histogram{};
-    /// The names of the inputs, in a graph.
+    /// The names of the node's inputs. It is empty for a step from a probe.
     std::vector<std::string> reads{};
-    /// "NaN at (0, 3)"; where there is no NaN, the first infinity.
+    /// Describes the output's first NaN, such as "NaN at (0, 3)", or if there is no NaN, its first
+    /// infinity. It is empty if there is neither.
     std::string first_bad{};
 
+    /// Compares all fields.
     friend bool operator==(const step_details&, const step_details&) = default;
 };
 
+/// One entry of a trace: the record of a node or a probe's call, or a note of plain text.
 struct recorded_step {
+    /// The name of the step, which is "note" for a note.
     std::string name{};
-    /// Within its run; for a note, its place in the trace.
+    /// The step's index within its run. For a note, this is its entry number in the trace.
     std::size_t index = 0;
+    /// The record of the output. For a note, its type is "note" and the rest is empty.
     value_record output{};
     /// The digest of each input, which is 0 for one that assay cannot read.
     std::vector<std::uint64_t> inputs{};
-    /// Of a note, whose name and output type are both "note".
+    /// The text of a note. It is empty for any other step.
     std::string text{};
+    /// The output's tensors that were saved to files, if a `file_recorder` was told to keep them.
     std::vector<kept_tensor> kept{};
+    /// The extra information for a report, if a `reporter` recorded the step.
     std::optional<step_details> details{};
-    /// The type of each input. It is kept only where the digests do not show how much was read:
-    /// where an input is empty, was read in part, or has a complex member.
+    /// The type of each input. The list is filled only if the digests do not show how much was
+    /// read, which is when some input is empty, was read in part, or has a complex member.
     std::vector<std::string> input_types{};
-    /// Kept only where a value has a complex member: for the output and then each input, the digest
-    /// of its other members.
+    /// For the output and then each input, the digest of the members that are not complex, or 0 if
+    /// it has no complex member. The list is empty if none of them has one. It allows a comparison
+    /// with traces of release 0.2, which skipped such members.
     std::vector<std::uint64_t> real_digests{};
 
+    /// Compares all fields, including the summary and the details, which `diff` ignores.
     friend bool operator==(const recorded_step&, const recorded_step&) = default;
 
+    /// Returns whether this step is a note.
     [[nodiscard]] bool is_note() const { return output.type == "note"; }
 };
 
@@ -78,19 +97,26 @@ inline std::string unmatched_text(const std::vector<std::string>& names) {
 
 }  // namespace detail
 
-/// The steps of any number of runs. A step's place here is its entry number.
+/// The recorded steps of any number of runs.
 struct trace {
+    /// The steps, in the order in which they were recorded. A step's index in this vector is called
+    /// its entry number.
     std::vector<recorded_step> steps{};
     /// False if a run ended in an exception, or if a `file_recorder` was never closed.
     bool complete = true;
-    /// The names that `only` or `keep` listed, and that no recorded step had.
+    /// The names that `only` or the `keep` option of a `file_recorder` listed, but that no recorded
+    /// step had.
     std::vector<std::string> unmatched{};
 
+    /// Compares all fields, including summaries and times. Use `diff` to find whether two runs
+    /// agree.
     friend bool operator==(const trace&, const trace&) = default;
 
+    /// Returns the number of steps, including notes.
     [[nodiscard]] std::size_t size() const { return steps.size(); }
 
-    /// A line for each step, without a line break at the end.
+    /// Returns a heading and a line for each step, with a note's text below its line. There is no
+    /// line break at the end.
     [[nodiscard]] std::string to_string() const {
         using detail::joined;
         using detail::printable;
@@ -108,6 +134,7 @@ struct trace {
         return text;
     }
 
+    /// Writes `shown.to_string()`.
     friend std::ostream& operator<<(std::ostream& out, const trace& shown) {
         return out << shown.to_string();
     }
@@ -124,7 +151,7 @@ private:
 
 namespace detail {
 
-/// Makes the record of a step from those of its output, which it moves from, and its inputs.
+/// Makes the record of a step from the records of its output and inputs. It moves from `output`.
 [[gnu::noinline]] inline recorded_step step_of(const step& at, read_value& output,
                                                std::initializer_list<read_value> inputs) {
     bool needs_types = false;

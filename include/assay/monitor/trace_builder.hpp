@@ -11,12 +11,12 @@
 
 namespace assay::detail {
 
-/// A trace that is being recorded. It keeps `complete` and `unmatched` true to what has happened.
+/// Builds a trace for a recorder, and keeps its `complete` and `unmatched` fields up to date.
 class trace_builder {
 public:
     trace recorded;
 
-    /// Takes account of a step without storing it.
+    /// Marks `name` as matched, without storing a step.
     void count_step(std::string_view name) { std::erase(recorded.unmatched, name); }
 
     void add_step(recorded_step step) {
@@ -40,7 +40,8 @@ public:
     void take(run_interrupted /*notice*/) { recorded.complete = false; }
 
 private:
-    /// A filter may be made anew for each run. A name that has matched once stays matched.
+    /// Every name that a filter has listed. A filter may be made anew for each run, and this keeps
+    /// a name that has already matched from becoming unmatched again.
     std::vector<std::string> wanted_;
 };
 

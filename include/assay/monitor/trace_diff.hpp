@@ -14,54 +14,68 @@
 
 namespace assay {
 
-/// How far a step's kept tensors are from the expected ones. Each error is the greatest of any
-/// element, and unbounded where a NaN or an infinity meets something else.
+/// Measures how far a step's kept tensors are from the expected ones. Each error is the greatest
+/// over all values. If a NaN or an infinity is paired with a different value, `absolute` and
+/// `relative` are infinite and `ulps` has its maximum.
 struct tensor_errors {
+    /// The greatest |got - expected|.
     double absolute = 0;
-    /// Over the expected magnitude.
+    /// The greatest |got - expected| / |expected|. It is infinite if a value differs from an
+    /// expected 0.
     double relative = 0;
-    /// Representable values apart; for integers, the difference.
+    /// The greatest distance in units in the last place. For integers, that is their difference.
     std::uint64_t ulps = 0;
+    /// The number of values compared. A complex element counts as two.
     std::uint64_t count = 0;
+    /// The number of values that are not within the tolerance.
     std::uint64_t beyond_tolerance = 0;
 };
 
+/// A step that differs between two traces.
 struct step_difference {
+    /// The step's name and index in the second run or, if it is missing there, in the expected run.
     owned_step step;
+    /// The way in which the step differs.
     mismatch kind = mismatch::output;
-    /// The places in the two traces. An extra or a missing step has only one.
+    /// The step's entry number in the expected trace. An extra step has none.
     std::optional<std::size_t> expected_entry{};
+    /// The step's entry number in the second trace. A missing step has none.
     std::optional<std::size_t> got_entry{};
+    /// A message that describes the difference, in one or more lines.
     std::string text{};
-    /// Only from a comparison with a tolerance, where both runs kept the output.
+    /// The sizes of the errors. Only a `diff` with a tolerance measures them, and only if both runs
+    /// kept the output.
     std::optional<tensor_errors> errors{};
 };
 
+/// The result of comparing two traces with `diff`.
 struct trace_diff {
     /// The steps that differ, in order.
     std::vector<step_difference> steps{};
-    /// Those whose bits differ, but by no more than the tolerance. They are not among `steps`.
+    /// The steps whose bits differ, but by no more than the tolerance. They are not among `steps`.
     std::vector<step_difference> tolerated{};
-    /// The number of steps that both runs read whole, and that have the same bits.
+    /// The number of steps that both runs read in full, and that have the same bits.
     std::size_t identical = 0;
     /// The steps that hold a value which assay could not read, and whose other values are the same
     /// or within the tolerance.
     std::vector<uncompared_step> not_compared{};
-    /// Why the runs could not be said to agree even if no step differed, such as "both runs were
-    /// cut short". Empty if there is no such reason.
+    /// The reason why the runs cannot be said to agree even if no step differs, such as "both runs
+    /// were cut short". It is empty if there is no such reason.
     std::string inconclusive{};
-    /// What `unmatched()` returns.
+    /// The names in either trace's `trace::unmatched`, each listed once.
     std::vector<std::string> unmatched_names{};
 
-    /// True if no step differs, neither run is empty or was cut short, and some output was
+    /// Returns true if no step differs, neither run is empty or was cut short, and some output was
     /// compared.
     [[nodiscard]] bool agree() const { return steps.empty() && inconclusive.empty(); }
 
-    /// The names that `only` or `keep` listed in either run, and that no step of that run had.
+    /// Returns the names that `only` or `keep` listed in either run, but that no step of that run
+    /// had.
     [[nodiscard]] std::vector<std::string> unmatched() const { return unmatched_names; }
 
-    /// Where the runs diverge. It has a value whenever they do not agree: if no step differs, that
-    /// is a missing step with no name and no entry, whose text is `inconclusive`.
+    /// Returns the first step that differs, or nothing if the runs agree. If they do not agree
+    /// although no step differs, it returns a missing step with no name and no entry numbers, whose
+    /// text is `inconclusive`.
     [[nodiscard]] std::optional<step_difference> first() const {
         if (agree()) {
             return std::nullopt;
@@ -71,8 +85,8 @@ struct trace_diff {
                    : steps.front();
     }
 
-    /// The verdict, and a line or more for each step that is not identical. There is no line break
-    /// at the end.
+    /// Returns the verdict, and a line or more for each step that is not identical. There is no
+    /// line break at the end.
     [[nodiscard]] std::string to_string() const {
         using detail::joined;
         std::string text = joined(
@@ -94,6 +108,7 @@ struct trace_diff {
         return text;
     }
 
+    /// Writes `diff.to_string()`.
     friend std::ostream& operator<<(std::ostream& out, const trace_diff& diff) {
         return out << diff.to_string();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What is kept of a value. docs/formats.md fixes the type's name and the digest.
+// Records a value as its type, shape, digest and summary. docs/formats.md specifies the type names
+// and the digest.
 
 #include <concepts>
 #include <cstddef>
@@ -17,18 +18,25 @@
 
 namespace assay {
 
+/// What a trace stores about a value in place of its elements.
 struct value_record {
-    /// "float32", "histogram(uint64, float64)"; "other" for a type that assay cannot read, and
-    /// "tuple(float32) and other" where it could read only a part.
+    /// The name of the type, such as "float32" or "histogram(uint64, float64)". It is "other" if
+    /// assay cannot read the value, and ends as in "tuple(float32) and other" if it can read only a
+    /// part.
     std::string type{};
-    /// For several tensors in one value, that of the first.
+    /// The shape of the tensor, or of the first one if the value holds several.
     std::vector<std::int64_t> shape{};
+    /// The digest of the elements. For a compound value such as a tuple, it also covers the shape
+    /// of each tensor.
     std::uint64_t digest = 0;
+    /// The summary of the elements, without those that only describe the data, such as lengths or
+    /// edges.
     assay::summary summary{};
 
+    /// Compares all fields.
     friend bool operator==(const value_record&, const value_record&) = default;
 
-    /// The type, shape and summary, on one line.
+    /// Returns the type, shape and summary on one line. A single finite number is shown as itself.
     [[nodiscard, gnu::noinline]] std::string to_string() const {
         if (type == detail::unread_type) {
             return "a type that assay cannot read";
@@ -42,7 +50,7 @@ struct value_record {
 
 namespace detail {
 
-/// Which of the passes over a value's elements are wanted.
+/// Selects what a record includes. The digest and the summary each cost a pass over the elements.
 struct passes {
     bool digest = true;
     bool summary = true;
@@ -83,7 +91,8 @@ inline std::uint64_t combined_digest(const std::vector<value_record>& parts, boo
     return sum.total();
 }
 
-/// Returns the record of a value of this kind, from the records of its tensors.
+/// Returns the record of a value from the records of its tensors. `kind` is that of the value's
+/// `component_traits`.
 inline value_record combined(std::string_view kind, const std::vector<value_record>& parts) {
     if (kind.empty()) {
         return parts.front();
@@ -101,14 +110,16 @@ inline value_record combined(std::string_view kind, const std::vector<value_reco
     return whole;
 }
 
-/// A record, and for a value with a complex member the digest of its other members. That is the
-/// digest which release 0.2 gave the value, so its traces can still be compared in those members.
+/// A record with one more field: if the value has a complex member, `real_digest` is the digest of
+/// its other members. Release 0.2 gave the whole value that digest, so its traces can still be
+/// compared in those members.
 struct read_value : value_record {
     std::uint64_t real_digest = 0;
 };
 
-/// A visitor for `for_each_component` that records each tensor. It is a class, and no lambda, so
-/// that values of different types share its code.
+/// A visitor for `for_each_component` that records each tensor. It is a class rather than a lambda
+/// so that it is instantiated for each type of tensor, and not again for each type of value that
+/// holds one.
 struct part_recorder {
     passes wanted;
     /// Whether all of the value is read, with no digit lost.
@@ -121,7 +132,7 @@ struct part_recorder {
         parts.push_back(record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}));
     }
 
-    /// Returns the record of the whole value, which is of this kind.
+    /// Returns the record of the whole value. `kind` is that of the value's `component_traits`.
     [[nodiscard, gnu::noinline]] read_value result(std::string_view kind) const {
         if (!is_whole && parts.empty()) {
             return {{.type = std::string{unread_type}}};
