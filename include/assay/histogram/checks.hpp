@@ -1,6 +1,7 @@
 #pragma once
 
-// What a histogram accepts as bins, bounds and edges, and when two can be merged.
+// Checks a histogram's number of bins, bounds and edges, and whether two histograms can be merged.
+// Each check throws `assay::error` if it fails.
 
 #include <algorithm>
 #include <concepts>
@@ -18,14 +19,18 @@
 
 namespace assay {
 
+/// The most bins that one histogram can have.
 inline constexpr std::size_t max_bins = std::size_t{1} << 24;
 
+/// A range of numbers that can list a histogram's edges, such as a `std::vector<double>`.
 template <class Range>
 concept edge_range =
     std::ranges::input_range<const Range> && element<std::ranges::range_value_t<const Range>>;
 
 namespace detail {
 
+/// Whether a histogram of T can count elements of type `Given`. If not, compilation fails with a
+/// message, and the caller uses the result to skip code that would add further errors.
 template <class T, class Given>
 consteval bool can_count() {
     static_assert(same_element<T, Given>,
@@ -58,6 +63,8 @@ inline void check_bounds(double low, double high, bool logarithmic) {
     }
 }
 
+/// Returns the edges as doubles, after checking that they are finite, in order and not all equal,
+/// and that the conversion rounds none of them.
 template <edge_range Range>
 std::vector<double> checked_edges(const Range& given) {
     std::vector<double> edges;
@@ -91,6 +98,7 @@ std::vector<double> checked_edges(const Range& given) {
     return edges;
 }
 
+/// Checks that two fixed histograms can be merged.
 inline void check_same_rule(const bin_rule& left, const bin_rule& right) {
     constexpr std::string_view start = "histogram: cannot merge, since ";
     if (left.bins() != right.bins()) {
@@ -109,6 +117,7 @@ inline void check_same_rule(const bin_rule& left, const bin_rule& right) {
     }
 }
 
+/// Checks that two streaming histograms can be merged, given the `most_bins` and `abs` of each.
 inline void check_same_stream(std::size_t bins, bool abs, std::size_t other_bins, bool other_abs) {
     constexpr std::string_view start = "streaming_histogram: cannot merge, since ";
     if (bins != other_bins) {
@@ -119,7 +128,8 @@ inline void check_same_stream(std::size_t bins, bool abs, std::size_t other_bins
     }
 }
 
-/// No count can wrap while their total does not.
+/// Returns `total + more`, and throws if that does not fit 64 bits. No count exceeds the total, so
+/// this one check also shows that no count can wrap.
 inline std::uint64_t checked_total(std::uint64_t total, std::uint64_t more) {
     if (total + more < total) {
         fail("histogram: ", total, " values and ", more, " more do not fit a 64-bit count");

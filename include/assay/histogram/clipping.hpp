@@ -1,6 +1,7 @@
 #pragma once
 
-// Where to clip magnitudes before quantising them. Values are taken to lie evenly within each bin.
+// Chooses, from a histogram, the threshold at which to clip magnitudes before quantising them.
+// Every function here assumes that values are spread evenly within each bin.
 
 #include <algorithm>
 #include <cmath>
@@ -17,21 +18,23 @@
 
 namespace assay {
 
-/// Evenly spaced levels, of which one is zero and the greatest is the threshold.
+/// Describes the levels to which values are rounded. They are evenly spaced, one of them is zero,
+/// and the greatest is the clipping threshold.
 struct quantizer {
-    /// 2 to 32.
+    /// The number of bits in a quantised value, from 2 to 32.
     integer<int> bits = 8;
-    /// 2^(bits - 1) - 1 levels on each side of zero. Otherwise there are 2^bits - 1 above it, and
-    /// a negative value becomes zero.
+    /// If true, there are 2^(bits - 1) - 1 levels on each side of zero. If false, there are 2^bits
+    /// - 1 levels above zero, and a negative value becomes zero.
     bool is_signed = true;
-    /// A histogram with `abs` has lost the signs, so unsigned levels need this promise that none of
-    /// its values was negative, as after a ReLU.
+    /// Promises that no counted value was negative, as after a ReLU. Unsigned levels need this
+    /// promise if the histogram has `abs` and a signed element type, because `abs` loses the signs.
     bool no_negatives = false;
 };
 
 namespace detail {
 
-/// Mean squared errors, in units of the square of `unit()`, so that none overflows.
+/// Computes the mean squared error of quantising a histogram's values. Thresholds are measured in
+/// multiples of `unit()` and errors in multiples of its square, so that no square overflows.
 class error_model {
 public:
     template <any_histogram Histogram>
@@ -54,9 +57,11 @@ public:
         }
     }
 
+    /// The greatest magnitude that a bin with any values reaches.
     [[nodiscard]] double unit() const { return values_.largest; }
 
-    /// `threshold` is in units too. Without `rounding`, only what clipping loses.
+    /// The error of clipping at `threshold` units. If `rounding` is false, only the bands that are
+    /// clipped entirely are counted, which gives a lower bound.
     [[nodiscard]] double at(double threshold, bool rounding = true) const {
         double sum = 0;
         for (const magnitude_band& band : values_.bands) {
@@ -73,10 +78,12 @@ public:
     }
 
 private:
-    /// Of the numbers from `a` to `b`.
+    /// The mean square of numbers that are spread evenly from `a` to `b`.
     static double mean_square(double a, double b) { return (a * a + a * b + b * b) / 3; }
 
-    /// The band's two ends, and the whole steps between them, each weighed by its length.
+    /// The mean squared distance from the values in [low, high] to their nearest levels, which are
+    /// `step` apart. It is a mean, weighted by length, over three parts: the head rounds to the
+    /// first level, the tail rounds to the last, and the body is the whole steps between them.
     [[nodiscard]] double rounding_error(double low, double high, double step) const {
         const double first = std::min(std::round(low / step), top_);
         const double last = std::min(std::round(high / step), top_);
@@ -93,16 +100,18 @@ private:
                (head + body + tail);
     }
 
+    /// The number of levels above zero.
     double top_;
     bool is_signed_;
     magnitudes values_;
 };
 
+/// Finds the percentile by a binary search over the doubles.
 inline double percentile_of(const magnitudes& values, double percent) {
     const double wanted =
         rank_at(percent / 100, values.binned + static_cast<double>(values.outside));
-    // Positive doubles are ordered as their bits are. 100 % needs no search, in which a lone
-    // outlier among more than 2^53 values would be rounded away.
+    // The search runs on bits, since positive doubles are ordered as their bits are. It is skipped
+    // for 100 %, because its sums would round away a lone outlier among more than 2^53 values.
     std::int64_t enough = bits_of(without_negative_zero(values.largest));
     std::int64_t below = percent == 100 ? enough : -1;
     while (enough - 1 > below) {
@@ -118,13 +127,15 @@ inline double percentile_of(const magnitudes& values, double percent) {
     return threshold;
 }
 
+/// Tries thresholds from `unit()` downwards, 128 in each of 32 halvings, and returns the best.
 inline double least_error_of(const error_model& error) {
     if (error.unit() == 0) {
         return 0;
     }
     double best = 1;
     double least = error.at(best);
-    // What clipping alone loses only grows as the threshold falls.
+    // The error from clipping only grows as the threshold falls, so the search ends once that alone
+    // reaches the least error so far.
     for (int trial = 1; trial < 128 * 32; ++trial) {
         const double threshold = std::ldexp(256 - trial % 128, -8 - trial / 128);
         if (trial % 16 == 0 && error.at(threshold, false) >= least) {
@@ -140,8 +151,11 @@ inline double least_error_of(const error_model& error) {
 
 }  // namespace detail
 
-/// The least threshold that `percent` of the magnitudes do not exceed. NaN is left out. An error if
-/// the answer depends on values that lie in no bin.
+/// Returns the least threshold that `percent` of the magnitudes do not exceed. NaN is left out, and
+/// values are assumed to be spread evenly within each bin.
+///
+/// Throws `assay::error` if `percent` is not in (0, 100], if no value lies in a bin, or if the
+/// answer depends on values in the underflow or overflow.
 template <any_histogram Histogram>
 [[nodiscard]] double percentile_threshold(const Histogram& h, double percent) {
     return detail::in_standard_mode([&] {
@@ -153,7 +167,12 @@ template <any_histogram Histogram>
     });
 }
 
-/// The mean squared error of quantising with this threshold, from rounding and clipping together.
+/// Returns the mean squared error of quantising the values with this threshold, from rounding and
+/// clipping together. NaN is left out, and values are assumed to be spread evenly within each bin.
+///
+/// Throws `assay::error` if `threshold` is negative or not finite, if `levels` breaks a rule of
+/// `quantizer`, if no value lies in a bin, or if any is overflow or underflow. With `abs`,
+/// underflow is allowed, since it lies between 0 and the first edge.
 template <any_histogram Histogram>
 [[nodiscard]] double quantization_error(const Histogram& h, double threshold,
                                         const quantizer& levels = {}) {
@@ -164,13 +183,15 @@ template <any_histogram Histogram>
         }
         const detail::error_model error{"quantization_error", h, levels};
         const double unit = error.unit();
-        // From 2^34 units on, every value rounds to zero, whatever the bits.
+        // At 2^34 units every value rounds to zero, even with 32 bits, so a greater threshold gives
+        // the same error.
         return unit == 0 ? 0 : error.at(std::min(threshold / unit, 0x1p34)) * unit * unit;
     });
 }
 
-/// The threshold with the least `quantization_error`, among 128 in each halving of the largest
-/// edge.
+/// Returns the threshold with the least `quantization_error`. The candidates start at the greatest
+/// magnitude that a bin with any values reaches, and there are 128 in each halving from there.
+/// Throws `assay::error` for the same histograms and levels as `quantization_error` does.
 template <any_histogram Histogram>
 [[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
     return detail::in_standard_mode(

@@ -6,12 +6,15 @@
 
 namespace assay {
 
+/// The options of a histogram with fixed edges.
 struct histogram_options {
-    /// Closes the last bin, as numpy does, so that it holds the upper bound too.
+    /// Whether the last bin also holds its upper edge, as in numpy. Otherwise that value is
+    /// overflow.
     bool include_high = false;
-    /// Bins magnitudes.
+    /// Whether the magnitude of each value is counted in place of the value.
     bool abs = false;
 
+    /// Whether all options are equal.
     friend bool operator==(const histogram_options&, const histogram_options&) = default;
 };
 
@@ -28,6 +31,7 @@ concept any_histogram = detail::is_histogram<H>;
 
 namespace detail {
 
+/// A `streaming_histogram` of any element type and spacing.
 template <class H>
 concept streaming = any_histogram<H> && requires(const H& h) { h.most_bins(); };
 

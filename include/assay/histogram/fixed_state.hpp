@@ -36,7 +36,8 @@ struct fixed_state {
         total = new_total;
     }
 
-    /// The same for a lazy tensor. That may throw halfway, so it is counted apart first.
+    /// Counts the values of a lazy tensor. Evaluating it may throw halfway, so it is counted in
+    /// temporary slots, which are added at the end.
     template <class Backend, lazy_tensor X>
     void add_lazy(const Backend& exec, const X& x) {
         const std::uint64_t new_total = checked_total(total, size_of(x));

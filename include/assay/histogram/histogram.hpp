@@ -39,21 +39,29 @@ std::vector<double> spaced_edges(integer<std::int64_t> bins, double low, double 
 
 }  // namespace detail
 
-/// Bin i counts the values with edges[i] <= x < edges[i + 1], compared exactly. Infinities are
-/// underflow and overflow. A call that throws leaves the histogram as it was.
+/// A histogram with fixed edges, of values of type T. Bin i counts the values with `edges[i] <= x <
+/// edges[i + 1]`, compared exactly. Other values, infinities included, count as underflow, overflow
+/// or NaN. A call that throws leaves the histogram as it was.
 template <element T, spacing Spacing = linear>
 class histogram {
 public:
+    /// The element type of the tensors that it counts.
     using value_type = T;
+    /// The spacing that placed the edges.
     using spacing_type = Spacing;
 
+    /// Makes an empty histogram with `bins` bins from `low` to `high`. Throws `assay::error` unless
+    /// `bins` is from 1 to `max_bins` and the bounds are finite with `low < high`. Logarithmic
+    /// spacing also needs a positive `low`; see `mapped_spacing` for a spacing of your own.
     histogram(integer<std::int64_t> bins, double low, double high, histogram_options options = {},
               const Spacing& spacing = {})
         requires mapped_spacing<Spacing>
         : state_{detail::bin_rule{detail::spaced_edges(bins, low, high, spacing),
                                   options.include_high, options.abs}} {}
 
-    /// Edges are finite and never decrease.
+    /// Makes an empty histogram with the listed edges. Throws `assay::error` unless there are 2 to
+    /// `max_bins + 1` of them, they are finite and never decrease, the last exceeds the first, and
+    /// each is exactly a double.
     template <edge_range Edges = std::vector<double>>
     explicit histogram(const Edges& edges, histogram_options options = {})
         requires std::same_as<Spacing, irregular>
@@ -65,6 +73,8 @@ public:
     template <std::same_as<detail::fixed_state<detail::widened_t<T>, Spacing>> State>
     explicit histogram(State state) : state_{std::move(state)} {}
 
+    /// Counts the values of `x`, which must have the histogram's element type and be in memory that
+    /// the backend can read. Throws `assay::error` if the total would exceed 2^64 - 1.
     template <backend Backend, tensor X>
     histogram& add(const Backend& exec, const X& x) {
         detail::check_side<Backend, X>();
@@ -78,7 +88,8 @@ public:
         return *this;
     }
 
-    /// Needs equal edges and options.
+    /// Adds the counts of `other`. Throws `assay::error` if its edges or options differ, or if the
+    /// total would exceed 2^64 - 1.
     histogram& operator+=(const histogram& other) {
         detail::in_standard_mode([&] { detail::check_same_rule(rule(), other.rule()); });
         state_.total = detail::checked_total(total(), other.total());
@@ -92,51 +103,62 @@ public:
         state_.total = 0;
     }
 
+    /// Returns the number of bins.
     [[nodiscard]] std::size_t bins() const { return rule().bins(); }
 
+    /// Returns the options with which values are counted.
     [[nodiscard]] histogram_options options() const { return {rule().include_high, rule().abs}; }
 
-    /// bins() + 1 long. A temporary histogram gives a copy, here and in counts().
+    /// Returns the `bins() + 1` edges, as a span into the histogram.
     [[nodiscard]] std::span<const double> edges() const& { return rule().edges; }
+    /// Returns a copy of a temporary histogram's edges, since a span would dangle.
     [[nodiscard]] std::vector<double> edges() const&& { return rule().edges; }
 
-    /// bins() long. The span follows later additions.
+    /// Returns the count of each bin, as a span into the histogram that also shows later additions.
     [[nodiscard]] std::span<const std::uint64_t> counts() const& {
         return {&state_.slots[1], bins()};
     }
+    /// Returns a copy of a temporary histogram's counts, since a span would dangle.
     [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
         return {&state_.slots[1], &state_.slots[rule().overflow_slot()]};
     }
 
-    /// Caffe2's layout, bins() + 1 long: counts(), then overflow().
+    /// Returns `counts()` followed by `overflow()`. That is one count for each edge, as in Caffe2.
     [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
         return {&state_.slots[1], &state_.slots[rule().nan_slot()]};
     }
 
+    /// Returns the number of values below the first edge, including negative infinity.
     [[nodiscard]] std::uint64_t underflow() const { return state_.slots.front(); }
+    /// Returns the number of values beyond the last bin, including positive infinity.
     [[nodiscard]] std::uint64_t overflow() const { return state_.slots[rule().overflow_slot()]; }
+    /// Returns the number of NaNs.
     [[nodiscard]] std::uint64_t nan() const { return state_.slots[rule().nan_slot()]; }
 
-    /// Every value that was added, in a bin or not.
+    /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
 
-    /// Interpolates linearly inside the bin that holds the value of rank max(1, ceil(q * n)) among
-    /// the n values that are not NaN. An error if that value is in no bin.
+    /// Estimates the `q`-quantile of the n values that are not NaN. It finds the bin that holds the
+    /// value of rank `max(1, ceil(q * n))`, and interpolates linearly inside it. Throws
+    /// `assay::error` if `q` is not in [0, 1], if n is 0, or if that value is in no bin.
     [[nodiscard]] double quantile(double q) const {
         return detail::in_standard_mode(
             [&] { return detail::quantile_of(rule(), state_.slots, q); });
     }
 
-    /// A chart of several lines, without a line break at its end.
+    /// Returns a bar chart of several lines, without a line break at its end. Throws `assay::error`
+    /// if an option is out of range.
     [[nodiscard]] std::string to_string(const print_options& options = {}) const {
         return detail::in_standard_mode(
             [&] { return detail::chart_of(rule(), state_.slots, options); });
     }
 
+    /// Writes the chart that `to_string()` returns.
     friend std::ostream& operator<<(std::ostream& out, const histogram& h) {
         return out << h.to_string();
     }
 
+    /// Whether the edges, options and all counts are equal.
     friend bool operator==(const histogram& a, const histogram& b) {
         return a.rule() == b.rule() && a.state_.slots == b.state_.slots;
     }

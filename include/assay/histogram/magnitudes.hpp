@@ -14,7 +14,8 @@
 
 namespace assay::detail {
 
-/// `count` magnitudes from `low` to `high`.
+/// `count` magnitudes, spread evenly from `low` to `high`. They come from one bin, or from one side
+/// of a bin that contains zero. `is_negative` is the sign of their values.
 struct magnitude_band {
     double low;
     double high;
@@ -22,15 +23,19 @@ struct magnitude_band {
     bool is_negative;
 };
 
-/// A histogram's counts, folded at zero.
+/// The distribution of the magnitudes of a histogram's values, as bands that may overlap.
 struct magnitudes {
     std::vector<magnitude_band> bands;
+    /// The sum of the bands' counts.
     double binned = 0;
+    /// The greatest `high` of any band.
     double largest = 0;
-    /// Values in no bin, and a magnitude that each of them is known to reach.
+    /// The number of values that are in no band because they are underflow or overflow.
     std::uint64_t outside = 0;
+    /// A lower bound on the magnitudes of those values.
     double outside_from = std::numeric_limits<double>::max();
 
+    /// Throws `assay::error`, naming `call`, if there would be no band.
     template <any_histogram Histogram>
     magnitudes(std::string_view call, const Histogram& h) : total_{static_cast<double>(h.total())} {
         const auto edges = h.edges();
@@ -43,7 +48,8 @@ struct magnitudes {
             add_bin(low, is_point ? low : edges[bin + 1], h.counts()[bin]);
         }
         if (is_magnitudes) {
-            // The only magnitude that a streaming histogram has no bin for is zero.
+            // With `abs`, underflow lies between 0 and the first edge. In a streaming histogram it
+            // is exactly 0, since every other finite magnitude has a bin.
             add_bin(0, streaming<Histogram> ? 0 : edges.front(), h.underflow());
         }
         if (bands.empty()) {
@@ -73,12 +79,14 @@ struct magnitudes {
     }
 
 private:
-    /// Whether [low, high) holds only `low`, as the bin of constant data does. From 2^53 on, there
-    /// are integers between neighbouring doubles.
+    /// Whether [low, high) can hold only `low`, as the bin of constant data does. That is never so
+    /// from 2^53 on, where 64-bit integers lie between neighbouring doubles.
     static bool holds_one_value(double low, double high) {
         return step_float(low, 1) == high && std::abs(low) < 0x1p53;
     }
 
+    /// Adds a bin's band. A bin that contains zero gives two, which share its count by their
+    /// widths.
     void add_bin(double low, double high, std::uint64_t given) {
         const auto count = static_cast<double>(given);
         const double reach = std::max(-low, high);
@@ -88,8 +96,9 @@ private:
             add_band({-high, -low, count, true});
         } else {
             const double share = opaque(count * (-low / reach / (high / reach - low / reach)));
-            // This drops the digits that a sum of counts has no room for, so that every such sum is
-            // exact. One that fell short of a whole number would send a percentile to a later bin.
+            // Adding and subtracting the total rounds the share so that every sum of counts is
+            // exact. A sum that fell just short of a whole number would move a percentile to a
+            // later bin.
             const double below = opaque(share + total_) - total_;
             add_band({0, -low, below, true});
             add_band({0, high, count - below, false});

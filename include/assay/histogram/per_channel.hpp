@@ -1,6 +1,6 @@
 #pragma once
 
-// A histogram for each index along one axis. A negative axis counts from the end.
+// Histograms per channel. A channel is the slice of a tensor at one index along an axis.
 
 #include <cstddef>
 #include <cstdint>
@@ -21,10 +21,10 @@
 
 namespace assay {
 
-/// The most bins that one call makes, over all channels.
+/// The most fixed bins that one call can make, summed over all channels.
 inline constexpr std::size_t max_channel_bins = std::size_t{1} << 28;
 
-/// A vector, array or span of histograms that can be added to.
+/// A contiguous range of histograms that are not const, such as a vector, array or span.
 template <class List>
 concept histogram_list =
     std::ranges::contiguous_range<List> && std::ranges::sized_range<List> &&
@@ -61,6 +61,7 @@ auto states_of(H* histograms, std::size_t count) {
     return states;
 }
 
+/// Adds each channel to the fixed histogram with the same index.
 template <class Backend, class Stored, class Number, class Spacing>
 void add_channels(const Backend& exec, const std::vector<fixed_state<Number, Spacing>*>& states,
                   const channels<Stored>& x) {
@@ -70,7 +71,8 @@ void add_channels(const Backend& exec, const std::vector<fixed_state<Number, Spa
     }
 }
 
-/// A channel that needs more cells is counted in a wider copy, so a failure changes nothing.
+/// Adds each channel to the streaming histogram with the same index. A channel that needs other
+/// cells is counted in a widened copy of its histogram, so that a failure changes nothing.
 template <class Backend, class Stored, class Spacing>
 void add_channels(const Backend& exec, const std::vector<streaming_state<Spacing>*>& states,
                   const channels<Stored>& x) {
@@ -100,7 +102,13 @@ void add_channels(const Backend& exec, const std::vector<streaming_state<Spacing
 
 }  // namespace detail
 
-/// Adds each channel to its own histogram, fixed or streaming. Their edges may differ.
+/// Adds each channel of `x` to the histogram with the same index. A channel is the slice at one
+/// index along `axis`, which counts from the end if it is negative. The histograms may be fixed or
+/// streaming, and their edges may differ.
+///
+/// Throws `assay::error`, and changes nothing, if `x` has no such axis or more than `max_channels`
+/// channels, if there is not exactly one histogram for each, if streaming histograms differ in
+/// `abs`, or if a total would exceed 2^64 - 1.
 template <backend Backend, histogram_list List, numeric_tensor X>
 void add_per_channel(const Backend& exec, List&& histograms, const X& x,
                      integer<std::int64_t> axis) {
@@ -124,7 +132,9 @@ void add_per_channel(const Backend& exec, List&& histograms, const X& x,
     }
 }
 
-/// A new histogram of each channel, with the bins and options of `like` but not its counts.
+/// Returns a new histogram of each channel along `axis`. Each starts as a copy of `like` that has
+/// been reset. Throws `assay::error` as `add_per_channel` does, or if there would be more than
+/// `max_channel_bins` fixed bins.
 template <backend Backend, any_histogram Histogram, numeric_tensor X>
 [[nodiscard]] std::vector<Histogram> histogram_per_channel(const Backend& exec, Histogram like,
                                                            const X& x, integer<std::int64_t> axis) {
@@ -138,7 +148,9 @@ template <backend Backend, any_histogram Histogram, numeric_tensor X>
     return all;
 }
 
-/// The `self_binning_histogram` of each channel, over that channel's own range.
+/// Returns the `self_binning_histogram` of each channel along `axis`, over that channel's own
+/// range. Throws `assay::error` if an option is invalid, if `x` has no such axis, or if there would
+/// be more than `max_channels` channels or `max_channel_bins` bins.
 template <spacing Spacing = linear, backend Backend, numeric_tensor X>
 [[nodiscard]] std::vector<histogram<element_t<X>, Spacing>> self_binning_histogram_per_channel(
     const Backend& exec, const self_binning_options& options, const X& x,

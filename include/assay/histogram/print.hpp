@@ -14,10 +14,11 @@
 
 namespace assay {
 
+/// The size of the chart that a histogram's `to_string` draws.
 struct print_options {
-    /// With more bins than this, each row adds up several.
+    /// The most rows of bars, at least 1. With more bins than this, each row adds up several bins.
     integer<std::int64_t> rows = 32;
-    /// The length of the longest bar, at most 1000.
+    /// The length of the longest bar in characters, from 1 to 1000.
     integer<int> width = 40;
 };
 
@@ -29,6 +30,7 @@ struct chart_row {
     std::uint64_t count = 0;
 };
 
+/// Adds up the bins of each row, and prints its edges with enough digits to tell them apart.
 inline std::vector<chart_row> chart_rows(const bin_rule& rule,
                                          std::span<const std::uint64_t> counts,
                                          std::size_t bins_per_row) {
@@ -46,7 +48,8 @@ inline std::vector<chart_row> chart_rows(const bin_rule& rule,
     return rows;
 }
 
-/// A dot marks a count too small for one '#': outliers are often what the reader is looking for.
+/// Draws the bar of one row. A count that is too small for one '#' gets a dot, because outliers are
+/// often what the reader is looking for.
 inline std::string bar(std::uint64_t count, std::uint64_t largest, int width) {
     if (count == 0) {
         return "";
@@ -75,7 +78,7 @@ inline std::string chart_of(const bin_rule& rule, std::span<const std::uint64_t>
     const std::size_t bins_per_row = (rule.bins() - 1) / most_rows + 1;
     std::vector<chart_row> rows = chart_rows(rule, slots.subspan(1), bins_per_row);
     const bool point = rule.edges.front() == rule.edges.back();
-    if (point) {  // constant data: the other rows would repeat the first, empty
+    if (point) {  // all edges are equal, as for constant data, so one row shows every bin
         rows.front().count = std::accumulate(slots.begin() + 1, slots.end() - 2, std::uint64_t{0});
         rows.resize(1);
     }

@@ -13,21 +13,23 @@
 
 namespace assay::detail {
 
-/// The point `share` of the way from `low` to `high`, also where their distance overflows.
+/// The point that lies `share` of the way from `low` to `high`, even if `high - low` overflows.
 inline double interpolate(double low, double high, double share) {
     const double distance = high - low;
     return is_finite_value(distance) ? low + opaque(share * distance)
                                      : opaque(low * (1 - share)) + opaque(high * share);
 }
 
-/// `share * count`. Neither 0.55 nor 99.9 / 100 is a double, so a product that is meant to be whole
-/// can come out just above, and would then be rounded up to the next rank. This makes it whole.
+/// Returns `share * count`, made whole if it is within rounding error of a whole number. Shares
+/// such as 0.55 are not exact doubles, so 0.55 * 100 comes out just above 55, and would otherwise
+/// be rounded up to rank 56.
 inline double rank_at(double share, double count) {
     const double product = opaque(share * count);
     const double whole = std::round(product);
     return std::abs(product - whole) <= whole * 0x1p-51 ? whole : product;
 }
 
+/// Computes `histogram::quantile` from one count for each slot of the rule.
 inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> slots, double q) {
     if (!is_finite_value(q) || q < 0 || q > 1) {
         fail("quantile: q is ", q, ", but must lie in [0, 1]");

@@ -22,18 +22,21 @@
 
 namespace assay {
 
+/// The options of `self_binning_histogram`.
 struct self_binning_options {
-    /// There is no default: 0 is an error.
+    /// The number of bins, from 1 to `max_bins`. It must be given, since the initial 0 is an error.
     integer<std::int64_t> bins = 0;
-    /// Bins magnitudes.
+    /// Whether the magnitude of each value is counted in place of the value.
     bool abs = false;
-    /// Under logarithmic spacing, the least first edge. Finite values below it count in bin 0.
+    /// The least first edge under logarithmic spacing, where it must be positive and finite. Finite
+    /// values below it count in bin 0. Other spacings ignore it.
     double log_start = 1e-24;
 };
 
 namespace detail {
 
-/// lo + (hi - lo) * 1.0001, but above `hi` and finite as far as doubles allow.
+/// The last edge for values from `lo` to `hi`, which is lo + (hi - lo) * 1.0001 as in Caffe2. It is
+/// adjusted to be finite and above `hi`, unless `hi` is the greatest double, which is returned.
 inline double edge_past(double lo, double hi) {
     constexpr double greatest = std::numeric_limits<double>::max();
     constexpr double margin = 1.0001;
@@ -47,6 +50,8 @@ inline double edge_past(double lo, double hi) {
     return std::max(std::min(scaled, greatest * scale) / scale, step_float(hi, 1));
 }
 
+/// The steps of self-binning: `range_of`, `count` and `finish`. `bin` runs them all. They are
+/// separate so that the per-channel and MPI forms can do their own work between them.
 template <element T, spacing Spacing>
 class self_binner {
 public:
@@ -66,7 +71,8 @@ public:
 
     [[nodiscard]] range_filter filter() const { return {.abs = options_.abs}; }
 
-    /// The empty histogram for values of this range. Once they are counted in it, `finish` follows.
+    /// Returns an empty histogram with the edges for values of this range. The caller counts the
+    /// values in it, and then calls `finish`.
     [[nodiscard]] state prepare(const value_range<T>& range) const {
         const double lo = range.finite == 0 ? 0 : raised(round_down(range.min));
         if (is_point(range)) {
@@ -77,8 +83,9 @@ public:
         return state{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
     }
 
-    /// Moves the finite values that are in no bin to the first: all those of a point, which
-    /// therefore need not have been counted, and those below `log_start`.
+    /// Completes a counted histogram from the range of its values. It sets the total and the counts
+    /// of NaN and infinities, and moves the values below `log_start` to the first bin. If
+    /// `is_point(range)`, all finite values go in that bin, so they need not have been counted.
     void finish(state& h, const value_range<T>& range) const {
         std::vector<std::uint64_t>& slots = h.slots;
         slots[1] = is_point(range) ? range.finite : slots[1] + (slots[0] - range.neg_inf);
@@ -88,7 +95,7 @@ public:
         h.total = range.total();
     }
 
-    /// `inputs` is a range of `stored_input`s, here and in `count`.
+    /// Returns the range of the values of all `inputs`, which are `stored_input`s.
     template <class Backend, class Inputs>
     [[nodiscard]] value_range<T> range_of(const Backend& exec, const Inputs& inputs) const {
         value_range<T> range;
@@ -100,12 +107,12 @@ public:
         return range;
     }
 
-    /// Prepares and counts, but does not finish.
+    /// Counts the same `inputs` in a histogram from `prepare`. The caller must still call `finish`.
     template <class Backend, class Inputs>
     [[nodiscard]] state count(const Backend& exec, const Inputs& inputs,
                               const value_range<T>& range) const {
         state h = prepare(range);
-        // The last input is the likeliest to be in cache still.
+        // The inputs are counted in reverse, since the last is the likeliest to be still in cache.
         for (auto input = inputs.rbegin(); input != inputs.rend() && !is_point(range); ++input) {
             count_slots(exec, input->memory.in_memory_order(), h.plan, h.slots);
         }
@@ -125,12 +132,15 @@ public:
 private:
     static constexpr bool is_logarithmic = std::same_as<Spacing, logarithmic>;
 
+    /// Whether all edges are equal, because there are no two different finite values to place them
+    /// between. Under logarithmic spacing, values up to `log_start` count as equal.
     [[nodiscard]] bool is_point(const value_range<T>& range) const {
         return range.finite == 0 || range.min == range.max ||
                (is_logarithmic && !is_above(range.max, options_.log_start));
     }
 
-    /// Also turns -0 into +0, since backends may differ in which zero they find.
+    /// Raises a bound to `log_start` under logarithmic spacing. Otherwise it only turns -0 into +0,
+    /// since backends may differ in which zero they find.
     [[nodiscard]] double raised(double bound) const {
         return is_logarithmic ? std::max(bound, options_.log_start) : without_negative_zero(bound);
     }
@@ -141,8 +151,13 @@ private:
 
 }  // namespace detail
 
-/// One histogram of all the tensors, over the range of their finite values. It reads them twice,
-/// so a lazy expression is copied. Values added to the result later follow the plain bin rule.
+/// Returns one histogram of all the tensors, with edges that run from their least finite value to
+/// just above their greatest. The tensors must have one element type. They are read twice, so a
+/// lazy expression is copied first. Throws `assay::error` if an option is invalid.
+///
+/// If the finite values are all equal, every edge is that value and they count in bin 0. If there
+/// are none, every edge is 0. Values that are added to the result later get no such treatment, and
+/// no help from `log_start`: they follow the ordinary rule of `histogram`.
 template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_tensor... More>
 [[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
     const Backend& exec, const self_binning_options& options, const X& x, const More&... more) {
@@ -157,6 +172,8 @@ template <spacing Spacing = linear, backend Backend, numeric_tensor X, numeric_t
     return binner.bin(exec, inputs);
 }
 
+/// Returns one self-binning histogram of all the tensors in a vector, which may be empty. It is
+/// otherwise the same as the overload that takes them as separate arguments.
 template <spacing Spacing = linear, backend Backend, numeric_tensor X>
 [[nodiscard]] histogram<element_t<X>, Spacing> self_binning_histogram(
     const Backend& exec, const self_binning_options& options, const std::vector<X>& tensors) {

@@ -22,28 +22,40 @@
 
 namespace assay {
 
+/// The options of a `streaming_histogram`.
 struct streaming_options {
-    /// Bins magnitudes.
+    /// Whether the magnitude of each value is counted in place of the value.
     bool abs = false;
 };
 
-/// A histogram that needs no range: its bins are the finest cells of a fixed grid in which the
-/// values so far fit. Cells only ever merge, so the result is exact and depends on the values
-/// alone, not on their order or batching. `add` and `+=` end the life of spans from `edges` and
-/// `counts`.
+/// A histogram that needs no range in advance, because its bins widen as values arrive. The bins
+/// are the finest cells of a fixed grid that hold the values so far in at most `most_bins()` cells.
+/// Cells only ever merge, so the counts are exact, and depend on neither the order nor the batching
+/// of the values.
+///
+/// `add`, `+=` and `reset` invalidate the spans from `edges` and `counts`. A call that throws
+/// leaves the histogram as it was.
 template <element T, streaming_spacing Spacing = linear>
 class streaming_histogram {
 public:
+    /// The element type of the tensors that it counts.
     using value_type = T;
+    /// The spacing of the grid: `linear` or `logarithmic`.
     using spacing_type = Spacing;
 
-    /// Logarithmic cells widen at each power of two instead of evenly, so they are listed edges.
+    /// The type that `to_histogram` returns. Logarithmic cells have equal widths within each power
+    /// of two, not equal ratios, so a fixed histogram of them is `irregular`.
     using histogram_type =
         histogram<T, std::conditional_t<std::same_as<Spacing, linear>, linear, irregular>>;
 
+    /// Makes an empty histogram, which has no bins yet. Throws `assay::error` unless `most_bins` is
+    /// from 2 to `max_bins`.
     explicit streaming_histogram(integer<std::int64_t> most_bins, streaming_options options = {})
         : state_{detail::checked_bins("streaming_histogram", most_bins, 2), options.abs} {}
 
+    /// Counts the values of `x`, and widens the bins if they need it. `x` must have the histogram's
+    /// element type and be in memory that the backend can read. Throws `assay::error` if the total
+    /// would exceed 2^64 - 1.
     template <backend Backend, tensor X>
     streaming_histogram& add(const Backend& exec, const X& x) {
         detail::check_side<Backend, X>();
@@ -53,7 +65,8 @@ public:
         return *this;
     }
 
-    /// Needs equal `most_bins` and `abs`.
+    /// Merges `other`, with the same result as adding its values. Throws `assay::error` if it
+    /// differs in `most_bins` or `abs`, or if the total would exceed 2^64 - 1.
     streaming_histogram& operator+=(const streaming_histogram& other) {
         const state_type& theirs = other.state_;
         detail::check_same_stream(most_bins(), state_.plan.abs, theirs.most_bins, theirs.plan.abs);
@@ -70,9 +83,11 @@ public:
     /// Forgets every value, and so the bins too.
     void reset() { state_ = {most_bins(), state_.plan.abs}; }
 
+    /// Returns the limit on the number of bins.
     [[nodiscard]] std::size_t most_bins() const { return state_.most_bins; }
 
-    /// The same edges and counts, fixed from now on. With no bins, it has one from 0 to 0.
+    /// Returns a fixed histogram with the same edges and counts. If there are no bins yet, the
+    /// result has one empty bin from 0 to 0.
     [[nodiscard]] histogram_type to_histogram() const {
         detail::fixed_state<detail::widened_t<T>, typename histogram_type::spacing_type> fixed{
             bins() > 0 ? rule() : detail::bin_rule{{0.0, 0.0}, false, rule().abs}};
@@ -83,38 +98,55 @@ public:
         return histogram_type{std::move(fixed)};
     }
 
-    // These mean what `histogram`'s do.
+    /// Returns the number of bins in use, which is 0 until some value belongs in a bin.
     [[nodiscard]] std::size_t bins() const { return rule().bins(); }
+    /// Returns the options of `to_histogram()`. `include_high` is set only if the last bin ends at
+    /// the greatest double.
     [[nodiscard]] histogram_options options() const { return {rule().include_high, rule().abs}; }
+    /// Returns the `bins() + 1` edges as a span into the histogram, or none if there are no bins.
     [[nodiscard]] std::span<const double> edges() const& { return rule().edges; }
+    /// Returns a copy of a temporary histogram's edges, since a span would dangle.
     [[nodiscard]] std::vector<double> edges() const&& { return rule().edges; }
+    /// Returns the count of each bin, as a span into the histogram.
     [[nodiscard]] std::span<const std::uint64_t> counts() const& {
         return {&state_.slots[1], bins()};
     }
+    /// Returns a copy of a temporary histogram's counts, since a span would dangle.
     [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
         return {&state_.slots[1], &state_.slots[rule().overflow_slot()]};
     }
+    /// Returns `counts()` followed by `overflow()`, which is Caffe2's layout.
     [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
         return {&state_.slots[1], &state_.slots[rule().nan_slot()]};
     }
+    /// Returns the number of negative infinities, and under logarithmic spacing also of zeros and
+    /// negative values. With `abs`, no value is negative.
     [[nodiscard]] std::uint64_t underflow() const { return state_.slots.front(); }
+    /// Returns the number of positive infinities, or with `abs` of all infinities.
     [[nodiscard]] std::uint64_t overflow() const { return state_.slots[rule().overflow_slot()]; }
+    /// Returns the number of NaNs.
     [[nodiscard]] std::uint64_t nan() const { return state_.slots[rule().nan_slot()]; }
+    /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
+    /// Estimates the `q`-quantile, with the rule and the errors of `histogram::quantile`.
     [[nodiscard]] double quantile(double q) const {
         return detail::in_standard_mode([&] {
             return detail::quantile_of(rule(), {state_.slots.data(), rule().slot_count()}, q);
         });
     }
+    /// Returns a bar chart of several lines, without a line break at its end. Throws `assay::error`
+    /// if an option is out of range.
     [[nodiscard]] std::string to_string(const print_options& options = {}) const {
         return detail::in_standard_mode([&] {
             return detail::chart_of(rule(), {state_.slots.data(), rule().slot_count()}, options);
         });
     }
+    /// Writes the chart that `to_string()` returns.
     friend std::ostream& operator<<(std::ostream& out, const streaming_histogram& h) {
         return out << h.to_string();
     }
 
+    /// Whether `most_bins`, `abs`, the bins and all counts are equal.
     friend bool operator==(const streaming_histogram& a, const streaming_histogram& b) {
         return a.state_.most_bins == b.state_.most_bins && a.state_.plan.abs == b.state_.plan.abs &&
                a.state_.plan.span == b.state_.plan.span && a.state_.slots == b.state_.slots;

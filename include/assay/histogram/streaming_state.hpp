@@ -14,8 +14,9 @@
 
 namespace assay::detail {
 
-/// Cells can reach past the doubles, and down to the zero that logarithmic bins leave out. Their
-/// edges stop short of that, and a last bin that was cut short is closed.
+/// Returns the `bin_rule` whose bins are these cells. An outer edge that would be infinite becomes
+/// the greatest double of its sign, and such a last bin is closed. A logarithmic first edge that
+/// would be 0 becomes the least positive double, since zeros are underflow.
 template <streaming_spacing Spacing>
 bin_rule rule_of_cells(const cell_rule<Spacing>& cells) {
     const cell_span& span = cells.span;
@@ -88,9 +89,9 @@ public:
         total += other.total;
     }
 
-    /// Takes account of `size` values that a kernel has counted in cells that were chosen for them.
-    /// Such a count leaves strays only if it was compiled to flush subnormal numbers to zero, as
-    /// with nvcc's -ftz=true. They become underflow.
+    /// Adds `size` to the total, after a kernel has counted that many values in cells that cover
+    /// them. Such a kernel finds strays only if it was compiled to flush subnormal numbers to zero,
+    /// as with nvcc's -ftz=true. They are moved to the underflow.
     void finish_count(std::uint64_t size) {
         slots.front() += std::exchange(slots.back(), 0);
         total += size;
@@ -103,7 +104,8 @@ public:
         in_standard_mode([&] { count(exec, x.in_memory_order()); });
     }
 
-    /// The same for any tensor. A lazy one may throw halfway, so it is counted in a copy.
+    /// Counts the values of any tensor. Evaluating a lazy one may throw halfway, so it is counted
+    /// in a copy of the histogram.
     template <class Backend, tensor X>
     void add(const Backend& exec, const X& x) {
         if constexpr (stored_tensor<X>) {
@@ -119,12 +121,13 @@ public:
     }
 
 private:
-    /// With fewer elements than this for each slot, finding their range costs less than a second
-    /// set of slots does.
+    /// `count` makes a trial only with at least this many elements for each slot. With fewer,
+    /// finding their range costs less than clearing and adding the trial's slots.
     static constexpr std::uint64_t least_per_trial_slot = 8;
 
-    /// A batch is read twice: for its range, and to count it. But if the last batch fitted the
-    /// cells, this one probably will too, so it is first counted on trial, which reads it once.
+    /// Counts a batch, which normally takes two passes: one to find its range and one to count it.
+    /// If the last batch fitted the cells, this one probably will too, so it is first counted on
+    /// trial in temporary slots. If that finds no strays, the one pass was enough.
     template <class Backend, class Stored>
     void count(const Backend& exec, const strided<Stored>& x) {
         const bool is_long =
@@ -152,7 +155,7 @@ private:
     }
 
     bin_rule rule_;
-    /// It chooses how the next batch is counted, and never changes a result.
+    /// Whether `count` should make a trial with the next batch. It affects only speed.
     bool last_batch_fitted_ = false;
 };
 
