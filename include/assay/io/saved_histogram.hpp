@@ -1,6 +1,6 @@
 #pragma once
 
-// A histogram of any type as plain data, and back.
+// Converts a histogram of any type to the plain data that a file holds, and back.
 
 #include <algorithm>
 #include <cmath>
@@ -17,25 +17,27 @@
 
 namespace assay::detail {
 
+/// The fields of one histogram in a file, as docs/formats.md defines them.
 struct saved_histogram {
     std::string name{};
     std::string kind{};
     std::string type{};
     std::string spacing{};
     bin_rule rule{};
-    /// Those of the rule.
+    /// One count for each slot of the rule.
     std::vector<std::uint64_t> slots{};
-    /// Only of a streaming histogram.
+    /// `most_bins`, `level` and `first_cell` describe a streaming histogram, and are 0 otherwise.
     std::uint64_t most_bins = 0;
     std::uint64_t level = 0;
     std::uint64_t first_cell = 0;
 
-    /// "streaming linear histogram of float32".
+    /// Names the histogram's type for a message, such as "streaming linear histogram of float32".
     [[nodiscard]] std::string description() const {
         return printable(joined(kind, " ", spacing, " histogram of ", type));
     }
 };
 
+/// Returns a `saved_histogram` in which only the fields that name the type H are set.
 template <any_histogram H>
 saved_histogram saved_form() {
     return {.kind = streaming<H> ? "streaming" : "fixed",
@@ -58,7 +60,8 @@ saved_histogram to_saved(const H& h, const std::string& name = {}) {
     return saved;
 }
 
-/// Kernels trust edges, so a file's must be ones that the type could have had.
+/// Returns an empty fixed histogram with the saved edges and options. Kernels do not check edges,
+/// so this throws `assay::error` unless they are valid for H.
 template <any_histogram H>
 H empty_like(const saved_histogram& saved) {
     const std::vector<double>& edges = saved.rule.edges;
@@ -76,7 +79,8 @@ H empty_like(const saved_histogram& saved) {
     return H{fixed_state<widened_t<typename H::value_type>, typename H::spacing_type>{saved.rule}};
 }
 
-/// The cells of a streaming histogram, unless no grid has them.
+/// Returns the cells of a saved streaming histogram, or nothing if they lie outside the grid or
+/// outnumber `most_bins`.
 inline std::optional<cell_span> span_of(const saved_histogram& saved) {
     const bool is_linear = saved.spacing == spacing_name<linear>();
     const int128 least = is_linear ? 1 - (int128{1} << 53) : 0;
@@ -92,8 +96,9 @@ inline std::optional<cell_span> span_of(const saved_histogram& saved) {
                                  first + static_cast<std::int64_t>(bins) - 1};
 }
 
-/// Under flush-to-zero, release 0.2 wrote 0 for a subnormal edge. A streaming histogram's cells
-/// still give the true edge, and the file's check, which was made from that, confirms it.
+/// Repairs a streaming histogram from release 0.2, which wrote 0 for a subnormal edge if it ran
+/// under flush-to-zero. The true edge is computed from the cells. The file's `check` was made from
+/// the true edges, so it confirms the repair.
 inline void restore_flushed_edges(saved_histogram& saved) {
     std::vector<double>& edges = saved.rule.edges;
     const std::optional<cell_span> span = span_of(saved);
@@ -110,6 +115,8 @@ inline void restore_flushed_edges(saved_histogram& saved) {
     }
 }
 
+/// Returns an empty streaming histogram with the saved cells. Throws `assay::error` unless the
+/// saved edges are those of the cells.
 template <any_histogram H>
     requires streaming<H>
 H empty_like(const saved_histogram& saved) {
@@ -123,6 +130,8 @@ H empty_like(const saved_histogram& saved) {
     fail("its edges are not those of its grid");
 }
 
+/// Rebuilds a histogram. Throws `assay::error` if the saved one is not of type H, if its edges are
+/// invalid, or if its total does not fit 64 bits.
 template <any_histogram H>
 H from_saved(const saved_histogram& saved) {
     if (const std::string wanted = saved_form<H>().description(); saved.description() != wanted) {
