@@ -1,7 +1,6 @@
 #pragma once
 
-// The backends that this compiler can build, and `default_backend`: simd, or device under nvcc,
-// unless one of the macros that CMake's ASSAY_BACKEND sets says otherwise.
+// Includes the backends that this compiler can build, and defines `default_backend`.
 
 #include <assay/backend/scalar.hpp>
 
@@ -14,14 +13,20 @@
 
 namespace assay {
 
-// A file that cannot build the chosen backend gets no default, rather than another one.
+// If this file cannot build the chosen backend, `default_backend` is left undefined, so that
+// another backend never takes its place silently.
 #if defined(ASSAY_BACKEND_SCALAR)
+/// The backend that the build chose, here with `ASSAY_BACKEND_SCALAR`.
 using default_backend = scalar;
 #elif defined(ASSAY_BACKEND_DEVICE) || (defined(__CUDACC__) && !defined(ASSAY_BACKEND_SIMD))
 #ifdef ASSAY_SYSTEM
+/// The backend that the build chose, here with `ASSAY_BACKEND_DEVICE` or by compiling with nvcc.
 using default_backend = device;
 #endif
 #elif !defined(__CUDACC__)
+/// The backend that the build chose: `simd`, or `device` under nvcc. CMake's `ASSAY_BACKEND`
+/// overrides that by defining `ASSAY_BACKEND_SCALAR`, `ASSAY_BACKEND_SIMD` or
+/// `ASSAY_BACKEND_DEVICE`. It is not defined in a file that cannot build the chosen backend.
 using default_backend = simd;
 #endif
 

@@ -1,7 +1,9 @@
 #pragma once
 
-// Everything that a backend must supply: one overload of each kernel below, whose first parameter
-// is the backend's tag. backend/scalar/ has the plainest form of each.
+// Everything that a backend must supply: a tag type for which `is_backend` is true, and one
+// overload of each kernel below, whose first parameter is that tag. backend/scalar/ has the
+// plainest form of each. A backend with memory of its own also needs the hooks in
+// backend/device/tag.hpp, tensor.hpp and transfer.hpp, and a `wait()` on its tag.
 //
 // A call passes three layers. The entry point checks the arguments and finds their memory. It then
 // calls the backend's overload, which splits the work among threads or launches. That calls the
@@ -10,14 +12,20 @@
 // backend.
 //
 // These rules hold for all kernels:
-// - The arguments have been checked. A tensor may be empty, and may have any strides.
+// - The arguments have been checked. A tensor may be empty, and may have any strides, but no two
+//   elements of an output share an address.
+// - A kernel reports bad data in its result. It throws only if the backend itself fails, as when
+//   memory runs out or the tag has an invalid setting.
 // - The results have the same bits as the scalar backend's, except where a contract says otherwise.
-// - A kernel that computes with floats is called in the standard floating-point mode, and must put
-//   any thread that it starts in that mode too. See core/float_mode.hpp.
+// - A kernel that computes with floats is called in the standard floating-point mode. It must start
+//   any threads in a `callers_mode_scope`, and run their work `in_standard_mode`. See
+//   core/float_mode.hpp.
+// - Histograms and summaries get no complex elements. A complex tensor comes as its real numbers.
 // - Gathers copy bits, so their elements can be of any trivially copyable type. Their indices are
 //   signed integers of 32 or 64 bits, and their outputs do not overlap their inputs.
-// - A device backend gets pointers to `on_device<T>`, and returns results on the host. Where it
-//   returns nothing to the host, it may return before the work is done.
+// - A device backend gets each tensor as a pointer to `on_device<T>`. All else, such as plans,
+//   slots and results, is in host memory, which the kernel must have finished with when it returns.
+//   A kernel that only writes tensors may return before that work is done.
 
 #include <concepts>
 #include <cstdint>
@@ -40,8 +48,8 @@
 
 namespace assay::detail {
 
-/// The types with which the concepts below try each kernel. A backend that has a kernel for these
-/// must have it for every element type and index type.
+/// The types with which the concepts below try each kernel. A backend must also supply the kernel
+/// for every other element type and index type that its contract allows.
 template <class Backend>
 using stored_float = stored_on_t<Backend, float>;
 template <class Backend>
@@ -50,8 +58,9 @@ using stored_index = stored_on_t<Backend, std::int32_t>;
 // Sampling.
 
 /// Gives element i of `out`, in row-major order, the sample `plan.value_at(first + i)`. An output
-/// may come in several pieces, and `first` is the flat index at which this one starts. The plan's
-/// draw is any of those in rules/sample/draws.hpp. A host backend allocates nothing.
+/// may come in several pieces, and `first` is the flat index at which this one starts. A device
+/// tensor always comes whole, with a `first` of 0. The plan's draw is any of those in
+/// rules/sample/draws.hpp. A host backend allocates nothing.
 template <class Backend>
 concept has_fill_samples = requires(const Backend& exec, const output<stored_float<Backend>>& out,
                                     std::uint64_t first, const fill_plan<real_draw<float>>& plan) {
@@ -61,8 +70,9 @@ concept has_fill_samples = requires(const Backend& exec, const output<stored_flo
 // Histograms.
 
 /// Adds 1 to `slots[plan.slot_of(value)]` for each value of `x`, in any order. The plan is a
-/// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. The caller
-/// has checked that no count can wrap. If this throws, the slots are as they were.
+/// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. 16-bit floats
+/// come with a `bin_plan` for float. The caller has checked that no count can wrap. If this throws,
+/// it must leave the slots as they were.
 template <class Backend>
 concept has_count_slots =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x,
@@ -70,8 +80,9 @@ concept has_count_slots =
         { count_slots(exec, x, plan, slots) } -> std::same_as<void>;
     };
 
-/// Does what `count_slots` does for each channel, with the plan and the slots of the same index.
-/// The channels may differ in their numbers of slots.
+/// Does what `count_slots` does for each channel, with the target of the same index. The channels
+/// may differ in their numbers of slots. If this throws, it must leave the slots of all channels as
+/// they were.
 template <class Backend>
 concept has_count_slots_per_channel =
     requires(const Backend& exec, const channels<stored_float<Backend>>& x,
@@ -89,7 +100,7 @@ concept has_find_value_range =
         { find_value_range(exec, x, filter) } -> std::same_as<value_range<float>>;
     };
 
-/// Returns what `find_value_range` does for each channel.
+/// Returns what `find_value_range` does for each channel, even if the channels are empty.
 template <class Backend>
 concept has_find_value_range_per_channel =
     requires(const Backend& exec, const channels<stored_float<Backend>>& x, range_filter filter) {
@@ -98,22 +109,25 @@ concept has_find_value_range_per_channel =
         } -> std::same_as<std::vector<value_range<float>>>;
     };
 
-/// Returns the range, the number of zeros and the moments of `x`. The moments need to agree with
-/// those of other backends only to rounding, but must not overflow or vanish for any finite values.
+/// Returns the unfiltered `value_range` of `x`, its number of zeros, and the `moments` of its
+/// finite values. The moments need to agree with those of other backends only to rounding, but must
+/// not overflow or underflow for any finite values (see `moment_scale`). Backends may differ in the
+/// sign of a bound that is zero.
 template <class Backend>
 concept has_compute_statistics =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x) {
         { compute_statistics(exec, x) } -> std::same_as<statistics<float>>;
     };
 
-/// Returns what `compute_statistics` does for each channel.
+/// Returns what `compute_statistics` does for each channel, even if the channels are empty.
 template <class Backend>
 concept has_compute_statistics_per_channel =
     requires(const Backend& exec, const channels<stored_float<Backend>>& x) {
         { compute_statistics_per_channel(exec, x) } -> std::same_as<std::vector<statistics<float>>>;
     };
 
-/// Returns the `digest_sum` of `x`, whose elements have the row-major positions from `position` on.
+/// Returns the total of a `digest_sum` to which element i of `x`, in row-major order, is added at
+/// `position + i`. It is called in any floating-point mode, and must not depend on it.
 template <class Backend>
 concept has_compute_digest =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x, std::uint64_t position) {
@@ -121,15 +135,16 @@ concept has_compute_digest =
     };
 
 /// Returns the row-major position of the first NaN or infinity, if there is one. It is called only
-/// for floating-point types, and must not depend on the floating-point mode.
+/// for floating-point types, but in any floating-point mode, and must not depend on the mode.
 template <class Backend>
 concept has_find_nonfinite =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x) {
         { find_nonfinite(exec, x) } -> std::same_as<std::optional<std::uint64_t>>;
     };
 
-/// Returns the first value in row-major order to which `rule` objects, or the kind `none`. It is
-/// called only for floating-point types, and only to word a report, so it need not be fast.
+/// Returns the kind and the row-major position of the first value for which `rule.kind_of` is not
+/// `none`, or the kind `none` if there is no such value. It is called only for floating-point
+/// types, and only to describe a value that is known to be there, so it need not be fast.
 template <class Backend>
 concept has_find_bad_value = requires(const Backend& exec, const strided<stored_float<Backend>>& x,
                                       const bad_value_rule& rule) {
@@ -138,23 +153,25 @@ concept has_find_bad_value = requires(const Backend& exec, const strided<stored_
 
 // Gathering.
 
-/// Returns the first range that is not valid for data of `data_size` values, or if all are valid,
-/// the sum of their lengths. Every other kernel that reads ranges may rely on this check.
+/// Returns the first range, in row-major order, that fails `is_valid(data_size)`, or if none does,
+/// the sum of all lengths. `data_size` may be `range::any_size`. The other kernels that take a
+/// table of ranges are called only once it has passed this check.
 template <class Backend>
 concept has_validate_ranges = requires(
     const Backend& exec, const range_table<stored_index<Backend>>& ranges, std::int64_t data_size) {
     { validate_ranges(exec, ranges, data_size) } -> std::same_as<range_validation>;
 };
 
-/// Returns the first example whose lengths add up to more than `limit`. The lengths of all examples
-/// together fit 64 bits.
+/// Returns the first example whose lengths add up to more than `limit`, with that sum, or a default
+/// `long_example` if there is none. The lengths of all examples together fit 64 bits.
 template <class Backend>
 concept has_find_long_example = requires(
     const Backend& exec, const range_table<stored_index<Backend>>& ranges, std::uint64_t limit) {
     { find_long_example(exec, ranges, limit) } -> std::same_as<long_example>;
 };
 
-/// Returns the first range of `feature` that is neither empty nor `length` long.
+/// Returns the first range of `feature` that is neither empty nor `length` long, with its number in
+/// the whole table, or a default `bad_range` if there is none.
 template <class Backend>
 concept has_find_mismatch =
     requires(const Backend& exec, const range_table<stored_index<Backend>>& ranges,
@@ -162,9 +179,11 @@ concept has_find_mismatch =
         { find_mismatch(exec, ranges, feature, length) } -> std::same_as<bad_range>;
     };
 
-/// Writes a start and a length to `ranges` for each offset and the next. If an offset is negative
-/// or above the next, it returns the first such pair in place of a range, and `ranges` means
-/// nothing.
+/// Writes range i, from `offsets(i)` to `offsets(i + 1)`, as a start in `ranges[2 * i]` and a
+/// length in `ranges[2 * i + 1]`, and returns a default `bad_range`. There is at least one offset.
+///
+/// If some `offsets(i)` is negative or above the next, it returns the first such i, with those two
+/// offsets as the start and the length. The contents of `ranges` are then unspecified.
 template <class Backend>
 concept has_ranges_between =
     requires(const Backend& exec, const array_view<const stored_index<Backend>, 1>& offsets,
@@ -172,9 +191,12 @@ concept has_ranges_between =
         { ranges_between(exec, offsets, ranges) } -> std::same_as<bad_range>;
     };
 
-/// Writes to `ranges` a start and a length for each of `lengths`, so that they follow each other
-/// from 0. If one is negative or ends past the greatest index, it returns the first such range, and
-/// `ranges` means nothing.
+/// Writes a range for each of `lengths`, in row-major order, so that the first starts at 0 and each
+/// other starts where the one before it ends. It stores them as `ranges_between` does, and returns
+/// a default `bad_range`.
+///
+/// If a length is negative, or a range ends past the greatest value of the index type, it returns
+/// the first such range. The contents of `ranges` are then unspecified.
 template <class Backend>
 concept has_ranges_end_to_end =
     requires(const Backend& exec, const array_view<const stored_index<Backend>, 2>& lengths,
@@ -182,8 +204,9 @@ concept has_ranges_end_to_end =
         { ranges_end_to_end(exec, lengths, ranges) } -> std::same_as<bad_range>;
     };
 
-/// Copies all ranges end to end to `plan.values`, and writes the total of each example to
-/// `plan.lengths`. It writes nothing past those.
+/// Copies all ranges, in row-major order, end to end to `plan.values`, and writes the total length
+/// of each example to `plan.lengths`, whose type is known to hold it. Either output may be longer
+/// than it needs to be, and its further elements must not be written.
 template <class Backend>
 concept has_gather_flat = requires(
     const Backend& exec,
@@ -191,17 +214,19 @@ concept has_gather_flat = requires(
     { gather_flat(exec, plan) } -> std::same_as<void>;
 };
 
-/// Copies the part `plan.kept(range)` of each range to its row of `plan.values`, fills the rest of
-/// the row with `plan.fill`, and writes the range's full length to `plan.lengths`.
+/// Copies the part `plan.kept(range)` of each range to the start of its row of `plan.values`, fills
+/// the rest of the row with `plan.fill`, and writes the range's full length to `plan.lengths`. The
+/// rows may have a width of 0.
 template <class Backend>
 concept has_gather_padded_rows = requires(
     const Backend& exec, const padded_plan<stored_float<Backend>, stored_index<Backend>>& plan) {
     { gather_padded_rows(exec, plan) } -> std::same_as<void>;
 };
 
-/// Copies each range that has its feature's length to that feature's row, in the stable order of
-/// its keys if the plan has keys. Any other range gets a row of zero bytes, and adds 1 to the
-/// feature's count of `empty` or `mismatched` ranges.
+/// Copies each range that has its feature's length to its example's row of that feature. If the
+/// plan has keys, which may be of any integer type, the row is sorted stably by ascending key. Any
+/// other range gets a row of zero bytes, and adds 1 to the feature's count of `empty` or
+/// `mismatched` ranges. Every feature's length is at least 1.
 template <class Backend>
 concept has_gather_dense =
     requires(const Backend& exec,

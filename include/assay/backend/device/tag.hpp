@@ -12,19 +12,22 @@
 namespace assay {
 inline namespace ASSAY_SYSTEM {
 
-/// Thrust on the current GPU. A fill never waits; any other call waits only for this stream, and
-/// only for what it must return.
+/// The backend that runs on the current GPU, through Thrust. Pass it as the first argument of an
+/// algorithm, with tensors in device memory. A fill never waits for the GPU. Any other call waits
+/// only for `stream`, and only if the host needs a result. CUDA's errors become `assay::error`.
 struct device {
+    /// The CUDA stream on which work is queued. Null is the default stream.
     detail::stream_handle stream = nullptr;
 
-    /// Whether there is a GPU. Without one, any call that has work to do is an error.
+    /// Whether there is a GPU. Without one, any call that has work to do throws `assay::error`.
     [[nodiscard]] static bool available() { return detail::has_device(); }
 
+    /// Returns "device" and, in parentheses, the GPU's name. Throws `assay::error` without a GPU.
     [[nodiscard]] static std::string name() {
         return detail::joined("device (", detail::device_name(), ")");
     }
 
-    /// Returns once the stream's work is done.
+    /// Returns once the stream's work is done. Throws `assay::error` if any of it failed.
     void wait() const { detail::wait_for(stream); }
 };
 
@@ -39,7 +42,9 @@ inline constexpr bool is_device_backend<device> = true;
 
 inline namespace ASSAY_SYSTEM {
 
-/// For memory whose stream is not known: the default stream, once all have finished.
+/// Returns a backend that can safely read `x` although the stream that writes it is not known. It
+/// waits for all streams, and then uses the default one. `x` is a parameter so that
+/// argument-dependent lookup finds this function.
 template <class T>
 device idle_device(const strided<on_device<T>>& /*x*/) {
     wait_for_all();

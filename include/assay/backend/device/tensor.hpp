@@ -1,6 +1,6 @@
 #pragma once
 
-// The device's tensors.
+// The tensors in device memory: `device_tensor`, which owns its elements, and views.
 
 #include <array>
 #include <cstdint>
@@ -17,23 +17,29 @@
 namespace assay {
 inline namespace ASSAY_SYSTEM {
 
-/// Row-major elements in device memory, uninitialised at first.
+/// A tensor that owns its elements in device memory, in row-major order. A constructor throws
+/// `assay::error` if the shape is invalid or the GPU cannot allocate the memory.
 template <viewable T>
 class device_tensor {
 public:
+    /// The element type.
     using value_type = T;
 
+    /// Makes an empty tensor with one axis. It needs no GPU.
     device_tensor() = default;
 
-    /// Allocated and freed in the order of the backend's stream, which must outlive the tensor.
+    /// Allocates uninitialised elements for use on the backend's stream. They are allocated and
+    /// freed in that stream's order, so the stream must outlive the tensor.
     device_tensor(const device& on, const shape_argument& shape)
         : size_{detail::size_of_result<T>(shape)}, shape_{shape}, memory_{on, size_} {}
 
-    /// For use on any stream. Making and freeing it may wait for them all.
+    /// Allocates uninitialised elements for use on any stream. Allocating and freeing them may wait
+    /// for all streams.
     explicit device_tensor(const shape_argument& shape)
         : size_{detail::size_of_result<T>(shape)}, shape_{shape}, memory_{size_} {}
 
-    /// Waits for every stream; `to_device(exec, x)` copies without waiting.
+    /// Copies the elements, after waiting for all streams. `to_device(exec, x)` copies without
+    /// waiting.
     device_tensor(const device_tensor& other) : device_tensor{shape_argument{other.shape_}} {
         if (size_ > 0) {
             detail::wait_for_all();
@@ -42,17 +48,24 @@ public:
         }
     }
 
+    /// Takes over the memory of `other`, and leaves it empty.
     // NOLINTNEXTLINE(*-exception-escape): the empty shape that it starts from is valid
     device_tensor(device_tensor&& other) noexcept { swap(other); }
 
+    /// Takes over the shape and the memory of `other`, which is first copied or moved as by the
+    /// constructors.
     device_tensor& operator=(device_tensor other) noexcept {
         swap(other);
         return *this;
     }
 
+    /// Returns the address of the first element.
     [[nodiscard]] thrust::device_ptr<T> data() { return memory_.begin(); }
+    /// Returns the address of the first element, for reading.
     [[nodiscard]] thrust::device_ptr<const T> data() const { return memory_.begin(); }
+    /// Returns the number of elements.
     [[nodiscard]] std::uint64_t size() const { return size_; }
+    /// Returns the extent of each axis.
     [[nodiscard]] const extents& shape() const { return shape_; }
 
 private:
@@ -67,14 +80,17 @@ private:
     detail::device_buffer<T> memory_;
 };
 
-/// A tensor over the caller's device memory. Made by `assay::device_view`.
+/// A tensor over the caller's device memory, which must outlive it. `device_view` makes one. It has
+/// the `value_type`, `shape()`, `size()` and `strides()` of a `tensor_view`.
 template <viewable T>
 class device_tensor_view : tensor_view<T> {
 public:
     using typename tensor_view<T>::value_type;
 
+    /// Takes the address, shape and strides of `layout`, whose address must be in device memory.
     explicit device_tensor_view(const tensor_view<T>& layout) : tensor_view<T>{layout} {}
 
+    /// Returns the address of the element whose coordinates are all 0.
     [[nodiscard]] thrust::device_ptr<T> data() const {
         return thrust::device_ptr<T>{tensor_view<T>::data()};
     }
@@ -88,12 +104,14 @@ public:
 template <class Pointer>
 concept device_address = requires(Pointer address) { view(thrust::raw_pointer_cast(address), {}); };
 
-/// As `assay::view`.
+/// Returns a view of contiguous device memory in row-major order. Throws as `assay::view` does.
 template <device_address Pointer>
 [[nodiscard]] auto device_view(Pointer data, const extents& shape) {
     return device_tensor_view{view(thrust::raw_pointer_cast(data), shape)};
 }
 
+/// Returns a view of strided device memory. Strides count elements, and may be zero or negative.
+/// Throws as `assay::view` does.
 template <device_address Pointer>
 [[nodiscard]] auto device_view(Pointer data, const extents& shape, const extents& strides) {
     return device_tensor_view{view(thrust::raw_pointer_cast(data), shape, strides)};
@@ -103,7 +121,7 @@ template <device_address Pointer>
 
 namespace detail {
 
-/// What the kinds of tensor on the device have in common. Their `data()` is a thrust::device_ptr.
+/// The traits that all device tensors share. Each one's `data()` must be a thrust::device_ptr.
 template <class T>
 struct device_traits {
     using value_type = std::remove_cv_t<T>;

@@ -11,6 +11,7 @@
 namespace assay {
 namespace detail::inline ASSAY_SYSTEM {
 
+/// Copies the element at one row-major position of a strided tensor to contiguous memory.
 template <class T>
 struct copy_in_order {
     device_elements<T> from;
@@ -21,7 +22,8 @@ struct copy_in_order {
     }
 };
 
-/// Waits if `x` is on the host, since the caller may free it next.
+/// Copies `x`, from the host or the device, to a tensor of the same size. If `x` is on the host, it
+/// waits for the stream, since the caller may free `x` as soon as this returns.
 template <class T, tensor X>
 void copy_into(const device& exec, device_tensor<T>& to, const X& x) {
     if (to.size() == 0) {
@@ -51,7 +53,9 @@ void copy_into(const device& exec, device_tensor<T>& to, const X& x) {
 
 inline namespace ASSAY_SYSTEM {
 
-/// A row-major copy of a tensor from either side, in the order of the backend's stream.
+/// Returns a row-major copy of a host or device tensor in device memory. It waits for the backend's
+/// stream only if `x` is on the host. The copy is allocated and freed in that stream's order, so
+/// the stream must outlive it. Throws `assay::error` if CUDA fails.
 template <tensor X>
     requires viewable<element_t<X>>
 [[nodiscard]] device_tensor<element_t<X>> to_device(const device& exec, const X& x) {
@@ -60,7 +64,8 @@ template <tensor X>
     return copy;
 }
 
-/// The same, ready for use on any stream.
+/// Returns a row-major copy of a host or device tensor in device memory, ready for use on any
+/// stream. It waits for all streams first. Throws `assay::error` if CUDA fails.
 template <tensor X>
     requires viewable<element_t<X>>
 [[nodiscard]] device_tensor<element_t<X>> to_device(const X& x) {
@@ -77,7 +82,8 @@ template <tensor X>
 template <class X>
 concept device_side_tensor = tensor<X> && detail::device_memory<X>;
 
-/// Waits for the backend's stream.
+/// Returns a copy of a device tensor in host memory. The copy is queued on the backend's stream,
+/// and the call waits for that stream. Throws `assay::error` if CUDA fails.
 template <device_side_tensor X>
 [[nodiscard]] xt::xarray<element_t<X>> to_host(const device& exec, const X& x) {
     const extents shape = detail::shape_of(x);
@@ -93,7 +99,8 @@ template <device_side_tensor X>
     return copy;
 }
 
-/// Waits for every stream, since any may still be writing `x`.
+/// Returns a copy of a device tensor in host memory. It waits for all streams first, since any may
+/// still be writing `x`. Throws `assay::error` if CUDA fails.
 template <device_side_tensor X>
 [[nodiscard]] xt::xarray<element_t<X>> to_host(const X& x) {
     return to_host(detail::size_of(x) > 0 ? detail::idle_device(detail::memory_of(x)) : device{},
@@ -104,7 +111,8 @@ template <device_side_tensor X>
 
 namespace detail::inline ASSAY_SYSTEM {
 
-/// How `owned` copies device memory; `memory` is there to lead the lookup here.
+/// Copies a device tensor for `owned`, on the backend's stream if a device backend is given.
+/// `memory` is a parameter so that argument-dependent lookup finds this function.
 template <class T, class X, class... Backend>
 auto device_copy(const strided<on_device<T>>& /*memory*/, const X& x,
                  [[maybe_unused]] const Backend&... exec) {

@@ -25,7 +25,6 @@ range_validation validate_ranges(scalar /*exec*/, const range_table<Index>& rang
     return validation;
 }
 
-/// The ranges are valid, and all their lengths together fit 64 bits.
 template <class Index>
 long_example find_long_example(scalar /*exec*/, const range_table<Index>& ranges,
                                std::uint64_t limit) {
@@ -41,7 +40,6 @@ long_example find_long_example(scalar /*exec*/, const range_table<Index>& ranges
     return {};
 }
 
-/// The first range of `feature` that is neither empty nor `length` long.
 template <class Index>
 bad_range find_mismatch(scalar /*exec*/, const range_table<Index>& ranges, std::uint64_t feature,
                         std::int64_t length) {
@@ -54,7 +52,6 @@ bad_range find_mismatch(scalar /*exec*/, const range_table<Index>& ranges, std::
     return {};
 }
 
-/// Writes a range between each offset and the next, as far as the first that is negative.
 template <class Index>
 bad_range ranges_between(scalar /*exec*/, const array_view<const Index, 1>& offsets,
                          Index* ranges) {
@@ -68,7 +65,6 @@ bad_range ranges_between(scalar /*exec*/, const array_view<const Index, 1>& offs
     return {};
 }
 
-/// Writes ranges end to end, as far as the first that is negative or ends past the greatest Index.
 template <class Index>
 bad_range ranges_end_to_end(scalar /*exec*/, const array_view<const Index, 2>& lengths,
                             Index* ranges) {
@@ -118,6 +114,7 @@ void gather_padded_rows(scalar /*exec*/, const padded_plan<T, Index>& plan) {
     }
 }
 
+/// Copies a range to a row of the same length, in the stable order of its keys if the plan has any.
 template <class T, class Index, class Keys>
 void copy_row(const dense_plan<T, Index, Keys>& plan, range from, const array_view<T, 1>& row) {
     if constexpr (std::same_as<Keys, no_keys>) {

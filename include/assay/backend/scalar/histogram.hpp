@@ -14,7 +14,6 @@
 
 namespace assay::detail {
 
-/// `plan` is a `bin_plan` or a `cell_rule`.
 template <class T, class Plan>
 void count_slots(scalar /*exec*/, const strided<T>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The sampling kernel as a plain loop. backend/kernels.hpp has its contract.
+
 #include <cstdint>
 
 #include <assay/backend/scalar/tag.hpp>
@@ -9,7 +11,6 @@
 
 namespace assay::detail {
 
-/// `out` is the piece of an output that starts at the flat index `first`.
 template <class T, class Draw>
 void fill_samples(scalar /*exec*/, const output<T>& out, std::uint64_t first,
                   const fill_plan<Draw>& plan) {

@@ -26,6 +26,8 @@ value_range<T> find_value_range(scalar /*exec*/, const strided<T>& x, range_filt
     return range;
 }
 
+/// Reads a block twice: once for its range, which decides the scale, and once to sum the deviations
+/// from its first finite value.
 template <class T>
 statistics<T> statistics_of_block(scalar exec, std::span<const T> block) {
     statistics<T> result;

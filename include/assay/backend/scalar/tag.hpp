@@ -6,8 +6,10 @@
 
 namespace assay {
 
-/// Plain loops on the calling thread: the reference that other backends are compared with.
+/// The backend that runs plain loops on the calling thread. It is the reference with which the
+/// other backends are compared. Pass it as the first argument of an algorithm.
 struct scalar {
+    /// Returns "scalar".
     [[nodiscard]] static std::string name() { return "scalar"; }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Splitting the channels of a tensor among threads.
+// Splits the channels of a tensor among threads.
 
 #include <algorithm>
 #include <cstddef>
@@ -15,6 +15,9 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
+/// Visits every channel in parallel. Each channel belongs to one thread, so its result needs no
+/// lock. Interleaved channels are transposed through a tile for each thread, and so come in several
+/// pieces. Any other channel is one piece. `x` must outlive the walk.
 template <class T>
 class channel_walk {
 public:
@@ -23,8 +26,10 @@ public:
           parts_{std::clamp<std::size_t>(x.count, 1, count_parts(exec, x.total()))},
           tiles_{x.are_interleaved() ? make_buffer<channel_tile<T>>(parts_) : nullptr} {}
 
+    /// The number of threads that share the channels.
     [[nodiscard]] std::size_t parts() const { return parts_; }
 
+    /// The most elements that one piece can have.
     [[nodiscard]] std::uint64_t longest_piece() const {
         return tiles_ ? std::min<std::uint64_t>(x_.first.size(), tuning::tile_rows)
                       : x_.first.size();
@@ -53,7 +58,7 @@ private:
     buffer<channel_tile<T>> tiles_;
 };
 
-/// For each channel, the sum of `work(piece)`.
+/// Returns, for each channel, the sum of `work(piece)` over its pieces. `work` must not throw.
 template <class Result, class T, class Work>
 std::vector<Result> sum_per_channel(simd exec, const channels<T>& x, const Work& work) {
     std::vector<Result> sums(x.count);

@@ -19,7 +19,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// One part per thread, as long as each gets an example and enough to do.
+/// The number of threads for a gather that writes `bytes`. Each gets at least one example, and
+/// enough work to repay waking it. A range counts as one more cache line of work.
 template <class Index>
 std::size_t count_gather_parts(simd exec, const range_table<Index>& ranges, std::uint64_t bytes) {
     const std::uint64_t work = bytes + 64 * ranges.extent(0) * ranges.extent(1);
@@ -37,7 +38,8 @@ range_validation validate_ranges(simd exec, const range_table<Index>& ranges,
     });
 }
 
-// These two run only on the way to an error or with billions of values, and so stay plain.
+// The next two kernels run only to describe an error, or when the sum of all lengths overflows the
+// type of lengths. That is rare, so they use the scalar loops.
 
 template <class Index>
 long_example find_long_example(simd /*exec*/, const range_table<Index>& ranges,
@@ -51,7 +53,7 @@ bad_range find_mismatch(simd /*exec*/, const range_table<Index>& ranges, std::ui
     return find_mismatch(scalar{}, ranges, feature, length);
 }
 
-// These two do little beyond storing each range.
+// The next two kernels do little beyond storing each range, so they use the scalar loops too.
 
 template <class Index>
 bad_range ranges_between(simd /*exec*/, const array_view<const Index, 1>& offsets, Index* ranges) {
@@ -70,7 +72,8 @@ void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
     const std::uint64_t features = plan.ranges.extent(1);
     const std::size_t parts = count_gather_parts(exec, plan.ranges, plan.total * sizeof(T));
 
-    std::array<std::uint64_t, most_threads + 1> starts;  // NOLINT(*-member-init): only `parts` + 1
+    // `starts[i]` is where part i begins in the output. Only the first `parts` + 1 are used.
+    std::array<std::uint64_t, most_threads + 1> starts;  // NOLINT(*-member-init): written first
     starts[0] = 0;
     starts[1] = plan.total;
     if (parts > 1) {
@@ -83,7 +86,8 @@ void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
         std::partial_sum(starts.begin(), starts.begin() + parts + 1, starts.begin());
     }
 
-    // A chunk of twice the mean length holds most ranges.
+    // Short ranges are copied as chunks of a fixed size (see gather/flat.hpp). A chunk of about
+    // twice the mean length holds most ranges.
     const std::uint64_t mean =
         plan.total * sizeof(T) / std::max<std::uint64_t>(examples * features, 1);
     for_each_part(parts, examples, [&](std::size_t index, interval part) {

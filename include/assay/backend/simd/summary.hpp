@@ -61,7 +61,8 @@ std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
     return earliest < x.size() ? std::optional{earliest.load()} : std::nullopt;
 }
 
-/// This runs only to word a report, once a vector pass has shown that there is such a value.
+/// This uses the scalar loop, since it runs only to describe a bad value that a vector pass has
+/// already detected.
 template <real_element T>
 bad_value find_bad_value(simd /*exec*/, const strided<T>& x, const bad_value_rule& rule) {
     return find_bad_value(scalar{}, x, rule);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Splitting a tensor's positions among threads.
+// Splits a tensor's positions among threads. A part is the interval of them that one thread takes.
 
 #include <algorithm>
 #include <cstddef>
@@ -14,14 +14,16 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// One part per thread, as long as each gets `least` elements.
+/// The number of parts for `size` elements: one for each thread, or fewer if a part would have less
+/// than `least` elements, but at least one.
 inline std::size_t count_parts(simd exec, std::uint64_t size,
                                std::uint64_t least = tuning::least_per_thread) {
     const auto threads = static_cast<std::uint64_t>(threads_granted(exec.threads));
     return threads == 1 ? 1 : std::clamp<std::uint64_t>(size / least, 1, threads);
 }
 
-/// A part of [0, size). Large parts start at multiples of 64: whole cache lines and vectors.
+/// Part `index` of [0, size), when that is split into nearly equal `parts`. Large parts start at
+/// multiples of 64 elements, so that they consist of whole cache lines and vectors.
 inline interval part_of(std::size_t index, std::size_t parts, std::uint64_t size) {
     const std::uint64_t granule = size / parts >= 1024 ? 64 : 1;
     const auto start = [=](std::size_t i) {
@@ -30,13 +32,14 @@ inline interval part_of(std::size_t index, std::size_t parts, std::uint64_t size
     return {start(index), index + 1 == parts ? size : start(index + 1)};
 }
 
-/// Some callable `work(index, part)`, with its type forgotten.
+/// A type-erased reference to a callable `work(index, part)`.
 struct part_work {
     const void* work;
     void (*call)(const void* work, std::size_t index, interval part);
 };
 
-/// The only place that starts threads for `for_each_part`, so that it is compiled once.
+/// Runs the parts on OpenMP's threads, each in the standard floating-point mode. It is not a
+/// template, so the parallel region is compiled once for all callers of `for_each_part`.
 [[gnu::noinline]] inline void run_parts(std::size_t parts, std::uint64_t size, part_work work) {
     const callers_mode_scope starting_threads;
 #ifdef _OPENMP
@@ -47,7 +50,8 @@ struct part_work {
     }
 }
 
-/// One copy of the work serves a lone thread and several.
+/// Calls the `Work` at `work`. It is never inlined, so the serial and parallel paths share one
+/// compiled copy of the work.
 template <class Work>
 [[gnu::noinline]] void do_part(const void* work, std::size_t index, interval part) {
     (*static_cast<const Work*>(work))(index, part);
@@ -63,15 +67,16 @@ void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
     }
 }
 
-/// Adds in a call of its own, which the optimiser cannot move past a change of floating-point mode.
+/// Adds `more` to `total` in a separate call, which the optimiser cannot move past a change of
+/// floating-point mode.
 template <class Result>
 [[gnu::noinline]] void add_apart(Result& total, const Result& more) {
     asm volatile("" ::: "memory");
     total += more;
 }
 
-/// Returns the sum of `work(part)`. The parts are added in order, so the same call always rounds
-/// in the same way. It allocates nothing.
+/// Returns the sum of `work(part)`, which must not throw, over the parts of [0, size). They run in
+/// parallel but are added in order, so the same call always rounds alike. It allocates nothing.
 template <class Result, class Work>
 Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
     if (parts == 1) {
@@ -93,7 +98,8 @@ Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
     return total;
 }
 
-/// The sum of `work(run, position)` over runs of at most `longest` elements.
+/// Returns the sum of `work(run, position)` over all of `x`, in parallel. A run is a contiguous
+/// span of at most `longest` elements, and `position` is the row-major position of its first.
 template <class Result, class T, class Work>
 Result sum_over_runs(simd exec, const strided<T>& x, std::size_t longest, const Work& work) {
     return sum_over_parts<Result>(count_parts(exec, x.size()), x.size(), [&](interval part) {

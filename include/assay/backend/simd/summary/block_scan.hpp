@@ -1,8 +1,8 @@
 #pragma once
 
-// One pass over a block for its range and, if asked, its moments. Values that are not finite, and
-// the padding of the last vector, are replaced by the block's first finite value, the origin: that
-// changes neither the range nor any sum of deviations from it.
+// Finds the range of a block of values and, if asked, its moments, in one pass. The block's first
+// finite value is called the origin. It replaces the values that are not finite, and pads the last
+// vector, since more copies of it change neither the range nor any sum of deviations from it.
 
 #include <algorithm>
 #include <concepts>
@@ -15,7 +15,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Counts in lanes of type V; a block is short enough for floats to count exactly.
+/// Counts the true lanes of masks, in a vector of V. V may be a floating-point type, since a block
+/// is short enough for floats to count exactly.
 template <class V>
 class lane_counter {
 public:
@@ -35,7 +36,9 @@ private:
     batch<V> counts_ = V{0};
 };
 
-/// Half an exponent field is always a finite number, so no flag lets the compiler fold this.
+/// Returns a mask of the lanes that hold a NaN or an infinity. The exponent fields are compared as
+/// floats after a shift by one bit, which makes them finite numbers. A flag such as
+/// -ffinite-math-only therefore cannot remove the comparison.
 template <std::floating_point T>
 auto nonfinite_lanes(const batch<word_t<T>>& bits) {
     using field = batch<std::make_unsigned_t<word_t<T>>>;
@@ -53,17 +56,22 @@ V greatest_lane(const batch<V>& x) {
     return fold_lanes(x, [](auto a, auto b) { return a > b ? a : b; });
 }
 
+/// What a scan computes.
 enum class scan_for : std::uint8_t {
+    /// The range of the finite values.
     range,
-    /// Replaces what is not positive too.
+    /// The range of the positive finite values. The origin is the first of those.
     positive_range,
-    /// Replaces nothing and does not scale: right if the sums come out finite and need no scale.
+    /// The range and the moments, without replacing or scaling any value. That is faster, but the
+    /// result is right only if the sums come out finite and the range needs no scale.
     plain_moments,
+    /// The range and the moments of any values.
     moments,
 };
 
 constexpr bool wants_moments(scan_for goal) { return goal >= scan_for::plain_moments; }
 
+/// The running results of a scan, in vector registers.
 template <class T, scan_for goal>
 class block_scan {
 public:
@@ -76,7 +84,8 @@ public:
           scale_{scale},
           origin_{widened(origin)} {}
 
-    /// Takes `2 * lane_count` elements, as two chains that do not wait for each other.
+    /// Takes in `2 * lane_count` elements. Each half has its own accumulators, so that the
+    /// processor can work on both at once.
     void add(const T* values) {
         add_half<0>(load_bits(values));
         add_half<1>(load_bits(values + lane_count));
@@ -86,8 +95,9 @@ public:
 
     [[nodiscard]] key_for<T> most() const { return greatest_lane(xsimd::max(most_[0], most_[1])); }
 
+    /// The number of values that the origin has replaced, not counting padding.
     [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }
-    /// Includes stand-ins for the origin if that is zero.
+    /// The number of zeros. If the origin is zero, this includes replaced values and padding.
     [[nodiscard]] std::uint64_t zeros() const { return zeros_.total(); }
 
     [[nodiscard]] deviation_sums sums() const {
@@ -161,7 +171,8 @@ private:
     number origin_;
 };
 
-/// Tells NaNs and infinities apart, in a second pass that only blocks with any of them take.
+/// Sets the counts of NaNs and infinities in `range`, whose `finite` must be set already. This is a
+/// second pass, which only a block with such values needs.
 template <real_element T>
 void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) {
     using word = word_t<T>;
@@ -181,7 +192,8 @@ void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) 
     range.neg_inf = infinite.total() - range.pos_inf;
 }
 
-/// Without moments, only the range of the result is filled in.
+/// Scans one block. If the goal has no moments, only the result's `range` is filled in. `abs`
+/// applies only to such goals, and `scale` only to `scan_for::moments`.
 template <scan_for goal, class T>
 [[gnu::flatten, gnu::noinline]] statistics<T> scan_block(std::span<const T> block, bool abs,
                                                          double scale = 1) {
@@ -217,7 +229,8 @@ template <scan_for goal, class T>
     return result;
 }
 
-/// Hopes for ordinary values, and reads the block again, from cache, if they were not.
+/// The first pass assumes finite values that need no scale. A block with a NaN or an infinity, or
+/// with very large or very small doubles, is scanned again while it is still in cache.
 template <class T>
 statistics<T> statistics_of_block(std::span<const T> block) {
     statistics<T> result = scan_block<scan_for::plain_moments>(block, false);

@@ -12,7 +12,8 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Adds up the terms of words that lie `spread` positions apart, within one segment.
+/// Adds up the digest's terms for every `spread`-th word from `word_position` on, a vector at a
+/// time. All the words must lie in one segment, where the keys grow by a constant step.
 template <std::uint32_t spread>
 class digest_lanes {
 public:
@@ -39,7 +40,8 @@ private:
     batch<std::uint64_t> sum_ = std::uint64_t{0};
 };
 
-/// digest_bits of `lane_count` elements: their low words, then their high words if they have any.
+/// Returns the `digest_bits` of `lane_count` elements: a vector of their low words, followed for
+/// 64-bit elements by a vector of their high words.
 template <half_element T>
 std::array<words, 1> digest_words(const T* values) {
     using layout = float_layout<T>;
@@ -67,7 +69,8 @@ std::array<words, words_per_element<T>> digest_words(const T* values) {
     }
 }
 
-/// `run` lies within one segment.
+/// Returns the sum of the digest's terms for a run whose first element is at `position`. The run
+/// must lie within one segment.
 template <class T>
 [[gnu::flatten]] std::uint64_t digest_in_segment(std::span<const T> run, std::uint64_t position) {
     constexpr std::uint32_t spread = words_per_element<T>;

@@ -13,12 +13,13 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Adding one to an exponent field carries into the sign bit only if the field is all ones.
+/// Whether the run holds a NaN or an infinity. Their exponent fields are all ones, and only such a
+/// field carries into the sign bit when 1 is added to it.
 template <real_element T>
 [[gnu::flatten]] bool has_nonfinite(std::span<const T> run) {
     using bits = batch<word_t<T>>;
     constexpr std::size_t group = 128 / sizeof(T);
-    constexpr word_t<T> in_each = half_element<T> ? 0x10001 : 1;  // two halves share a lane
+    constexpr word_t<T> in_each = half_element<T> ? 0x10001 : 1;  // two values share a lane
     const bits exponent(float_layout<T>::infinity * in_each);
     const bits one((float_layout<T>::fraction + 1) * in_each);
     bits carries(0);
@@ -42,8 +43,8 @@ template <real_element T>
     return xsimd::any(as<std::int32_t>(carries) < words(0));
 }
 
-/// Lowers `earliest`, which all threads share, to the first position in `part` that is not finite.
-/// Stops once anything was found before what it is reading.
+/// Lowers `earliest`, which all threads share, to the position of the first NaN or infinity in
+/// `part`. It stops early once any thread has found one before the run that it is about to read.
 template <real_element T>
 void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& earliest) {
     run_reader<T> reader{x, part, tuning::nonfinite_block};
