@@ -45,7 +45,8 @@ cxxopts::Options command_line() {
     return options;
 }
 
-/// cxxopts would read "1e-3x" or "1,5" as far as it is a number.
+/// Reads an option as a double, and refuses trailing text. cxxopts itself
+/// would read "1e-3x" or "1,5" as far as it is a number.
 double real_option(const cxxopts::ParseResult& given, const std::string& name) {
     const auto text = given[name].as<std::string>();
     double value = 0;
@@ -56,7 +57,8 @@ double real_option(const cxxopts::ParseResult& given, const std::string& name) {
     return value;
 }
 
-/// Empty if no report is wanted. A forgotten name would make it take, and overwrite, an input.
+/// Returns the argument of --html, or an empty string. It must end in .html: if the user forgot it,
+/// the option would take the name of an input file, and overwrite that.
 std::string html_path(const cxxopts::ParseResult& given) {
     if (given.count("html") == 0) {
         return "";
@@ -68,7 +70,7 @@ std::string html_path(const cxxopts::ParseResult& given) {
     return path;
 }
 
-/// Returns the exit status.
+/// Compares two trace files, and returns the exit status.
 int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& errors) {
     const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
                             given["ulps"].as<std::int64_t>()};
@@ -99,7 +101,7 @@ void show(std::ostream& out, const std::string& name, const tensor& x, const set
     }
 }
 
-/// A bad file does not stop the others.
+/// Shows each file, going on after a bad one, and returns the exit status.
 int show_files(const std::vector<std::string>& paths, const settings& chosen, std::ostream& out,
                std::ostream& errors) {
     int status = 0;

@@ -4,7 +4,8 @@
 
 namespace inspect {
 
-/// The whole program. Returns 0, 1 if a file could not be shown, or 2 for bad arguments.
+/// Runs the whole program, and returns its exit status. That is 1 if two traces do not agree, 2 for
+/// bad arguments or a file that could not be shown, and otherwise 0.
 int run(int argc, const char* const* argv, std::ostream& out, std::ostream& errors);
 
 }  // namespace inspect

@@ -60,7 +60,7 @@ std::string read_header(std::istream& file) {
     return read_header_bytes(file, length);
 }
 
-/// Names what xtensor's parser would reject without saying why, or would read wrongly.
+/// Refuses, with a reason, the headers that xtensor's parser would misread or reject without one.
 void check_header(const std::string& header) {
     if (std::regex_search(header, std::regex{R"('descr' *: *\[)"})) {
         refuse("a structured array; save one of its fields instead");

@@ -25,7 +25,7 @@ struct tensor {
     }
 };
 
-/// "(2, 3)".
+/// Formats numbers as a tuple, such as "(2, 3)".
 inline std::string tuple_text(const std::vector<std::size_t>& numbers) {
     std::string text = "(";
     for (const std::size_t number : numbers) {

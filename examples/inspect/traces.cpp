@@ -35,16 +35,20 @@ bool compare_traces(std::ostream& out, const std::string& expected, const std::s
     const assay::trace first = assay::load_trace(expected);
     const assay::trace second = assay::load_trace(got);
     const assay::tolerance bounds{allowed.absolute, allowed.relative, allowed.ulps};
-    const assay::trace_diff found = assay::diff(first, second, bounds);
+    const auto compared = assay::detail::diff_with_tolerance(first, second, bounds);
     const auto state = [](const assay::trace& trace) {
         return trace.complete ? "\n" : " (cut short)\n";
     };
-    out << "expected: " << expected << state(first) << "got:      " << got << state(second) << found
-        << '\n';
+    out << "expected: " << expected << state(first) << "got:      " << got << state(second)
+        << compared.found << '\n';
     if (!html.empty()) {
-        assay::save_report(html, first, second, {got + " against " + expected, bounds});
+        // assay::save_report would compare the traces, and read their kept tensors, a second time.
+        assay::detail::replace_file(html, [&](assay::detail::output_file& file) {
+            file.write(assay::detail::comparison_report(first, second, compared,
+                                                        got + " against " + expected));
+        });
     }
-    return found.agree();
+    return compared.found.agree();
 }
 
 }  // namespace inspect

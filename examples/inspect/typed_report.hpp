@@ -5,12 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <sstream>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include <assay/assay.hpp>
+#include <assay/backend/simd.hpp>
+#include <assay/core/view.hpp>
+#include <assay/histogram/self_binning.hpp>
+#include <assay/monitor/reporter.hpp>
+#include <assay/summary/first_nonfinite.hpp>
+#include <assay/summary/summarize.hpp>
 
 #include "report.hpp"
 
@@ -30,8 +34,8 @@ assay::tensor_view<const T> view_of(const tensor& x) {
                                                  std::make_reverse_iterator(strides.begin())));
 }
 
-/// Logarithmic bins over the positive values alone. Zeros would otherwise stretch the range down to
-/// log_start, and leave most rows empty.
+/// Charts logarithmic bins over the range of the positive values alone. Zeros would otherwise
+/// stretch the range down to log_start, and leave most rows empty.
 template <class T>
 std::string log_chart(assay::simd exec, const assay::tensor_view<const T>& x,
                       const assay::summary& summary, const settings& chosen) {
@@ -48,7 +52,7 @@ std::string log_chart(assay::simd exec, const assay::tensor_view<const T>& x,
         least = binned > 0 ? std::min(least, binned) : least;
     });
     double high = most;
-    if (std::is_integral_v<T> && most >= 0x1p53) {  // such integers were rounded just now
+    if (std::is_integral_v<T> && most >= 0x1p53) {  // these were rounded on conversion to double
         least = std::nextafter(least, 0.0);
         high = std::nextafter(most, 2 * most);
     }
@@ -66,30 +70,38 @@ std::string log_chart(assay::simd exec, const assay::tensor_view<const T>& x,
     return text;
 }
 
+/// Summarises a tensor. If there is a `page`, it also adds the tensor to that as a step.
+template <class T>
+assay::summary summarize_onto(assay::trace* page, assay::simd exec,
+                              const assay::tensor_view<const T>& x) {
+    if (page == nullptr) {
+        return assay::summarize(exec, x);
+    }
+    assay::reporter reporter;
+    reporter.after(exec, {}, x);
+    page->steps.push_back(reporter.trace().steps.front());
+    return page->steps.back().output.summary;
+}
+
 template <class T>
 std::string typed_report(const tensor& stored, const settings& chosen) {
     const assay::simd exec{.threads = chosen.threads};
     const auto x = view_of<T>(stored);
-    const assay::summary summary = assay::summarize(exec, x);
-    std::ostringstream out;
-    out << summary << '\n';
+    const assay::summary summary = summarize_onto(chosen.page, exec, x);
+    std::string text = summary.to_string() + '\n';
     if (const auto position = assay::first_nonfinite(exec, x)) {
-        out << "first NaN or infinity at "
-            << assay::detail::coordinates_text(*position, stored.shape) << '\n';
+        text +=
+            assay::detail::joined("first NaN or infinity at ",
+                                  assay::detail::coordinates_text(*position, stored.shape), "\n");
     }
     if (summary.finite() > 0 && chosen.log) {
-        out << log_chart(exec, x, summary, chosen) << '\n';
+        text += log_chart(exec, x, summary, chosen) + '\n';
     } else if (summary.finite() > 0) {
         const auto h =
             assay::self_binning_histogram(exec, {.bins = chosen.bins, .abs = chosen.abs}, x);
-        out << h.to_string({.rows = chosen.bins}) << '\n';
+        text += h.to_string({.rows = chosen.bins}) + '\n';
     }
-    if (chosen.page != nullptr) {
-        assay::reporter reporter;
-        reporter.after(exec, {}, x);
-        chosen.page->steps.push_back(reporter.trace().steps.front());
-    }
-    return out.str();
+    return text;
 }
 
 }  // namespace inspect

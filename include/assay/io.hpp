@@ -1,6 +1,10 @@
 #pragma once
 
-// All that reads or writes files. It needs nlohmann/json, which the target assay::io brings.
+// Everything that reads or writes files. It needs nlohmann/json, which the target assay::io brings.
+//
+// Some functions in io/ are declared `template <class = void>`, although they take no type. The
+// templates that a plain inline function uses are instantiated in every file that includes it,
+// whereas those that a function template uses are instantiated only in files that call it.
 
 #include <assay/io/file_recorder.hpp>
 #include <assay/io/histogram.hpp>

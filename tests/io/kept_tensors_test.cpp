@@ -72,6 +72,25 @@ TEST_CASE("16-bit floats are kept, and compared in their own steps") {
                 "'<V2'");
 }
 
+TEST_CASE_TEMPLATE("integers of every type are read back across their whole range", T, std::int8_t,
+                   std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
+                   std::uint32_t, std::uint64_t) {
+    const scratch_folder folder;
+    const auto kept = [&](const char* name, const std::vector<T>& values) {
+        assay::file_recorder{folder / name, {.keep = {"y"}}}.after(assay::scalar{}, {"y", 0},
+                                                                   values);
+        return assay::load_trace(folder / name);
+    };
+    constexpr T least = std::numeric_limits<T>::min();
+    const assay::trace expected = kept("a", {least, greatest<T>, 1});
+    const assay::trace got = kept("b", {greatest<T>, greatest<T>, 1});
+    const assay::tensor_errors errors = errors_of(assay::diff(expected, got, {}));
+    CHECK(counts{errors.ulps, errors.count, errors.beyond_tolerance} ==
+          counts{greatest<std::make_unsigned_t<T>>, 3, 1});
+    CHECK(assay::detail::kept_values{expected.steps.at(0).kept.at(0)}.to_doubles() ==
+          doubles{static_cast<double>(least), static_cast<double>(greatest<T>), 1});
+}
+
 TEST_CASE("no tolerance covers a NaN, another shape or a step that was not kept") {
     const assay::tolerance vast{1e300, 1e300, greatest<std::uint64_t>};
     CHECK(errors_of(compare(floats{1}, floats{quiet_nan<float>}, vast)).beyond_tolerance == 1);

@@ -1,40 +1,60 @@
 #pragma once
 
+// The "check" fields of trace and histogram files, which docs/formats.md defines.
+
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <vector>
 
-#include <assay/backend/scalar.hpp>
 #include <assay/io/json_fields.hpp>
-#include <assay/summary/digest.hpp>
+#include <assay/rules/summary/digest.hpp>
 
 namespace assay::detail {
 
-/// A digest of what some JSON means, so that damage which leaves it valid still shows.
+/// Equals `assay::digest` of a vector or a string, and is much quicker to compile.
+template <class List>
+[[gnu::noinline]] std::uint64_t list_digest(const List& items) {
+    digest_sum sum;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        sum.add(items[i], i);
+    }
+    return sum.total();
+}
+
+/// A digest of the values that some JSON holds. It reveals damage that leaves the JSON valid.
 class content_check {
 public:
-    void add(std::initializer_list<std::uint64_t> words) { words_.insert(words_.end(), words); }
-
-    /// Text too.
-    void add_list(const numeric_tensor auto& numbers) {
-        add({numbers.size(), digest(scalar{}, numbers)});
-    }
-
-    /// With +0 for -0, which some tools do not write back.
-    void add_reals(std::vector<double> reals) {
-        for (double& real : reals) {
-            real = step_float(real, 0);
+    [[gnu::noinline]] void add(std::initializer_list<std::uint64_t> words) {
+        for (const std::uint64_t word : words) {
+            sum_.add(word, size_++);
         }
-        add_list(reals);
     }
 
-    [[nodiscard]] std::uint64_t value() const { return digest(scalar{}, words_); }
+    /// Adds the length and the digest of a vector or a string.
+    template <class List>
+    [[gnu::noinline]] void add_list(const List& items) {
+        add({items.size(), list_digest(items)});
+    }
+
+    /// Adds a list of reals with -0 taken as +0, since some JSON tools drop the sign of a zero.
+    [[gnu::noinline]] void add_reals(const double* reals, std::size_t size) {
+        digest_sum sum;
+        for (std::size_t i = 0; i < size; ++i) {
+            sum.add(step_float(reals[i], 0), i);
+        }
+        add({size, sum.total()});
+    }
+
+    [[nodiscard]] std::uint64_t value() const { return sum_.total(); }
 
 private:
-    std::vector<std::uint64_t> words_;
+    digest_sum sum_;
+    std::uint64_t size_ = 0;
 };
 
+/// Throws unless the object's field `name` holds `check`.
 inline void require_check(const field& object, std::uint64_t check, const char* name = "check") {
     if (object[name].bits() != check) {
         fail("its fields do not match its \"", name, "\", so it was changed after it was written");
@@ -50,18 +70,19 @@ inline std::uint64_t check_of(const std::vector<std::string>& texts) {
 }
 
 inline std::uint64_t check_of(const std::vector<std::uint64_t>& words) {
-    return digest(scalar{}, words);
+    return list_digest(words);
 }
 
-/// `read` of each item of an optional list. The list has a check of its own, so that older releases
-/// can ignore both. Either field without the other is damage.
-template <class Item>
-std::vector<Item> checked_list(const field& object, const char* name, const char* check_name,
-                               Item (field::*read)() const) {
+/// Reads the optional list `name` with `read`, and verifies it against the field `check_name`. Such
+/// a list has a check of its own, so that older releases can ignore both. Throws if only one of the
+/// two fields is there.
+template <class List>
+[[gnu::noinline]] List checked_list(const field& object, const char* name, const char* check_name,
+                                    List (field::*read)() const) {
     if (!object.has(name) && !object.has(check_name)) {
         return {};
     }
-    std::vector<Item> items = object[name].each(read);
+    List items = (object[name].*read)();
     require_check(object, check_of(items), check_name);
     return items;
 }

@@ -1,11 +1,10 @@
 #pragma once
 
-// The optional "details" of a trace's line. They have a check of their own, so that a reader which
-// does not know them still finds the line's check right.
+// Reads and writes the optional "details" of a trace's line. They have a check of their own, so
+// that a release which does not know them can still verify the rest of the line.
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include <assay/io/content_check.hpp>
 #include <assay/io/json_fields.hpp>
@@ -16,8 +15,9 @@ namespace assay::detail {
 
 inline std::uint64_t check_of(const step_details& details) {
     content_check check;
-    check.add_reals(details.seconds ? std::vector{*details.seconds} : std::vector<double>{});
-    check.add_reals(details.histogram.edges);
+    const double seconds = details.seconds.value_or(0);
+    check.add_reals(&seconds, details.seconds ? 1 : 0);
+    check.add_reals(details.histogram.edges.data(), details.histogram.edges.size());
     check.add_list(details.histogram.counts);
     check.add({details.histogram.is_stretched ? 1U : 0U});
     check.add_list(details.first_bad);
@@ -27,14 +27,18 @@ inline std::uint64_t check_of(const step_details& details) {
     return check.value();
 }
 
-inline std::string details_to_json(const step_details& details) {
-    return json_object({{"reads", json_list(details.reads, json_text)},
-                        {"first_bad", json_text(details.first_bad)},
-                        {"edges", json_list(details.histogram.edges, json_real)},
-                        {"counts", json_counts(details.histogram.counts)},
-                        {"stretched", json_flag(details.histogram.is_stretched)},
-                        {"check", json_bits(check_of(details))},
-                        {"seconds", details.seconds ? json_real(*details.seconds) : ""}});
+inline void write_details(json_writer& json, const step_details& details) {
+    json.open('{');
+    json.key("reads").texts(details.reads);
+    json.key("first_bad").text(details.first_bad);
+    json.key("edges").reals(details.histogram.edges);
+    json.key("counts").counts(details.histogram.counts);
+    json.key("stretched").flag(details.histogram.is_stretched);
+    json.key("check").bits(check_of(details));
+    if (details.seconds) {
+        json.key("seconds").real(*details.seconds);
+    }
+    json.close('}');
 }
 
 inline step_details details_from(const field& object) {

@@ -12,6 +12,7 @@
 #include <assay/core/hooks.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/kept_tensors.hpp>
+#include <assay/io/kept_values.hpp>
 #include <assay/io/output_file.hpp>
 #include <assay/io/trace_lines.hpp>
 #include <assay/monitor/filters.hpp>
@@ -19,17 +20,20 @@
 
 namespace assay {
 
+/// The options of a `file_recorder`.
 struct file_recorder_options {
-    /// The steps whose outputs are also written as .npy, in the folder `<path>.tensors`.
+    /// The steps whose outputs are also written as .npy files, in the folder `<path>.tensors`.
     step_names keep{};
 };
 
-/// A recorder that writes each step to a trace file at once and remembers none, so that a run of
-/// any length fits in memory, and one that crashes leaves a readable trace. It overwrites `path`,
-/// unless another `file_recorder` has that file open, which is an error.
+/// A monitor that writes each step to a trace file at once, and keeps none in memory. So a run can
+/// have any length, and one that crashes leaves a trace that `load_trace` can read.
 class file_recorder {
 public:
-    explicit file_recorder(const std::filesystem::path& path, file_recorder_options options = {})
+    /// Creates or overwrites the file at `path`, and locks it until it is closed. Throws
+    /// `assay::error` if the file cannot be written, or if another `file_recorder` has it open.
+    [[gnu::cold]] explicit file_recorder(const std::filesystem::path& path,
+                                         file_recorder_options options = {})
         : options_{std::move(options)},
           file_{detail::output_file::locked(path)},
           path_{detail::resolved(path)} {
@@ -37,10 +41,14 @@ public:
         builder_.take(detail::steps_wanted{options_.keep.listed()});
     }
 
+    /// Takes over the other recorder's file, and leaves that recorder closed.
     file_recorder(file_recorder&&) = default;
+
+    /// A recorder cannot be assigned to, since that would abandon its file.
     file_recorder& operator=(file_recorder&&) = delete;
 
-    /// Closes the file, unless an exception is cutting the run short.
+    /// Calls `close`, and ignores its errors. If an exception is unwinding the stack, the trace is
+    /// not ended, so that it loads as cut short.
     ~file_recorder() {
         try {
             if (std::uncaught_exceptions() <= exceptions_) {
@@ -50,6 +58,8 @@ public:
         }
     }
 
+    /// Writes one step, and its output's tensors if `keep` lists its name. A probe or a graph calls
+    /// this after each step. Throws `assay::error` if writing fails or the recorder is closed.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         const auto& value = detail::evaluated_if_lazy(output);
@@ -59,18 +69,21 @@ public:
                 exec, detail::tensor_folder(path_),
                 detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
         }
-        add(std::move(step));
+        add(step);
         builder_.count_step(at.name);
     }
 
+    /// Writes `text` as a step of its own, which replays and `diff` compare like any other. Throws
+    /// `assay::error` if writing fails or the recorder is closed.
     void note(std::string_view text) { add(detail::record_note(text, entries_)); }
 
-    /// The names that `keep` or a filter around this recorder lists, and that no step has had so
-    /// far.
+    /// Returns the names that `keep` or a filter around this recorder lists, and that no step has
+    /// had so far.
     [[nodiscard]] std::vector<std::string> unmatched() const { return builder_.recorded.unmatched; }
 
-    /// Ends the trace, and unlike the destructor reports a failure.
-    void close() {
+    /// Ends the trace and closes the file. Unlike the destructor, it throws `assay::error` if that
+    /// fails. It does nothing if the recorder is closed already.
+    [[gnu::cold]] void close() {
         if (file_.is_open()) {
             write(detail::last_line(builder_.recorded, entries_));
             file_.close();
@@ -82,13 +95,14 @@ private:
         self.builder_.take(notice);
     }
 
-    void add(recorded_step step) {
-        write(detail::step_line(std::move(step), entries_, path_.parent_path()));
+    void add(const recorded_step& step) {
+        write(detail::step_line(step, entries_, path_.parent_path()));
         ++entries_;
     }
 
-    /// After a failure the file is closed, since a line that followed half a line would spoil it.
-    void write(std::string_view line) {
+    /// Writes and flushes a line. A failure closes the file: part of the line may have been
+    /// written, and any line after that would make the file unreadable.
+    [[gnu::noinline]] void write(std::string_view line) {
         if (!file_.is_open()) {
             detail::fail("file_recorder: ", detail::printable(path_.string()), " is closed");
         }
@@ -101,7 +115,7 @@ private:
     file_recorder_options options_;
     detail::output_file file_;
     std::filesystem::path path_;
-    /// Its trace holds no steps.
+    /// Tracks `complete` and `unmatched`. Its trace holds no steps.
     detail::trace_builder builder_;
     std::size_t entries_ = 0;
     int exceptions_ = std::uncaught_exceptions();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finding and opening files. Every failure is an assay::error with the path and the cause.
+// Finds and opens files. Every failure is an assay::error with the path and the cause.
 
 #include <cerrno>
 #include <filesystem>
@@ -15,8 +15,10 @@
 
 namespace assay::detail {
 
-[[noreturn]] inline void fail_on_file(std::string_view action, const std::filesystem::path& path,
-                                      std::error_code cause = {errno, std::generic_category()}) {
+[[noreturn, gnu::cold]] inline void fail_on_file(std::string_view action,
+                                                 const std::filesystem::path& path,
+                                                 std::error_code cause = {
+                                                     errno, std::generic_category()}) {
     fail("cannot ", action, " ", printable(path.string()), ": ", cause.message());
 }
 
@@ -31,7 +33,7 @@ auto work_on_file(std::string_view action, const std::filesystem::path& path, co
     }
 }
 
-inline std::ifstream open_to_read(const std::filesystem::path& path) {
+[[gnu::cold]] inline std::ifstream open_to_read(const std::filesystem::path& path) {
     std::ifstream file{path, std::ios::binary};
     if (!file) {
         fail_on_file("read", path);
@@ -42,11 +44,12 @@ inline std::ifstream open_to_read(const std::filesystem::path& path) {
     return file;
 }
 
-/// Absolute, and with links followed, also a last one whose target does not exist yet.
-inline std::filesystem::path resolved(const std::filesystem::path& path) {
+/// Returns the absolute path with all symbolic links followed, including a final link whose target
+/// does not exist yet.
+[[gnu::cold]] inline std::filesystem::path resolved(const std::filesystem::path& path) {
     std::error_code problem;
     std::filesystem::path result = std::filesystem::absolute(path, problem);
-    for (int links = 0; !problem;) {  // weakly_canonical stops at a link that leads nowhere
+    for (int links = 0; !problem;) {  // weakly_canonical does not follow a dangling link
         result = std::filesystem::weakly_canonical(result, problem);
         if (std::error_code ignored; problem || !std::filesystem::is_symlink(result, ignored)) {
             break;
@@ -62,7 +65,7 @@ inline std::filesystem::path resolved(const std::filesystem::path& path) {
     return result;
 }
 
-inline void make_folder(const std::filesystem::path& folder) {
+[[gnu::cold]] inline void make_folder(const std::filesystem::path& folder) {
     if (std::error_code problem; std::filesystem::create_directories(folder, problem), problem) {
         fail_on_file("create", folder, problem);
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-// Histograms as JSON files that keep every bit. A file that is already there stays as it is until
-// the new one is whole.
+// Saves histograms as JSON files that keep every bit, and loads them.
 
 #include <concepts>
 #include <cstddef>
@@ -15,7 +14,8 @@
 
 namespace assay {
 
-/// A std::vector of histograms, as for channels; or a std::map of them by name, as a monitor has.
+/// What `save_histograms` and `load_histograms` take: a `std::vector` of histograms, such as one
+/// for each channel, or a map from `std::string` to histograms, such as a `histogram_monitor` has.
 template <class C>
 concept histogram_collection =
     (any_histogram<typename C::value_type> &&
@@ -25,11 +25,13 @@ concept histogram_collection =
 namespace detail {
 
 template <class C>
-concept by_name = requires { typename C::mapped_type; };
+concept histogram_map_type = requires { typename C::mapped_type; };
 
-/// Returns `use(histograms)`. Errors name the file.
+/// Reads a histogram file, checks that it `holds` what was asked for, and returns
+/// `use(histograms)`. The file's name is put before the message of any error.
 template <class Use>
-auto with_saved(const std::filesystem::path& path, std::string_view holds, const Use& use) {
+auto load_histogram_file(const std::filesystem::path& path, std::string_view holds,
+                         const Use& use) {
     return work_on_file("read", path, [&] {
         std::ifstream file = open_to_read(path);
         try {
@@ -50,30 +52,44 @@ auto with_saved(const std::filesystem::path& path, std::string_view holds, const
 
 }  // namespace detail
 
+/// Writes a fixed or streaming histogram to `path`, as JSON that keeps every bit. A file that is
+/// already there stays as it is until the new one is whole.
+///
+/// Throws `assay::error` if the file cannot be written, if it would pass a limit of
+/// `<assay/io/limits.hpp>`, or if memory runs out.
 template <any_histogram Histogram>
 void save_histogram(const std::filesystem::path& path, const Histogram& h) {
     detail::work_on_file("write", path,
                          [&] { detail::write_histograms(path, {"one", {detail::to_saved(h)}}); });
 }
 
-/// `Histogram` is the type that was saved. Any other, damage, a newer version or passing one of
-/// the limits in <assay/io/limits.hpp> is an error.
+/// Reads a histogram that `save_histogram` wrote. `Histogram` must be the type that was saved.
+///
+/// Throws `assay::error` if the file cannot be read, holds another type, is damaged, has a newer
+/// version or passes a limit of `<assay/io/limits.hpp>`, or if memory runs out. The error names the
+/// file.
 template <any_histogram Histogram>
 [[nodiscard]] Histogram load_histogram(const std::filesystem::path& path) {
-    return detail::with_saved(path, "one", [](const std::vector<detail::saved_histogram>& saved) {
-        if (saved.size() != 1) {
-            detail::fail("it promises one histogram, but has ", saved.size());
-        }
-        return detail::from_saved<Histogram>(saved.front());
-    });
+    return detail::load_histogram_file(
+        path, "one", [](const std::vector<detail::saved_histogram>& saved) {
+            if (saved.size() != 1) {
+                detail::fail("it promises one histogram, but has ", saved.size());
+            }
+            return detail::from_saved<Histogram>(saved.front());
+        });
 }
 
+/// Writes a vector or a map of histograms to one file, as JSON that keeps every bit. A file that is
+/// already there stays as it is until the new one is whole.
+///
+/// Throws `assay::error` if the file cannot be written, if it would pass a limit of
+/// `<assay/io/limits.hpp>`, or if memory runs out.
 template <histogram_collection Collection>
 void save_histograms(const std::filesystem::path& path, const Collection& histograms) {
     detail::work_on_file("write", path, [&] {
-        detail::histogram_file contents{detail::by_name<Collection> ? "map" : "list"};
+        detail::histogram_file contents{detail::histogram_map_type<Collection> ? "map" : "list"};
         for (const auto& item : histograms) {
-            if constexpr (detail::by_name<Collection>) {
+            if constexpr (detail::histogram_map_type<Collection>) {
                 contents.histograms.push_back(detail::to_saved(item.second, item.first));
             } else {
                 contents.histograms.push_back(detail::to_saved(item));
@@ -83,13 +99,19 @@ void save_histograms(const std::filesystem::path& path, const Collection& histog
     });
 }
 
+/// Reads the histograms that `save_histograms` wrote. `Collection` must be a vector if a vector was
+/// saved and a map if a map was, with the same type of histogram.
+///
+/// Throws `assay::error` if the file cannot be read, holds another type, is damaged, has a newer
+/// version or passes a limit of `<assay/io/limits.hpp>`, or if memory runs out. The error names the
+/// file.
 template <histogram_collection Collection>
 [[nodiscard]] Collection load_histograms(const std::filesystem::path& path) {
     const auto collect = [](const std::vector<detail::saved_histogram>& saved) {
         Collection all;
         for (std::size_t i = 0; i < saved.size(); ++i) {
             detail::about_histogram(i, [&] {
-                if constexpr (detail::by_name<Collection>) {
+                if constexpr (detail::histogram_map_type<Collection>) {
                     using H = typename Collection::mapped_type;
                     if (!all.emplace(saved[i].name, detail::from_saved<H>(saved[i])).second) {
                         detail::fail("an earlier one has its name");
@@ -101,7 +123,8 @@ template <histogram_collection Collection>
         }
         return all;
     };
-    return detail::with_saved(path, detail::by_name<Collection> ? "map" : "list", collect);
+    return detail::load_histogram_file(
+        path, detail::histogram_map_type<Collection> ? "map" : "list", collect);
 }
 
 }  // namespace assay

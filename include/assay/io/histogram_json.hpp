@@ -1,12 +1,11 @@
 #pragma once
 
-// The JSON of a histogram file, which docs/formats.md fixes.
+// Reads and writes the JSON of a histogram file, whose format docs/formats.md defines.
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -26,11 +25,13 @@ namespace assay::detail {
 inline constexpr const char* histogram_format = "assay histograms";
 inline constexpr std::uint64_t histogram_version = 1;
 
+/// The contents of a histogram file.
 struct histogram_file {
-    /// "one", "list" or "map".
+    /// What was saved: "one", "list" or "map".
     std::string holds;
     std::vector<saved_histogram> histograms{};
 
+    /// The value of the file's "check" field.
     [[nodiscard]] std::uint64_t check() const {
         content_check sum;
         sum.add_list(holds);
@@ -38,7 +39,7 @@ struct histogram_file {
             for (const std::string* text : {&h.name, &h.kind, &h.type, &h.spacing}) {
                 sum.add_list(*text);
             }
-            sum.add_reals(h.rule.edges);
+            sum.add_reals(h.rule.edges.data(), h.rule.edges.size());
             sum.add_list(h.slots);
             sum.add({h.rule.include_high ? 1U : 0U, h.rule.abs ? 1U : 0U, h.most_bins, h.level,
                      h.first_cell});
@@ -47,26 +48,33 @@ struct histogram_file {
     }
 };
 
-inline std::string histogram_to_json(const saved_histogram& h, bool named) {
-    const bool is_streaming = h.kind == "streaming";
-    return json_object(
-        {{"name", named ? json_text(h.name) : ""},
-         {"kind", json_text(h.kind)},
-         {"type", json_text(h.type)},
-         {"spacing", json_text(h.spacing)},
-         {"include_high", json_flag(h.rule.include_high)},
-         {"abs", json_flag(h.rule.abs)},
-         {"underflow", json_count(h.slots.front())},
-         {"overflow", json_count(h.slots[h.rule.overflow_slot()])},
-         {"nan", json_count(h.slots[h.rule.nan_slot()])},
-         {"most_bins", is_streaming ? json_count(h.most_bins) : ""},
-         {"level", is_streaming ? json_count(h.level) : ""},
-         {"first_cell", is_streaming ? json_bits(h.first_cell) : ""},
-         {"edges", json_list(h.rule.edges, json_real)},
-         {"counts", json_counts(std::span{h.slots}.subspan(1, h.slots.size() - 3))}});
+template <class = void>
+std::string histogram_to_json(const saved_histogram& h, bool named) {
+    json_writer json;
+    json.open('{');
+    if (named) {
+        json.key("name").text(h.name);
+    }
+    json.key("kind").text(h.kind);
+    json.key("type").text(h.type);
+    json.key("spacing").text(h.spacing);
+    json.key("include_high").flag(h.rule.include_high);
+    json.key("abs").flag(h.rule.abs);
+    json.key("underflow").count(h.slots.front());
+    json.key("overflow").count(h.slots[h.rule.overflow_slot()]);
+    json.key("nan").count(h.slots[h.rule.nan_slot()]);
+    if (h.kind == "streaming") {
+        json.key("most_bins").count(h.most_bins);
+        json.key("level").count(h.level);
+        json.key("first_cell").bits(h.first_cell);
+    }
+    json.key("edges").reals(h.rule.edges);
+    json.key("counts").list(h.slots.size() - 3, [&](std::size_t i) { json.count(h.slots[i + 1]); });
+    return json.close('}').take();
 }
 
-inline saved_histogram histogram_from(const field& object, bool named) {
+template <class = void>
+saved_histogram histogram_from(const field& object, bool named) {
     saved_histogram h{
         named ? object["name"].text() : "",
         object["kind"].text(),
@@ -94,8 +102,9 @@ inline saved_histogram histogram_from(const field& object, bool named) {
          " GiB, which is the limit");
 }
 
-/// Writes one histogram to a line.
-inline void write_histograms(const std::filesystem::path& path, const histogram_file& contents) {
+/// Writes a histogram file, with a line for each histogram.
+template <class = void>
+void write_histograms(const std::filesystem::path& path, const histogram_file& contents) {
     if (contents.histograms.size() > max_list_items) {
         fail("a file can hold at most ", max_list_items, " histograms, which is the limit");
     }
@@ -108,13 +117,13 @@ inline void write_histograms(const std::filesystem::path& path, const histogram_
             }
             file.write(text);
         };
-        std::string head = json_object({{"format", json_text(histogram_format)},
-                                        {"version", json_count(histogram_version)},
-                                        {"holds", json_text(contents.holds)},
-                                        {"check", json_bits(contents.check())},
-                                        {"histograms", "["}});
-        head.pop_back();  // the object and its list stay open
-        write(head);
+        json_writer head;
+        head.open('{');
+        head.key("format").text(histogram_format);
+        head.key("version").count(histogram_version);
+        head.key("holds").text(contents.holds);
+        head.key("check").bits(contents.check());
+        write(head.key("histograms").open('[').take());
         for (const char* separator = "\n"; const saved_histogram& h : contents.histograms) {
             write(std::exchange(separator, ",\n"));
             write(histogram_to_json(h, contents.holds == "map"));
@@ -123,7 +132,7 @@ inline void write_histograms(const std::filesystem::path& path, const histogram_
     });
 }
 
-/// Calls `work()`, and says in any error of its which histogram it was about.
+/// Returns `work()`. If that throws an error, the histogram's index is put before the message.
 template <class Work>
 auto about_histogram(std::size_t index, const Work& work) {
     try {
@@ -133,27 +142,28 @@ auto about_histogram(std::size_t index, const Work& work) {
     }
 }
 
-/// `file` is `path`, opened.
-inline histogram_file read_histograms(std::ifstream& file, const std::filesystem::path& path) {
-    std::error_code none_for_a_pipe;
-    if (const auto size = std::filesystem::file_size(path, none_for_a_pipe);
-        !none_for_a_pipe && size > max_histogram_file_bytes) {
+/// Reads a histogram file, and throws if it is damaged. `file` is the open stream of `path`.
+template <class = void>
+histogram_file read_histograms(std::ifstream& file, const std::filesystem::path& path) {
+    std::error_code problem;  // a pipe has no size
+    if (const auto size = std::filesystem::file_size(path, problem);
+        !problem && size > max_histogram_file_bytes) {
         fail_on_large_file();
     }
     if (file.peek() == std::ifstream::traits_type::eof()) {
         fail("the file is empty");
     }
-    const parsed_json parsed = parse_json(file);
+    const json_document parsed = parse_json_stream(file);
     if (!parsed.problem.empty()) {
         fail(parsed.problem);
     }
-    const field top{parsed.value, "the file"};
+    const field top{parsed, "the file"};
     check_format(top, histogram_format, "a file of assay histograms", histogram_version);
     histogram_file contents{top["holds"].text()};
-    for (const field& object : top["histograms"].items()) {
-        contents.histograms.push_back(about_histogram(contents.histograms.size(), [&] {
-            return histogram_from(object, contents.holds == "map");
-        }));
+    const field list = top["histograms"];
+    for (std::size_t i = 0; i < list.length(); ++i) {
+        contents.histograms.push_back(about_histogram(
+            i, [&] { return histogram_from(list.item(i), contents.holds == "map"); }));
     }
     require_check(top, contents.check());
     return contents;

@@ -1,18 +1,14 @@
 #pragma once
 
-// Fields of JSON objects, read strictly: -1 and 2.5 are not counts.
+// Reads the fields of JSON objects, and is strict about types: -1 and 2.5 are not counts.
 
-#include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
-#include <variant>
 #include <vector>
 
 #include <assay/core/error.hpp>
@@ -21,128 +17,157 @@
 
 namespace assay::detail {
 
-/// A JSON value, and the name of its field for errors.
+/// A value in a `json_document`, with the name that errors give it. Each function that reads the
+/// value throws if it is of another kind. They are not inlined, since they have many callers.
 class field {
 public:
-    explicit field(const json_value& value, const char* name = "the line")
-        : value_{&value}, name_{name} {}
+    /// Refers to the document's root.
+    field(const json_document& document, const char* name) : field{document, document.root, name} {}
 
     [[nodiscard]] bool has(const char* name) const { return find(name) != nullptr; }
 
-    field operator[](const char* name) const {
+    /// Whether any field of this object is itself an object that has a field of this name.
+    [[nodiscard]] bool has_nested(const char* name) const {
+        for (std::size_t i = 1; is(json_kind::object) && i < items().size(); i += 2) {
+            if (field{*document_, items()[i], name_}.has(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[gnu::noinline]] field operator[](const char* name) const {
         const json_value* const found = find(name);
         if (found == nullptr) {
             fail(name_, " has no field \"", name, "\"");
         }
-        return field{*found, name};
+        return {*document_, *found, name};
     }
 
-    /// `read(item)` for each item of a list.
-    template <class Read>
-    [[nodiscard]] std::vector<std::invoke_result_t<Read, field>> each(const Read& read) const {
-        const auto* const list = boxed<json_container>();
-        expect(list != nullptr && !list->is_object, "a list");
-        std::vector<std::invoke_result_t<Read, field>> values;
-        values.reserve(list->items.size());
-        for (const json_value& item : list->items) {
-            values.push_back(std::invoke(read, field{item, name_}));
-        }
-        return values;
+    /// The number of items in a list.
+    [[nodiscard]] std::size_t length() const {
+        expect(is(json_kind::list), "a list");
+        return items().size();
     }
 
-    [[nodiscard]] std::vector<field> items() const {
-        return each([](const field& item) { return item; });
+    /// An item of a list. `index` must be below `length()`.
+    [[nodiscard]] field item(std::size_t index) const {
+        return {*document_, items()[index], name_};
     }
 
     [[nodiscard]] std::uint64_t count(
         std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) const {
-        const auto* const number = std::get_if<std::uint64_t>(value_);
-        if (number == nullptr || *number > most) {
-            refuse(joined("a whole number from 0 to ", most));
+        if (!is(json_kind::count) || value_->data > most) {
+            fail("\"", name_, "\" is not a whole number from 0 to ", most);
         }
-        return *number;
+        return value_->data;
     }
 
     [[nodiscard]] bool flag() const {
-        expect(std::holds_alternative<bool>(*value_), "true or false");
-        return std::get<bool>(*value_);
+        expect(is(json_kind::flag), "true or false");
+        return value_->data != 0;
     }
 
-    /// null is NaN.
-    [[nodiscard]] double real() const {
-        if (const auto* const whole = std::get_if<std::uint64_t>(value_)) {
-            return static_cast<double>(*whole);
+    /// Reads any number as a double, and null as NaN.
+    [[nodiscard, gnu::noinline]] double real() const {
+        if (is(json_kind::count)) {
+            return static_cast<double>(value_->data);
         }
-        if (const auto* const number = std::get_if<double>(value_)) {
-            return *number;
+        if (is(json_kind::real)) {
+            return std::bit_cast<double>(value_->data);
         }
-        expect(std::holds_alternative<std::monostate>(*value_), "a number or null");
+        expect(is(json_kind::null), "a number or null");
         return not_a_number();
     }
 
-    [[nodiscard]] std::vector<double> reals() const { return each(&field::real); }
-
-    [[nodiscard]] std::vector<std::uint64_t> counts() const {
-        return each([](const field& item) { return item.count(); });
-    }
-
-    /// A string, or a list of bytes.
-    [[nodiscard]] std::string text() const {
-        if (const auto* const string = boxed<std::string>()) {
-            return *string;
+    /// Reads a string, or a list of bytes, which is how text that is not UTF-8 is written.
+    [[nodiscard, gnu::noinline]] std::string text() const {
+        if (is(json_kind::text)) {
+            return std::string{bytes_of(*value_)};
         }
-        expect(boxed<json_container>() != nullptr, "text");
-        const std::vector<char> bytes =
-            each([](const field& byte) { return static_cast<char>(byte.count(255)); });
-        return {bytes.begin(), bytes.end()};
+        expect(is(json_kind::list) || is(json_kind::object), "text");
+        std::string bytes(length(), '\0');
+        for (std::size_t i = 0; i < bytes.size(); ++i) {
+            bytes[i] = static_cast<char>(item(i).count(255));
+        }
+        return bytes;
     }
 
-    [[nodiscard]] std::vector<std::string> texts() const { return each(&field::text); }
-
-    /// 64 bits, as hexadecimal text.
-    [[nodiscard]] std::uint64_t bits() const {
-        const auto* const string = boxed<std::string>();
-        const std::string digits = string != nullptr ? *string : "";
+    /// Reads 64 bits that were written as hexadecimal text.
+    [[nodiscard, gnu::noinline]] std::uint64_t bits() const {
+        const std::string_view digits = is(json_kind::text) ? bytes_of(*value_) : "";
         const char* const end = digits.data() + digits.size();
         std::uint64_t number = 0;
-        expect(digits.size() == 16 && std::from_chars(digits.data(), end, number, 16).ptr == end,
+        expect(digits.size() == 16 && std::from_chars(end - 16, end, number, 16).ptr == end,
                "16 hexadecimal digits");
         return number;
     }
 
-private:
-    template <class T>
-    [[nodiscard]] const T* boxed() const {
-        const auto* const box = std::get_if<std::unique_ptr<T>>(value_);
-        return box != nullptr ? box->get() : nullptr;
+    [[nodiscard]] std::vector<std::uint64_t> counts() const {
+        return each<std::uint64_t>([](const field& one) { return one.count(); });
     }
 
-    /// Of several fields with one name, the last counts.
-    [[nodiscard]] const json_value* find(std::string_view name) const {
-        const auto* const object = boxed<json_container>();
-        for (std::size_t i = object != nullptr ? object->keys.size() : 0; i-- > 0;) {
-            if (object->keys[i] == name) {
-                return &object->items[i];
+    [[nodiscard]] std::vector<double> reals() const {
+        return each<double>([](const field& one) { return one.real(); });
+    }
+
+    [[nodiscard]] std::vector<std::string> texts() const {
+        return each<std::string>([](const field& one) { return one.text(); });
+    }
+
+    [[nodiscard]] std::vector<std::uint64_t> bits_list() const {
+        return each<std::uint64_t>([](const field& one) { return one.bits(); });
+    }
+
+    /// Returns `read(item)` for each item of a list.
+    template <class T, class Read>
+    [[nodiscard, gnu::noinline]] std::vector<T> each(const Read& read) const {
+        std::vector<T> values(length());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            values[i] = read(item(i));
+        }
+        return values;
+    }
+
+private:
+    field(const json_document& document, const json_value& value, const char* name)
+        : document_{&document}, value_{&value}, name_{name} {}
+
+    [[nodiscard]] bool is(json_kind kind) const { return value_->kind == kind; }
+
+    [[nodiscard]] const std::vector<json_value>& items() const {
+        return document_->containers[value_->data];
+    }
+
+    [[nodiscard]] std::string_view bytes_of(const json_value& text) const {
+        return {document_->texts.data() + text.data, text.length};
+    }
+
+    /// Returns null if there is no such field. If several fields have the name, the last counts.
+    [[nodiscard, gnu::noinline]] const json_value* find(std::string_view name) const {
+        for (std::size_t end = is(json_kind::object) ? items().size() : 0; end > 0; end -= 2) {
+            if (bytes_of(items()[end - 2]) == name) {
+                return &items()[end - 1];
             }
         }
         return nullptr;
     }
 
-    [[noreturn]] void refuse(std::string_view what) const { fail("\"", name_, "\" is not ", what); }
-
-    void expect(bool holds, std::string_view what) const {
+    void expect(bool holds, const char* what) const {
         if (!holds) {
-            refuse(what);
+            fail("\"", name_, "\" is not ", what);
         }
     }
 
+    const json_document* document_;
     const json_value* value_;
     const char* name_;
 };
 
-/// `what` is how a message names a file of this format.
-inline void check_format(const field& header, const char* format, const char* what,
-                         std::uint64_t known) {
+/// Throws unless the header has this `format` and the version `known`. `what` is how the error
+/// names a file of the format, such as "an assay trace".
+[[gnu::cold]] inline void check_format(const field& header, const char* format, const char* what,
+                                       std::uint64_t known) {
     if (!header.has("format") || header["format"].text() != format) {
         fail("this is not ", what);
     }

@@ -5,16 +5,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <clocale>
 #include <cstddef>
 #include <cstdint>
 #include <istream>
-#include <memory>
 #include <new>
 #include <streambuf>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include <nlohmann/json.hpp>
@@ -24,59 +24,67 @@
 
 namespace assay::detail {
 
-struct json_container;
+/// The kinds of JSON value. A `count` is a whole number that is not negative, and a `real` is any
+/// other number.
+enum class json_kind : std::uint8_t { null, flag, count, real, text, list, object };
 
-/// null, a flag, a whole number that is not negative, any other number, text, or a container.
-using json_value = std::variant<std::monostate, bool, std::uint64_t, double,
-                                std::unique_ptr<std::string>, std::unique_ptr<json_container>>;
-
-/// A list, or an object whose i-th field is `keys[i]` and `items[i]`.
-struct json_container {
-    bool is_object = false;
-    std::vector<std::string> keys{};
-    std::vector<json_value> items{};
+/// One value in a `json_document`.
+struct json_value {
+    json_kind kind = json_kind::null;
+    /// The number of bytes in a text.
+    std::uint32_t length = 0;
+    /// The bits of a flag or a number. For a text, this is its offset in the document's `texts`,
+    /// and for a list or an object its index in the document's `containers`.
+    std::uint64_t data = 0;
 };
 
-struct parsed_json {
-    json_value value;
-    /// Empty if the text was one JSON value.
-    std::string problem;
+/// The result of parsing JSON text.
+struct json_document {
+    json_value root{};
+    /// The items of each list and object. An object's items are its keys and values in turn.
+    std::vector<std::vector<json_value>> containers{};
+    /// The bytes of all texts and keys, one after another.
+    std::string texts{};
+    /// Says what is wrong with the syntax. It is empty if the input was one JSON value.
+    std::string problem{};
 };
 
-/// Builds a tree from the events of nlohmann/json's parser, whose interface these functions are.
+/// Builds a `json_document` from the events of nlohmann/json's parser. The public functions are the
+/// SAX interface that the parser calls.
 class json_builder {
 public:
-    parsed_json result;
-    /// How many keys and values have been read.
+    json_document result;
+    /// The number of keys and values that have been read.
     std::uint64_t tokens = 0;
-    /// Whether the parser has asked for a byte past the end.
+    /// Whether the parser has asked for a byte past the end of a stream.
     bool has_input_ended = false;
 
     bool null() { return add({}); }
-    bool boolean(bool flag) { return add(flag); }
-    bool number_unsigned(std::uint64_t number) { return add(number); }
-    bool number_integer(std::int64_t number) { return add(static_cast<double>(number)); }
-    bool number_float(double number, const std::string& /*text*/) { return add(number); }
-    bool string(std::string& text) { return add(std::make_unique<std::string>(text)); }
+    bool boolean(bool flag) { return add({json_kind::flag, 0, flag ? 1U : 0U}); }
+    bool number_unsigned(std::uint64_t number) { return add({json_kind::count, 0, number}); }
+    bool number_integer(std::int64_t number) { return add_real(static_cast<double>(number)); }
+    bool number_float(double number, const std::string& /*text*/) { return add_real(number); }
     static bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }  // not in JSON text
 
-    bool key(std::string& name) {
-        ++tokens;
-        open_.back()->keys.push_back(name);
+    [[gnu::noinline]] bool string(std::string& text) {
+        // The limit on the length of a line or a text keeps the size within 32 bits.
+        add({json_kind::text, static_cast<std::uint32_t>(text.size()), result.texts.size()});
+        result.texts += text;
         return true;
     }
 
-    bool start_object(std::size_t /*size*/) { return open(true); }
-    bool start_array(std::size_t /*size*/) { return open(false); }
+    bool key(std::string& name) { return string(name); }
+    bool start_object(std::size_t /*size*/) { return open(json_kind::object); }
+    bool start_array(std::size_t /*size*/) { return open(json_kind::list); }
     bool end_object() { return end_array(); }
 
     bool end_array() {
-        open_.pop_back();
+        --depth_;
         return true;
     }
 
-    bool parse_error(std::size_t byte, const std::string& /*token*/,
-                     const nlohmann::json::exception& cause) {
+    [[gnu::cold]] bool parse_error(std::size_t byte, const std::string& /*token*/,
+                                   const nlohmann::json::exception& cause) {
         constexpr int number_overflow = 406;
         result.problem = cause.id == number_overflow
                              ? "it holds a number too large for a double"
@@ -87,40 +95,48 @@ public:
     }
 
 private:
-    bool add(json_value value) {
+    bool add_real(double number) {
+        return add({json_kind::real, 0, std::bit_cast<std::uint64_t>(number)});
+    }
+
+    [[gnu::noinline]] bool add(json_value value) {
         ++tokens;
-        if (open_.empty()) {
-            result.value = std::move(value);
+        if (depth_ == 0) {
+            result.root = value;
             return true;
         }
-        std::vector<json_value>& items = open_.back()->items;
-        if (items.size() == max_list_items) {
+        const json_value& parent = open_[depth_ - 1];
+        std::vector<json_value>& items = result.containers[parent.data];
+        const std::size_t most = max_list_items * (parent.kind == json_kind::object ? 2 : 1);
+        if (items.size() == most) {
             fail("a list or object has more than ", max_list_items, " items, which is the limit");
         }
         if (items.size() == items.capacity()) {
-            items.reserve(std::min(2 * items.size() + 1, max_list_items));
+            items.reserve(std::min(2 * items.size() + 3, most));
         }
-        items.push_back(std::move(value));
+        items.push_back(value);
         return true;
     }
 
-    bool open(bool is_object) {
-        if (open_.size() == max_file_nesting) {
+    [[gnu::noinline]] bool open(json_kind kind) {
+        if (depth_ == max_file_nesting) {
             fail("lists and objects nest more than ", max_file_nesting,
                  " deep, which is the limit");
         }
-        auto container = std::make_unique<json_container>(json_container{is_object});
-        json_container* const address = container.get();
-        add(std::move(container));
-        open_.push_back(address);
+        const json_value container{kind, 0, result.containers.size()};
+        result.containers.emplace_back();
+        add(container);
+        open_[depth_++] = container;
         return true;
     }
 
-    /// The containers that have begun and not ended, from the outermost.
-    std::vector<json_container*> open_;
+    /// The first `depth_` items are the lists and objects that have not ended yet, outermost first.
+    std::array<json_value, max_file_nesting> open_{};
+    std::size_t depth_ = 0;
 };
 
-/// Passes a stream on to the parser, and stops it from gathering one endless token in memory.
+/// Passes a stream on to the parser, and throws if one token passes the limit on length. The parser
+/// would otherwise gather a token of any length in memory.
 class limited_input : public std::streambuf {
 public:
     // NOLINTNEXTLINE(*-member-init): the buffer is written before it is read
@@ -129,7 +145,7 @@ public:
 
 protected:
     int_type underflow() override {
-        // Only a buffer in which no token has ended counts, so a text at the limit always passes.
+        // A buffer counts only if no token ended in it, so a text at the limit always passes.
         const bool has_progressed = std::exchange(tokens_, builder_->tokens) != builder_->tokens;
         stalled_bytes_ =
             has_progressed ? 0 : stalled_bytes_ + static_cast<std::size_t>(egptr() - eback());
@@ -178,15 +194,30 @@ private:
     locale_t callers_ = nullptr;
 };
 
-/// Reads `source` to its end. Bad syntax is a `problem` of the result, and passing a limit an
-/// error.
-inline parsed_json parse_json(std::istream& source) {
+/// Runs nlohmann/json's text parser over one of its input adapters. `json::sax_parse` does the
+/// same, but it also compiles the readers of five binary formats, which takes seconds.
+template <class Adapter>
+json_document run_json_parser(Adapter input, json_builder& builder) {
     const c_locale_scope locale;
+    nlohmann::detail::parser<nlohmann::json, Adapter>(std::move(input)).sax_parse(&builder);
+    return std::move(builder.result);
+}
+
+/// Parses a line of at most `max_line_bytes`. Bad syntax sets the result's `problem`, and passing a
+/// limit throws.
+inline json_document parse_json_line(std::string_view line) {
+    json_builder builder;
+    return run_json_parser(nlohmann::detail::input_adapter(line.data(), line.data() + line.size()),
+                           builder);
+}
+
+/// Parses a stream to its end. Bad syntax sets the result's `problem`, and passing a limit throws.
+template <class = void>
+json_document parse_json_stream(std::istream& source) {
     json_builder builder;
     limited_input limited{source, builder};
     std::istream input{&limited};
-    nlohmann::json::sax_parse(input, &builder);
-    return std::move(builder.result);
+    return run_json_parser(nlohmann::detail::input_adapter(input), builder);
 }
 
 }  // namespace assay::detail

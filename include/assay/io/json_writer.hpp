@@ -1,84 +1,121 @@
 #pragma once
 
-// JSON text, put together from that of its parts. No tree is built, so running out of memory is
-// only an exception.
+// Writes JSON by appending to one string. nlohmann/json escapes the texts, but no tree is built,
+// since its tree ends the program if it is destroyed when memory has run out.
 
+#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include <assay/core/error.hpp>
-#include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/io/limits.hpp>
 
 namespace assay::detail {
 
-inline std::string json_flag(bool flag) { return flag ? "true" : "false"; }
+/// Writes values one after another, and puts the commas between them. A field of an object is a
+/// `key` and then a value. The functions are not inlined, since they have many callers.
+class json_writer {
+public:
+    /// Starts an object with '{', or a list with '['.
+    json_writer& open(char bracket) { return append({&bracket, 1}); }
 
-inline std::string json_count(whole_number auto count) { return text_of(count); }
-
-/// null for NaN. A whole number gets ".0", without which -0 would read back as +0.
-inline std::string json_real(const double& x) {
-    if (!is_finite(x)) {
-        return "null";
+    /// Ends an object with '}', or a list with ']'.
+    [[gnu::noinline]] json_writer& close(char bracket) {
+        text_ += bracket;
+        return *this;
     }
-    const std::string text = text_of(x);
-    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
 
-/// Many readers hold JSON numbers as doubles, so 64 bits are written as hexadecimal text.
-inline std::string json_bits(std::uint64_t bits) { return joined("\"", hex_text(bits), "\""); }
-
-/// A list of `write(item)` for each item.
-template <std::ranges::sized_range Items, class Write>
-std::string json_list(const Items& items, const Write& write) {
-    if (std::ranges::size(items) > max_list_items) {
-        fail("a list has more than ", max_list_items, " items, which is the limit");
+    /// `name` must need no escaping.
+    [[gnu::noinline]] json_writer& key(const char* name) {
+        append("\"").text_.append(name).append("\":");
+        return *this;
     }
-    std::string text = "[";
-    for (const auto& item : items) {
-        text.append(text.size() > 1 ? "," : "").append(write(item));
-    }
-    text += ']';
-    return text;
-}
 
-template <std::ranges::sized_range Counts>
-std::string json_counts(const Counts& counts) {
-    return json_list(counts, json_count<std::ranges::range_value_t<Counts>>);
-}
+    json_writer& flag(bool value) { return append(value ? "true" : "false"); }
 
-/// JSON strings are UTF-8, so any other text becomes a list of its bytes.
-inline std::string json_text(const std::string& text) {
-    std::string written;
-    try {
-        written = nlohmann::json(text).dump();
-    } catch (const nlohmann::json::type_error&) {
-        return json_list(text, [](char c) { return json_count(static_cast<std::uint8_t>(c)); });
-    }
-    if (written.size() > max_line_bytes) {
-        fail("a text is longer than ", max_line_bytes >> 20, " MiB, which is the limit");
-    }
-    return written;
-}
+    [[gnu::noinline]] json_writer& count(int128 value) { return append(text_of(value)); }
 
-/// Each field is a plain name and the JSON text of its value. One whose text is empty is left out.
-inline std::string json_object(
-    std::initializer_list<std::pair<std::string_view, std::string>> fields) {
-    std::string text = "{";
-    for (const auto& [name, value] : fields) {
-        if (!value.empty()) {
-            text.append(text.size() > 1 ? ",\"" : "\"").append(name).append("\":").append(value);
+    /// Writes NaN as null. A whole number gets ".0", without which -0 would read back as +0.
+    [[gnu::noinline]] json_writer& real(const double& value) {
+        if (!is_finite(value)) {
+            return append("null");
         }
+        const std::string digits = text_of(value);
+        append(digits).text_ += digits.find_first_of(".e") == std::string::npos ? ".0" : "";
+        return *this;
     }
-    text += '}';
-    return text;
-}
+
+    /// Writes 64 bits as hexadecimal text, since many readers hold JSON numbers as doubles.
+    [[gnu::noinline]] json_writer& bits(std::uint64_t value) {
+        append("\"").text_ += hex_text(value);
+        return close('"');
+    }
+
+    /// Writes UTF-8 as a JSON string, and any other text as a list of its bytes.
+    [[gnu::noinline]] json_writer& text(std::string_view value) {
+        std::string quoted;
+        try {
+            quoted = nlohmann::json(std::string{value}).dump();
+        } catch (const nlohmann::json::type_error&) {
+            return list(value.size(),
+                        [&](std::size_t i) { count(static_cast<std::uint8_t>(value[i])); });
+        }
+        if (quoted.size() > max_line_bytes) {
+            fail("a text is longer than ", max_line_bytes >> 20, " MiB, which is the limit");
+        }
+        return append(quoted);
+    }
+
+    template <class Integer>
+    json_writer& counts(const std::vector<Integer>& values) {
+        return list(values.size(), [&](std::size_t i) { count(values[i]); });
+    }
+
+    json_writer& reals(const std::vector<double>& values) {
+        return list(values.size(), [&](std::size_t i) { real(values[i]); });
+    }
+
+    json_writer& texts(const std::vector<std::string>& values) {
+        return list(values.size(), [&](std::size_t i) { text(values[i]); });
+    }
+
+    json_writer& bits_list(const std::vector<std::uint64_t>& values) {
+        return list(values.size(), [&](std::size_t i) { bits(values[i]); });
+    }
+
+    /// Writes a list of `size` items, of which `write_item(i)` writes one.
+    template <class WriteItem>
+    [[gnu::noinline]] json_writer& list(std::size_t size, const WriteItem& write_item) {
+        if (size > max_list_items) {
+            fail("a list has more than ", max_list_items, " items, which is the limit");
+        }
+        open('[');
+        for (std::size_t i = 0; i < size; ++i) {
+            write_item(i);
+        }
+        return close(']');
+    }
+
+    /// Moves out the JSON that has been written.
+    [[nodiscard]] std::string take() { return std::move(text_); }
+
+private:
+    /// Appends a key or a value, after a comma if it follows another value.
+    [[gnu::noinline]] json_writer& append(std::string_view token) {
+        if (!text_.empty() && text_.back() != '{' && text_.back() != '[' && text_.back() != ':') {
+            text_ += ',';
+        }
+        text_ += token;
+        return *this;
+    }
+
+    std::string text_;
+};
 
 }  // namespace assay::detail

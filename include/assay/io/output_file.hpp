@@ -1,6 +1,6 @@
 #pragma once
 
-// Writing a file so that a failure, a crash or a second writer loses nothing.
+// Writes files so that a failure, a crash or a second writer loses nothing.
 
 #include <cerrno>
 #include <cstddef>
@@ -21,39 +21,40 @@
 
 namespace assay::detail {
 
-/// Takes a lock of this kind on an open file, and is an error if a `file_recorder` holds one. A
-/// file system that has no locks lets everyone write.
-inline void lock_file(int descriptor, int kind, const std::filesystem::path& shown) {
+/// Locks an open file with `flock`, and throws if a `file_recorder` holds it. On a file system that
+/// has no locks, this succeeds.
+[[gnu::cold]] inline void lock_file(int descriptor, int kind, const std::filesystem::path& shown) {
     if (flock(descriptor, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         fail("cannot write ", printable(shown.string()), ": a file_recorder has it open");
     }
 }
 
-/// A file or folder that is open only to be locked or synced. `descriptor` is -1 if opening failed.
-struct open_entry {
-    int descriptor;
+/// A file or folder that is open only to be locked or synced. `number` is -1 if opening failed.
+struct file_descriptor {
+    int number;
 
-    explicit open_entry(const std::filesystem::path& path)
-        : descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
-    open_entry(const open_entry&) = delete;
-    open_entry& operator=(const open_entry&) = delete;
+    explicit file_descriptor(const std::filesystem::path& path)
+        : number{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
+    file_descriptor(const file_descriptor&) = delete;
+    file_descriptor& operator=(const file_descriptor&) = delete;
 
-    ~open_entry() {
-        if (descriptor >= 0) {
-            close(descriptor);
+    ~file_descriptor() {
+        if (number >= 0) {
+            close(number);
         }
     }
 };
 
+/// A file that is open for writing. Every failure throws an error that names the file.
 class output_file {
 public:
-    /// Creates or empties the file. Errors name `shown`.
+    /// Creates or empties the file. Errors call it `shown`, which may differ from `path`.
     output_file(const std::filesystem::path& path, std::filesystem::path shown)
         : output_file{path, std::move(shown), "wbe"} {}
 
-    /// The same, but the file is locked until it is closed. If it is locked already, that is an
-    /// error, and the file stays as it is. Devices and pipes are not locked.
-    static output_file locked(const std::filesystem::path& path) {
+    /// Creates or empties the file, and locks it until it is closed. If it is locked already, this
+    /// throws and leaves the file as it is. Devices and pipes are not locked.
+    [[gnu::cold]] static output_file locked(const std::filesystem::path& path) {
         output_file file{path, path, "abe"};
         const int descriptor = fileno(file.file_.get());
         struct stat status{};
@@ -84,14 +85,15 @@ public:
 
 private:
     struct closer {
-        /// A forked child shares the lock, so closing alone would not release it.
+        /// Unlocks first, since a forked child shares the lock and would otherwise keep it.
         int operator()(std::FILE* file) const {
             flock(fileno(file), LOCK_UN);
             return std::fclose(file);
         }
     };
 
-    output_file(const std::filesystem::path& path, std::filesystem::path shown, const char* mode)
+    [[gnu::cold]] output_file(const std::filesystem::path& path, std::filesystem::path shown,
+                              const char* mode)
         : shown_{std::move(shown)}, file_{std::fopen(path.c_str(), mode)} {
         check(file_ != nullptr);
     }
@@ -106,47 +108,84 @@ private:
     std::unique_ptr<std::FILE, closer> file_;
 };
 
-/// Makes a rename within `folder` survive a power failure. That cannot be done for a folder that
-/// may not be read, nor on every file system, and neither is an error.
-inline void sync_folder(const std::filesystem::path& folder) {
-    if (const open_entry opened{folder};
-        opened.descriptor >= 0 && fsync(opened.descriptor) != 0 && errno != EINVAL) {
+/// Makes a rename within `folder` survive a power failure. It is not an error if the folder may
+/// not be read, or if its file system cannot sync folders.
+[[gnu::cold]] inline void sync_folder(const std::filesystem::path& folder) {
+    if (const file_descriptor opened{folder};
+        opened.number >= 0 && fsync(opened.number) != 0 && errno != EINVAL) {
         fail_on_file("sync", folder);
     }
 }
+
+/// A temporary file that takes the place of `path` in `commit`. Without that call, it is removed.
+class file_replacement {
+public:
+    [[gnu::cold]] explicit file_replacement(const std::filesystem::path& path)
+        : path_{path},
+          target_{replaceable_target(path)},
+          temporary_{target_.parent_path() / joined(".assay-", hex_text(random_seed()))},
+          file_{temporary_, path} {
+        std::error_code ignored;
+        if (const auto old = std::filesystem::status(target_, ignored); exists(old)) {
+            std::filesystem::permissions(temporary_, old.permissions(), ignored);
+        }
+    }
+
+    file_replacement(const file_replacement&) = delete;
+    file_replacement& operator=(const file_replacement&) = delete;
+
+    [[gnu::cold]] ~file_replacement() {
+        if (std::error_code ignored; !is_renamed_) {
+            std::filesystem::remove(temporary_, ignored);
+        }
+    }
+
+    output_file& file() { return file_; }
+
+    [[gnu::cold]] void commit() {
+        file_.sync();
+        file_.close();
+        std::error_code problem;
+        std::filesystem::rename(temporary_, target_, problem);
+        if (problem) {
+            fail_on_file("write", path_, problem);
+        }
+        is_renamed_ = true;
+        sync_folder(target_.parent_path());
+    }
+
+private:
+    /// Follows links. Throws if the target is not a regular file, or if a `file_recorder` has it
+    /// open, whose later steps would be lost.
+    [[gnu::cold]] static std::filesystem::path replaceable_target(
+        const std::filesystem::path& path) {
+        std::filesystem::path target = resolved(path);
+        std::error_code ignored;
+        const std::filesystem::file_status old = std::filesystem::status(target, ignored);
+        if (exists(old) && !is_regular_file(old)) {
+            fail("cannot write ", printable(path.string()), ": it is not a regular file");
+        }
+        if (const file_descriptor opened{target}; opened.number >= 0) {
+            lock_file(opened.number, LOCK_SH, path);
+        }
+        return target;
+    }
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;
+    std::filesystem::path temporary_;
+    output_file file_;
+    bool is_renamed_ = false;
+};
 
 /// Calls `write(output_file&)` on a new file, which takes the place of `path` only once it is
 /// whole.
 template <class Write>
 void replace_file(const std::filesystem::path& path, const Write& write) {
     work_on_file("write", path, [&] {
-        const std::filesystem::path target = resolved(path);
-        const std::filesystem::path folder = target.parent_path();
-        std::error_code problem;
-        const std::filesystem::file_status old = std::filesystem::status(target, problem);
-        if (exists(old) && !is_regular_file(old)) {
-            fail("cannot write ", printable(path.string()), ": it is not a regular file");
-        }
-        if (const open_entry opened{target}; opened.descriptor >= 0) {
-            lock_file(opened.descriptor, LOCK_SH, path);  // a recorder's later steps would be lost
-        }
-        const std::filesystem::path draft = folder / joined(".assay-", hex_text(random_seed()));
-        try {
-            output_file file{draft, path};
-            if (exists(old)) {
-                std::filesystem::permissions(draft, old.permissions(), problem);
-            }
-            write(file);
-            file.sync();
-            file.close();
-            if (std::filesystem::rename(draft, target, problem); problem) {
-                fail_on_file("write", path, problem);
-            }
-        } catch (...) {
-            std::filesystem::remove(draft, problem);
-            throw;
-        }
-        sync_folder(folder);
+        file_replacement replacement{path};
+        write(replacement.file());
+        replacement.commit();
     });
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
-// A run, or a pair of runs, as one HTML page that needs no script and no network.
+// Shows a run, or a pair of runs, as one HTML page that needs no script and no network.
 
+#include <concepts>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include <assay/core/float_mode.hpp>
 #include <assay/io/files.hpp>
@@ -14,42 +16,68 @@
 
 namespace assay {
 
+/// The options of `html_report` and `save_report`.
 struct report_options {
+    /// The page's title. It is plain text, and is escaped.
     std::string title = "assay report";
-    /// For a pair of traces, as in `diff`.
+    /// The error that is allowed between the kept tensors of two traces, as in `diff`. A report of
+    /// one trace ignores it.
     assay::tolerance tolerance{};
 };
 
-/// The first NaN, or else the first infinity, leads the page.
-[[nodiscard]] inline std::string html_report(const trace& run, const report_options& options = {}) {
+namespace detail {
+
+/// The report of two traces, for a caller that has compared them already.
+template <class = void>
+std::string comparison_report(const trace& expected, const trace& got,
+                              const tolerance_diff& compared, std::string_view title) {
+    return in_standard_mode([&] {
+        return report_page<>{rows_of(expected, got, compared),
+                             verdict_of(expected, got, compared.found)}
+            .markup(title);
+    });
+}
+
+}  // namespace detail
+
+/// Returns an HTML page that shows each step of a run. The first NaN, or else the first infinity,
+/// leads the page. If a kept tensor cannot be read, the page says so in place of its histogram.
+template <class = void>
+[[nodiscard]] std::string html_report(const trace& run, const report_options& options = {}) {
     return detail::in_standard_mode([&] {
-        return detail::report_page{detail::rows_of(run), detail::verdict_of(run)}.markup(
+        return detail::report_page<>{detail::rows_of(run), detail::verdict_of(run)}.markup(
             options.title);
     });
 }
 
-/// The first step at which the runs differ leads the page. The forms for two traces are templates
-/// only so that a last argument of `{}` after one trace means the options.
-template <class = void>
-[[nodiscard]] std::string html_report(const trace& expected, const trace& got,
+/// Returns an HTML page that compares two runs. The first step at which they differ leads the page.
+/// Throws what `diff` throws for `options.tolerance`.
+///
+/// `got` is a `trace`. Its type is a template parameter only so that in `html_report(run, {})` the
+/// braces mean the options, and not an empty trace.
+template <std::convertible_to<const trace&> Trace = trace>
+[[nodiscard]] std::string html_report(const trace& expected, const Trace& got,
                                       const report_options& options = {}) {
-    const trace_diff found = diff(expected, got, options.tolerance);
-    return detail::in_standard_mode([&] {
-        return detail::report_page{detail::rows_of(expected, got, found),
-                                   detail::verdict_of(expected, got, found)}
-            .markup(options.title);
-    });
+    return detail::comparison_report(expected, got,
+                                     detail::diff_with_tolerance(expected, got, options.tolerance),
+                                     options.title);
 }
 
-/// A file that is already there stays as it is until the new one is whole.
-inline void save_report(const std::filesystem::path& path, const trace& run,
-                        const report_options& options = {}) {
+/// Writes `html_report(run, options)` to `path`. A file that is already there stays as it is until
+/// the new one is whole. Throws `assay::error` if the file cannot be written, or if memory runs
+/// out.
+template <class = void>
+void save_report(const std::filesystem::path& path, const trace& run,
+                 const report_options& options = {}) {
     detail::replace_file(path,
                          [&](detail::output_file& file) { file.write(html_report(run, options)); });
 }
 
-template <class = void>
-void save_report(const std::filesystem::path& path, const trace& expected, const trace& got,
+/// Writes `html_report(expected, got, options)` to `path`. A file that is already there stays as it
+/// is until the new one is whole. Throws what `html_report` throws, and `assay::error` if the file
+/// cannot be written or memory runs out.
+template <std::convertible_to<const trace&> Trace = trace>
+void save_report(const std::filesystem::path& path, const trace& expected, const Trace& got,
                  const report_options& options = {}) {
     detail::replace_file(
         path, [&](detail::output_file& file) { file.write(html_report(expected, got, options)); });

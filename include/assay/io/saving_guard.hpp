@@ -15,10 +15,14 @@ namespace assay {
 /// A `nan_guard` that saves the failing step's output and inputs as .npy files before it throws.
 class saving_guard {
 public:
-    /// The folder is made when it is first needed.
+    /// Makes a guard that saves into `folder`, which is created when it is first needed. `options`
+    /// says which values are bad, and is checked as by `nan_guard`.
     explicit saving_guard(std::filesystem::path folder, const guard_options& options = {})
         : folder_{std::move(folder)}, guard_{options} {}
 
+    /// Checks one step's output. A probe or a graph calls this after each step. At a bad value it
+    /// saves the step's tensors and throws `numeric_error`, whose message lists the saved files, or
+    /// says why they could not be saved.
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output,
                const Inputs&... inputs) const {
@@ -31,7 +35,8 @@ public:
     }
 
 private:
-    /// Returns lines for the message. A failure to save must not hide the bad value.
+    /// Saves the values, and returns lines for the error's message. A failure to save is reported
+    /// in those lines, so that it does not hide the bad value.
     template <class Backend, class... Values>
     [[nodiscard]] std::string save(const Backend& exec, const step& at,
                                    const Values&... values) const {

@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 #include <string>
-#include <utility>
+#include <system_error>
 
 #include <assay/io/files.hpp>
 #include <assay/io/json_parser.hpp>
-#include <assay/io/kept_tensors.hpp>
+#include <assay/io/kept_values.hpp>
 #include <assay/io/limits.hpp>
 #include <assay/io/output_file.hpp>
 #include <assay/io/trace_lines.hpp>
@@ -19,11 +18,13 @@
 namespace assay {
 namespace detail {
 
+/// Reads a trace file line by line, and knows which line an error is about.
 class trace_reader {
 public:
-    explicit trace_reader(const std::filesystem::path& path) : file_{open_to_read(path)} {
-        std::error_code none_for_a_pipe;
-        path_ = std::filesystem::canonical(path, none_for_a_pipe);
+    [[gnu::cold]] explicit trace_reader(const std::filesystem::path& path)
+        : file_{open_to_read(path)} {
+        std::error_code ignored;  // a pipe has no canonical path
+        path_ = std::filesystem::canonical(path, ignored);
     }
 
     [[nodiscard]] std::size_t line_number() const { return number_; }
@@ -33,14 +34,14 @@ public:
         const std::filesystem::path folder = path_.parent_path();
         trace result{.complete = false};
         while (next_line()) {
-            const parsed_json parsed = parse_line();
+            const json_document parsed = parse_json_line(text_);
             if (!parsed.problem.empty() && streamed && file_.eof()) {
-                break;  // the crash came in the middle of this line
+                break;  // the recording stopped in the middle of this line
             }
             if (!parsed.problem.empty()) {
                 fail("it is not valid JSON");
             }
-            const field line{parsed.value};
+            const field line{parsed, "the line"};
             if (line.has("end")) {
                 read_last_line(line, result);
                 if (next_line()) {
@@ -60,7 +61,8 @@ public:
     }
 
 private:
-    /// Reads only so far, in case this is a huge file of another kind.
+    /// Returns whether the file was written step by step. It reads at most 4096 bytes, in case this
+    /// is a huge file of another kind.
     bool read_header() {
         for (char c = 0; text_.size() < 4096 && file_.get(c) && c != '\n';) {
             text_ += c;
@@ -68,20 +70,15 @@ private:
         if (text_.empty() && file_.eof()) {
             fail("the file is empty");
         }
-        const parsed_json header = parse_line();
+        const json_document header = parse_json_line(text_);
         if (!header.problem.empty()) {
             fail("this is not an assay trace");
         }
-        return check_header(field{header.value});
+        return check_header(field{header, "the line"});
     }
 
-    parsed_json parse_line() {
-        std::istringstream line{std::exchange(text_, {})};
-        return parse_json(line);
-    }
-
-    /// Passes over blank lines.
-    bool next_line() {
+    /// Reads the next line that is not blank into `text_`. Returns false at the end of the file.
+    [[gnu::noinline]] bool next_line() {
         do {
             ++number_;
             read_line();
@@ -119,7 +116,11 @@ private:
 
 }  // namespace detail
 
-/// Writes JSON Lines. A file that is already there stays as it is until the new one is whole.
+/// Writes a trace to `path` as JSON Lines. A file that is already there stays as it is until the
+/// new one is whole. Kept tensors are not copied: the new file refers to them where they are.
+///
+/// Throws `assay::error` if the file cannot be written, if a `file_recorder` has it open, if the
+/// trace passes a limit of `<assay/io/limits.hpp>`, or if memory runs out.
 inline void save_trace(const std::filesystem::path& path, const trace& recorded) {
     detail::replace_file(path, [&](detail::output_file& file) {
         const std::filesystem::path folder = detail::resolved(path).parent_path();
@@ -131,8 +132,12 @@ inline void save_trace(const std::filesystem::path& path, const trace& recorded)
     });
 }
 
-/// Damage, a newer version or passing one of the limits in <assay/io/limits.hpp> is an error that
-/// gives the line.
+/// Reads a trace that `save_trace` or a `file_recorder` wrote. If a recorder's file ends early, as
+/// after a crash, the result has the steps that were written whole, and `complete` is false.
+///
+/// Throws `assay::error` if the file cannot be read, is damaged, has a newer version or passes a
+/// limit of `<assay/io/limits.hpp>`, or if memory runs out. The error names the file, and the line
+/// if one is at fault.
 [[nodiscard]] inline trace load_trace(const std::filesystem::path& path) {
     return detail::work_on_file("read", path, [&] {
         detail::trace_reader reader{path};

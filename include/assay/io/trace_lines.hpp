@@ -1,13 +1,12 @@
 #pragma once
 
-// The lines of a trace file, which docs/formats.md fixes.
+// Reads and writes the lines of a trace file, whose format docs/formats.md defines.
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <assay/io/content_check.hpp>
@@ -22,7 +21,10 @@ namespace assay::detail {
 inline constexpr const char* trace_format = "assay trace";
 inline constexpr std::uint64_t trace_version = 1;
 
-inline std::uint64_t line_check(const recorded_step& step, std::size_t entry) {
+/// The value of the "check" field of a step's line. `kept_files` stands in for `step.kept`, and has
+/// the names as the line spells them.
+inline std::uint64_t line_check(const recorded_step& step,
+                                const std::vector<kept_tensor>& kept_files, std::size_t entry) {
     content_check check;
     const auto add_record = [&](const value_record& record) {
         check.add_list(record.type);
@@ -34,7 +36,7 @@ inline std::uint64_t line_check(const recorded_step& step, std::size_t entry) {
     check.add_list(step.text);
     check.add_list(step.inputs);
     add_record(step.output);
-    for (const kept_tensor& kept : step.kept) {
+    for (const kept_tensor& kept : kept_files) {
         check.add_list(kept.file);
         add_record(kept.record);
     }
@@ -48,24 +50,31 @@ inline std::uint64_t line_check(const recorded_step& step, std::size_t entry) {
 
 inline value_record record_from(const field& object) {
     value_record record{.type = object["type"].text(), .digest = object["digest"].bits()};
-    for (const field& extent : object["shape"].items()) {
-        record.shape.push_back(
-            static_cast<std::int64_t>(extent.count(std::numeric_limits<std::int64_t>::max())));
-    }
-    size_of_shape(record.shape);
+    record.shape = object["shape"].each<std::int64_t>([](const field& extent) {
+        return static_cast<std::int64_t>(extent.count(std::numeric_limits<std::int64_t>::max()));
+    });
+    size_of_shape(record.shape);  // throws if the number of elements overflows
     return record;
 }
 
-inline std::string summary_to_json(const summary& s) {
-    return json_object({{"count", json_count(s.count)},
-                        {"nan", json_count(s.nan)},
-                        {"pos_inf", json_count(s.pos_inf)},
-                        {"neg_inf", json_count(s.neg_inf)},
-                        {"zeros", json_count(s.zeros)},
-                        {"min", json_real(s.min)},
-                        {"max", json_real(s.max)},
-                        {"mean", json_real(s.mean)},
-                        {"stddev", json_real(s.stddev)}});
+inline void write_record(json_writer& json, const value_record& record) {
+    json.key("type").text(record.type);
+    json.key("shape").counts(record.shape);
+    json.key("digest").bits(record.digest);
+}
+
+inline void write_summary(json_writer& json, const summary& s) {
+    json.open('{');
+    json.key("count").count(s.count);
+    json.key("nan").count(s.nan);
+    json.key("pos_inf").count(s.pos_inf);
+    json.key("neg_inf").count(s.neg_inf);
+    json.key("zeros").count(s.zeros);
+    json.key("min").real(s.min);
+    json.key("max").real(s.max);
+    json.key("mean").real(s.mean);
+    json.key("stddev").real(s.stddev);
+    json.close('}');
 }
 
 inline summary summary_from(const field& s) {
@@ -74,19 +83,14 @@ inline summary summary_from(const field& s) {
             s["max"].real(),      s["mean"].real(),   s["stddev"].real()};
 }
 
-inline std::string kept_to_json(const kept_tensor& kept) {
-    return json_object({{"file", json_text(kept.file)},
-                        {"type", json_text(kept.record.type)},
-                        {"shape", json_counts(kept.record.shape)},
-                        {"digest", json_bits(kept.record.digest)}});
-}
-
 [[noreturn]] inline void fail_on_long_line() {
     fail("the line is longer than ", max_line_bytes >> 20, " MiB, which is the limit");
 }
 
-/// Adds the line break.
-inline std::string checked_line(std::string line) {
+/// Closes the object that `json` has open, and returns it with a line break. Throws if the line is
+/// too long to be loaded.
+[[gnu::noinline]] inline std::string finish_line(json_writer& json) {
+    std::string line = json.close('}').take();
     if (line.size() > max_line_bytes) {
         fail_on_long_line();
     }
@@ -94,35 +98,55 @@ inline std::string checked_line(std::string line) {
     return line;
 }
 
-/// Kept files are named from `folder`, the trace file's, so that both can move together.
-inline std::string step_line(recorded_step step, std::size_t entry,
+/// The line of one step. It names kept files relative to `folder`, which holds the trace file, so
+/// that the trace and its tensors can be moved together.
+inline std::string step_line(const recorded_step& step, std::size_t entry,
                              const std::filesystem::path& folder) try {
-    for (kept_tensor& kept : step.kept) {
-        kept.file = resolved(kept.file).lexically_proximate(folder).string();
+    std::vector<kept_tensor> kept = step.kept;
+    for (kept_tensor& one : kept) {
+        one.file = resolved(one.file).lexically_proximate(folder).string();
     }
-    const bool has_types = !step.input_types.empty();
-    const bool has_reals = !step.real_digests.empty();
-    return checked_line(json_object(
-        {{"entry", json_count(entry)},
-         {"index", json_count(step.index)},
-         {"name", json_text(step.name)},
-         {"type", json_text(step.output.type)},
-         {"shape", json_counts(step.output.shape)},
-         {"digest", json_bits(step.output.digest)},
-         {"summary", summary_to_json(step.output.summary)},
-         {"inputs", json_list(step.inputs, json_bits)},
-         {"input_types", has_types ? json_list(step.input_types, json_text) : ""},
-         {"real_digests", has_reals ? json_list(step.real_digests, json_bits) : ""},
-         {"text", step.text.empty() ? "" : json_text(step.text)},
-         {"kept", step.kept.empty() ? "" : json_list(step.kept, kept_to_json)},
-         {"details", step.details ? details_to_json(*step.details) : ""},
-         {"check", json_bits(line_check(step, entry))},
-         {"input_types_check", has_types ? json_bits(check_of(step.input_types)) : ""},
-         {"real_digests_check", has_reals ? json_bits(check_of(step.real_digests)) : ""}}));
+    json_writer json;
+    json.open('{');
+    json.key("entry").count(entry);
+    json.key("index").count(step.index);
+    json.key("name").text(step.name);
+    write_record(json, step.output);
+    write_summary(json.key("summary"), step.output.summary);
+    json.key("inputs").bits_list(step.inputs);
+    if (!step.input_types.empty()) {
+        json.key("input_types").texts(step.input_types);
+    }
+    if (!step.real_digests.empty()) {
+        json.key("real_digests").bits_list(step.real_digests);
+    }
+    if (!step.text.empty()) {
+        json.key("text").text(step.text);
+    }
+    if (!kept.empty()) {
+        json.key("kept").list(kept.size(), [&](std::size_t i) {
+            json.open('{').key("file").text(kept[i].file);
+            write_record(json, kept[i].record);
+            json.close('}');
+        });
+    }
+    if (step.details) {
+        write_details(json.key("details"), *step.details);
+    }
+    json.key("check").bits(line_check(step, kept, entry));
+    if (!step.input_types.empty()) {
+        json.key("input_types_check").bits(check_of(step.input_types));
+    }
+    if (!step.real_digests.empty()) {
+        json.key("real_digests_check").bits(check_of(step.real_digests));
+    }
+    return finish_line(json);
 } catch (const error& cause) {
     fail("cannot write entry ", entry, " of a trace: ", cause.what());
 }
 
+/// Reads the line of the step numbered `entry`, and throws if it is damaged. `folder` holds the
+/// trace file.
 inline recorded_step step_from(const field& line, std::size_t entry,
                                const std::filesystem::path& folder) {
     if (line["entry"].count() != entry) {
@@ -130,32 +154,39 @@ inline recorded_step step_from(const field& line, std::size_t entry,
     }
     recorded_step step{line["name"].text(), line["index"].count(), record_from(line)};
     step.output.summary = summary_from(line["summary"]);
-    step.inputs = line["inputs"].each(&field::bits);
-    step.input_types = checked_list(line, "input_types", "input_types_check", &field::text);
-    step.real_digests = checked_list(line, "real_digests", "real_digests_check", &field::bits);
-    step.text = line.has("text") ? line["text"].text() : "";
-    for (const field& kept : line.has("kept") ? line["kept"].items() : std::vector<field>{}) {
-        step.kept.push_back({kept["file"].text(), record_from(kept)});
+    step.inputs = line["inputs"].bits_list();
+    step.input_types = checked_list(line, "input_types", "input_types_check", &field::texts);
+    step.real_digests = checked_list(line, "real_digests", "real_digests_check", &field::bits_list);
+    if (line.has("text")) {
+        step.text = line["text"].text();
+    }
+    if (line.has("kept")) {
+        step.kept = line["kept"].each<kept_tensor>(
+            [](const field& kept) { return kept_tensor{kept["file"].text(), record_from(kept)}; });
     }
     if (line.has("details")) {
         step.details = details_from(line["details"]);
     }
-    require_check(line, line_check(step, entry));
+    require_check(line, line_check(step, step.kept, entry));
     for (kept_tensor& kept : step.kept) {
         kept.file = (folder / kept.file).lexically_normal().string();
     }
     return step;
 }
 
-/// A streamed file may lack its last line; any other must have it.
-inline std::string header_line(bool streamed) {
-    return checked_line(json_object({{"format", json_text(trace_format)},
-                                     {"version", json_count(trace_version)},
-                                     {"written", json_text(streamed ? "step by step" : "whole")}}));
+/// The first line of a trace file. A `streamed` file is written step by step, and loads as cut
+/// short if it lacks its last line. Any other file is refused without that line.
+[[gnu::cold]] inline std::string header_line(bool streamed) {
+    json_writer json;
+    json.open('{');
+    json.key("format").text(trace_format);
+    json.key("version").count(trace_version);
+    json.key("written").text(streamed ? "step by step" : "whole");
+    return finish_line(json);
 }
 
-/// Returns whether the file was streamed.
-inline bool check_header(const field& line) {
+/// Throws unless `line` is the header of a trace. Returns whether it was written step by step.
+[[gnu::cold]] inline bool check_header(const field& line) {
     check_format(line, trace_format, "an assay trace", trace_version);
     const std::string written = line["written"].text();
     if (written != "whole" && written != "step by step") {
@@ -164,18 +195,24 @@ inline bool check_header(const field& line) {
     return written != "whole";
 }
 
-/// `steps` is given apart, since a `file_recorder` keeps none in its trace.
-inline std::string last_line(const trace& recorded, std::size_t steps) {
-    const bool has_names = !recorded.unmatched.empty();
-    return checked_line(json_object(
-        {{"end", json_text(recorded.complete ? "complete" : "cut short")},
-         {"unmatched", has_names ? json_list(recorded.unmatched, json_text) : ""},
-         {"steps", json_count(steps)},
-         {"unmatched_check", has_names ? json_bits(check_of(recorded.unmatched)) : ""}}));
+/// The last line of a trace file. The number of `steps` is an argument, since a `file_recorder`
+/// keeps no steps in its trace.
+[[gnu::cold]] inline std::string last_line(const trace& recorded, std::size_t steps) {
+    json_writer json;
+    json.open('{');
+    json.key("end").text(recorded.complete ? "complete" : "cut short");
+    if (!recorded.unmatched.empty()) {
+        json.key("unmatched").texts(recorded.unmatched);
+    }
+    json.key("steps").count(steps);
+    if (!recorded.unmatched.empty()) {
+        json.key("unmatched_check").bits(check_of(recorded.unmatched));
+    }
+    return finish_line(json);
 }
 
-/// Checks the last line against the steps that were read, and takes the rest of the trace from it.
-inline void read_last_line(const field& line, trace& recorded) {
+/// Checks the last line against the steps that were read, and sets `complete` and `unmatched`.
+[[gnu::cold]] inline void read_last_line(const field& line, trace& recorded) {
     const std::size_t steps = recorded.size();
     if (line["steps"].count() != steps) {
         fail("it counts ", counted(line["steps"].count(), "step"), ", but the file holds ", steps);
@@ -185,7 +222,7 @@ inline void read_last_line(const field& line, trace& recorded) {
         fail(R"("end" is neither "complete" nor "cut short")");
     }
     recorded.complete = end == "complete";
-    recorded.unmatched = checked_list(line, "unmatched", "unmatched_check", &field::text);
+    recorded.unmatched = checked_list(line, "unmatched", "unmatched_check", &field::texts);
 }
 
 }  // namespace assay::detail

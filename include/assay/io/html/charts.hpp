@@ -1,12 +1,15 @@
 #pragma once
 
-// Bar charts that stretch to any width. Their labels are HTML, which does not stretch.
+// The bar charts of a report. They are SVG that stretches to any width, so their labels are HTML
+// outside the SVG, where they keep their shape.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <assay/io/html/markup.hpp>
@@ -14,7 +17,8 @@
 
 namespace assay::detail {
 
-/// One bar for each share of the full height. A share above 0 is always tall enough to see.
+/// Draws one bar for each of `shares`, which are fractions of the full height. A share above 0 is
+/// always drawn tall enough to see.
 inline std::string bars_markup(const std::vector<double>& shares, std::string_view style = {}) {
     std::string outline = "M0 100";
     for (const double share : shares) {
@@ -23,10 +27,13 @@ inline std::string bars_markup(const std::vector<double>& shares, std::string_vi
     return joined(R"(<path class=")", style, R"(" d=")", outline, R"(V100z"/>)");
 }
 
-inline std::string figure_markup(std::string_view style, std::string_view what, std::size_t width,
-                                 std::string_view shapes, const std::vector<std::string>& labels) {
+/// Puts `shapes` in a figure that is `width` bars wide, with `labels` spread out below it. `what`
+/// describes the figure to a screen reader.
+[[gnu::cold]] inline std::string figure_markup(std::string_view style, std::string_view what,
+                                               std::size_t width, std::string_view shapes,
+                                               std::initializer_list<std::string_view> labels) {
     std::string caption;
-    for (const std::string& label : labels) {
+    for (const std::string_view label : labels) {
         caption += tag("span", "", label);
     }
     return tag("figure", style,
@@ -35,51 +42,62 @@ inline std::string figure_markup(std::string_view style, std::string_view what, 
                       tag("figcaption", "", caption)));
 }
 
-/// Heights are logarithmic, so that one outlier shows beside a million other values.
-inline std::string sketch_markup(const sketch& h) {
+/// Draws a step's histogram. Heights are logarithmic, so that one outlier shows beside a million
+/// other values.
+template <class = void>
+[[gnu::cold]] std::string sketch_markup(const sketch& h) {
     if (h.counts.empty() || h.edges.size() != h.counts.size() + 1) {
         return "";
     }
     const double low = h.edges.front();
     const double high = h.edges.back();
     const int digits = digits_to_tell_apart(low, high, 3);
-    const double top = std::log1p(static_cast<double>(std::ranges::max(h.counts)));
-    std::vector<double> shares(h.counts.size());
-    std::ranges::transform(h.counts, shares.begin(), [top](std::uint64_t count) {
-        return count == 0 ? 0 : std::log1p(static_cast<double>(count)) / top;
-    });
-    if (shares.size() == 1) {
-        shares.assign(49, 0);
+    if (h.counts.size() == 1) {
+        std::vector<double> shares(49);
         shares[24] = 1;
         return figure_markup("", "histogram", shares.size(), bars_markup(shares),
                              {"", joined("all ", text_of(low, 6)), ""});
     }
-    std::vector<std::string> labels{text_of(low, digits), text_of(high, digits)};
-    if (digits <= 6) {  // or three would not fit a phone
-        labels.insert(labels.begin() + 1, text_of(h.edges[h.counts.size() / 2], digits));
+    const double top =
+        std::log1p(static_cast<double>(*std::max_element(h.counts.begin(), h.counts.end())));
+    std::vector<double> shares(h.counts.size());
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        shares[i] = h.counts[i] == 0 ? 0 : std::log1p(static_cast<double>(h.counts[i])) / top;
     }
-    return figure_markup("", "histogram", shares.size(), bars_markup(shares), labels) +
-           (h.is_stretched ? tag("p", "dim", "long tail: bins widen away from zero") : "");
+    const std::string bars = bars_markup(shares);
+    const std::string first = text_of(low, digits);
+    const std::string middle = text_of(h.edges[h.counts.size() / 2], digits);
+    const std::string last = text_of(high, digits);
+    // Three labels of more than 6 digits would not fit the width of a phone.
+    std::string figure =
+        digits <= 6 ? figure_markup("", "histogram", shares.size(), bars, {first, middle, last})
+                    : figure_markup("", "histogram", shares.size(), bars, {first, last});
+    if (h.is_stretched) {
+        figure += tag("p", "dim", "long tail: bins widen away from zero");
+    }
+    return figure;
 }
 
-struct step_outline {
-    /// The greatest finite one.
+/// What the overview shows of one step.
+struct overview_bar {
+    /// The greatest finite magnitude in the step's output.
     double magnitude = 0;
     bool is_bad = false;
 };
 
-/// The whole run at a glance. Where steps outnumber a phone's pixels, a bar is the greatest of
-/// several.
-inline std::string overview_markup(const std::vector<step_outline>& steps) {
+/// Draws the whole run as one chart. It has at most 170 bars, so that each can be seen on a phone.
+/// With more steps than that, a bar shows the greatest magnitude of several.
+template <class = void>
+[[gnu::cold]] std::string overview_markup(const std::vector<overview_bar>& steps) {
     const std::size_t bars = std::min<std::size_t>(steps.size(), 170);
-    std::vector<step_outline> merged(bars);
+    std::vector<overview_bar> merged(bars);
     for (std::size_t i = 0; i < steps.size(); ++i) {
-        step_outline& bar = merged[i * bars / steps.size()];
+        overview_bar& bar = merged[i * bars / steps.size()];
         bar = {std::max(bar.magnitude, steps[i].magnitude), bar.is_bad || steps[i].is_bad};
     }
     double least = 0;
     double most = 0;
-    for (const step_outline& bar : merged) {
+    for (const overview_bar& bar : merged) {
         most = std::max(most, bar.magnitude);
         least = bar.magnitude > 0 && (least == 0 || bar.magnitude < least) ? bar.magnitude : least;
     }

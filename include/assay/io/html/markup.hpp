@@ -1,6 +1,6 @@
 #pragma once
 
-// What every part of a report is written with.
+// The HTML helpers and the style sheet that all parts of a report use.
 
 #include <string>
 #include <string_view>
@@ -9,8 +9,9 @@
 
 namespace assay::detail {
 
-/// Any text as the content of an element. Its line breaks are kept only if `lines` is set.
-inline std::string escaped(std::string_view text, bool lines = false) {
+/// Escapes any text for use as the content of an element. Control characters are spelled out,
+/// except for line breaks if `lines` is set.
+[[gnu::noinline]] inline std::string escaped(std::string_view text, bool lines = false) {
     std::string result;
     for (const char c : text) {
         switch (c) {
@@ -24,14 +25,18 @@ inline std::string escaped(std::string_view text, bool lines = false) {
     return result;
 }
 
-/// `content` is markup already.
-inline std::string tag(std::string_view name, std::string_view style, std::string_view content) {
+/// Returns an element of the CSS class `style`, if that is not empty. `content` is not escaped.
+[[gnu::noinline]] inline std::string tag(std::string_view name, std::string_view style,
+                                         std::string_view content) {
     return joined("<", name, style.empty() ? "" : joined(" class=\"", style, "\""), ">", content,
                   "</", name, ">");
 }
 
-/// Isolated, so that right-to-left text in it cannot reorder what is around it.
-inline std::string name_markup(std::string_view name) { return tag("bdi", "", escaped(name)); }
+/// Returns a name in a <bdi> element, so that right-to-left text in the name cannot reorder the
+/// text around it.
+[[gnu::noinline]] inline std::string name_markup(std::string_view name) {
+    return tag("bdi", "", escaped(name));
+}
 
 inline constexpr std::string_view report_style = R"css(
 :root{color-scheme:light dark;--ink:#1c2430;--dim:#566070;--line:#d9dee6;--back:#fff;--bar:#3b6fb6;

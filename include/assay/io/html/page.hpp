@@ -1,6 +1,6 @@
 #pragma once
 
-// A report's parts in order: what was found, the run at a glance, the graph, and each step.
+// Puts a report together from its parts: the findings, an overview, the graph, and each step.
 
 #include <algorithm>
 #include <cstddef>
@@ -13,16 +13,18 @@
 #include <assay/io/html/diagram.hpp>
 #include <assay/io/html/steps.hpp>
 #include <assay/io/html/verdict.hpp>
+#include <assay/io/tolerance.hpp>
 
 namespace assay::detail {
 
-inline std::vector<report_row> rows_of(const trace& run) {
-    std::vector<report_row> rows;
-    rows.reserve(run.size());
+/// Returns a row for each step of a run.
+template <class = void>
+[[gnu::cold]] std::vector<report_row> rows_of(const trace& run) {
+    std::vector<report_row> rows(run.size());
     for (std::size_t entry = 0; entry < run.size(); ++entry) {
-        rows.push_back({&run.steps[entry], entry});
+        rows[entry] = {&run.steps[entry], entry};
         if (has_unread_part(run.steps[entry].output.type)) {
-            rows.back().unread =
+            rows[entry].unread =
                 is_unread(run.steps[entry].output.type)
                     ? "not compared or checked, since assay could not read the output"
                     : "not compared or checked in full, since assay could not read part of the "
@@ -32,53 +34,67 @@ inline std::vector<report_row> rows_of(const trace& run) {
     return rows;
 }
 
-/// The steps of `got`, with each missing step where it should have come.
-inline std::vector<report_row> rows_of(const trace& expected, const trace& got,
-                                       const trace_diff& found) {
-    std::vector<report_row> own = rows_of(got);
-    const auto mark = [&](const step_difference& difference, bool is_tolerated) {
-        report_row& row = own[difference.got_entry.value_or(0)];
+/// Returns a row for each step of `got`, and one for each missing step where it should have come.
+template <class = void>
+[[gnu::cold]] std::vector<report_row> rows_of(const trace& expected, const trace& got,
+                                              const tolerance_diff& compared) {
+    const trace_diff& found = compared.found;
+    std::vector<report_row> got_rows = rows_of(got);
+    const auto mark = [&](const step_difference& difference) -> report_row& {
+        report_row& row = got_rows[difference.got_entry.value_or(0)];
         row.expected =
             difference.expected_entry ? &expected.steps[*difference.expected_entry] : nullptr;
         row.difference = &difference;
-        row.is_tolerated = is_tolerated;
+        return row;
     };
     for (const step_difference& difference : found.tolerated) {
-        mark(difference, true);
+        mark(difference).is_tolerated = true;
     }
     for (const uncompared_step& step : found.not_compared) {
-        own[step.got_entry].unread = step.text;
+        got_rows[step.got_entry].unread = step.text;
     }
     std::vector<report_row> rows;
     std::size_t taken = 0;
+    const auto take_until = [&](std::size_t end) {
+        for (; taken < end; ++taken) {
+            rows.push_back(got_rows[taken]);
+        }
+    };
     std::size_t missing = 0;
     std::size_t extra = 0;
-    for (const step_difference& difference : found.steps) {
+    for (std::size_t i = 0; i < found.steps.size(); ++i) {
+        const step_difference& difference = found.steps[i];
         if (difference.got_entry) {
-            mark(difference, false);
+            mark(difference).tolerance_reason = compared.reasons[i];
             extra += difference.expected_entry ? 0U : 1U;
             continue;
         }
         const std::size_t entry = difference.expected_entry.value_or(0);
-        for (const std::size_t before = entry - missing++ + extra; taken < before; ++taken) {
-            rows.push_back(own[taken]);
-        }
-        rows.push_back({&expected.steps[entry], entry, nullptr, &difference});
+        take_until(entry - missing++ + extra);
+        const report_row missing_row{&expected.steps[entry], entry, nullptr, &difference};
+        rows.push_back(missing_row);
     }
-    rows.insert(rows.end(), own.begin() + static_cast<std::ptrdiff_t>(taken), own.end());
+    take_until(got_rows.size());
     return rows;
 }
 
+/// Lays out a report. A finding is the first difference, the first NaN or the first infinity.
+template <class = void>
 class report_page {
 public:
-    /// A longer trace shows this many steps, around its leading finding.
+    /// The most steps that a page shows. Of a longer trace, it shows those around the first
+    /// finding.
     static constexpr std::size_t most_rows = 5000;
 
-    report_page(std::vector<report_row> rows, report_verdict verdict)
+    [[gnu::cold]] report_page(std::vector<report_row> rows, report_verdict verdict)
         : rows_{std::move(rows)}, verdict_{std::move(verdict)} {
-        find("The runs diverge at", &report_row::differs);
-        find("The first NaN is in", &report_row::has_nan);
-        find("The first infinity is in", &report_row::has_nonfinite);
+        add_finding("The runs diverge at", first_row(&report_row::differs));
+        const std::size_t first_nan = first_row(&report_row::has_nan);
+        add_finding("The first NaN is in", first_nan);
+        // If the first step that is not finite has a NaN, it has just been reported.
+        if (const std::size_t row = first_row(&report_row::has_nonfinite); row != first_nan) {
+            add_finding("The first infinity is in", row);
+        }
         const std::size_t lead = findings_.empty() ? 0 : findings_.front().row;
         end_ = std::min(rows_.size(), std::max(lead + most_rows / 2, most_rows));
         begin_ = end_ - std::min(end_, most_rows);
@@ -88,7 +104,7 @@ public:
         }
     }
 
-    [[nodiscard]] std::string markup(std::string_view title) const {
+    [[nodiscard, gnu::cold]] std::string markup(std::string_view title) const {
         return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
                       R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
                       R"(<meta http-equiv="Content-Security-Policy" )",
@@ -99,20 +115,28 @@ public:
     }
 
 private:
-    struct bad_value_place {
+    struct finding {
         std::string_view words;
         std::size_t row;
     };
 
-    /// A step with a NaN is not reported again for being the first that is not finite.
-    void find(std::string_view words, bool (report_row::*test)() const) {
-        const auto found = std::ranges::find_if(rows_, test);
-        if (found != rows_.end() && (test != &report_row::has_nonfinite || !found->has_nan())) {
-            findings_.push_back({words, static_cast<std::size_t>(found - rows_.begin())});
+    /// Returns the index of the first row that passes `test`, or the number of rows if none does.
+    [[nodiscard, gnu::cold]] std::size_t first_row(bool (report_row::*test)() const) const {
+        std::size_t row = 0;
+        while (row < rows_.size() && !(rows_[row].*test)()) {
+            ++row;
+        }
+        return row;
+    }
+
+    /// Does nothing if `row` is past the last row.
+    [[gnu::cold]] void add_finding(std::string_view words, std::size_t row) {
+        if (row < rows_.size()) {
+            findings_.push_back({words, row});
         }
     }
 
-    [[nodiscard]] std::string sentence(const bad_value_place& found) const {
+    [[nodiscard, gnu::cold]] std::string sentence(const finding& found) const {
         const report_row& row = rows_[found.row];
         const std::string name = name_markup(row.step->name);
         return joined(found.words, " step ", row.entry, ", ",
@@ -121,17 +145,21 @@ private:
                           : name);
     }
 
-    [[nodiscard]] std::string header(std::string_view title) const {
+    [[nodiscard, gnu::cold]] std::string header(std::string_view title) const {
         const bool leads =
             !findings_.empty() && (!verdict_.is_pair || rows_[findings_[0].row].differs());
         std::string text = tag("h1", "", leads ? sentence(findings_.front()) : verdict_.heading);
         for (std::size_t i = leads ? 1 : 0; i < findings_.size(); ++i) {
             text += tag("p", "", sentence(findings_[i]));
         }
-        const auto differing = std::ranges::count_if(rows_, &report_row::differs);
-        const auto tolerated = std::ranges::count_if(rows_, &report_row::is_tolerated);
-        const auto unread =
-            std::ranges::count_if(rows_, [](const report_row& row) { return !row.unread.empty(); });
+        std::size_t differing = 0;
+        std::size_t tolerated = 0;
+        std::size_t unread = 0;
+        for (const report_row& row : rows_) {
+            differing += row.differs() ? 1U : 0U;
+            tolerated += row.is_tolerated ? 1U : 0U;
+            unread += row.unread.empty() ? 0U : 1U;
+        }
         text += tag(
             "p", "dim",
             joined(name_markup(title), " &middot; ", counted(rows_.size(), "step"),
@@ -149,18 +177,21 @@ private:
         return tag("header", findings_.empty() && verdict_.is_conclusive ? "" : "bad", text) + '\n';
     }
 
-    /// A few steps are their own overview.
-    [[nodiscard]] std::string overview() const {
-        std::vector<step_outline> outlines(rows_.size());
-        std::ranges::transform(rows_, outlines.begin(), [](const report_row& row) {
-            const summary s = row.own_values();
-            return step_outline{s.finite() > 0 ? std::max(-s.min, s.max) : 0, row.is_bad()};
-        });
-        return rows_.size() < 12 ? "" : "<h2>Overview</h2>" + overview_markup(outlines) + '\n';
+    /// A run of under 12 steps gets no overview, since its rows can be seen at a glance.
+    [[nodiscard, gnu::cold]] std::string overview() const {
+        if (rows_.size() < 12) {
+            return "";
+        }
+        std::vector<overview_bar> bars(rows_.size());
+        for (std::size_t i = 0; i < rows_.size(); ++i) {
+            const summary s = rows_[i].output_values();
+            bars[i] = {s.finite() > 0 ? std::max(-s.min, s.max) : 0, rows_[i].is_bad()};
+        }
+        return joined("<h2>Overview</h2>", overview_markup(bars), "\n");
     }
 
-    [[nodiscard]] std::string graph() const {
-        diagram drawn;
+    [[nodiscard, gnu::cold]] std::string graph() const {
+        diagram<> drawn;
         for (std::size_t i = begin_; i < end_; ++i) {
             if (!rows_[i].step->is_note()) {
                 drawn.add(*rows_[i].step, i, rows_[i].is_bad());
@@ -169,9 +200,10 @@ private:
         return drawn.markup();
     }
 
-    [[nodiscard]] std::string steps() const {
-        const bool has_details = std::ranges::any_of(
-            rows_, [](const report_row& row) { return row.step->details.has_value(); });
+    [[nodiscard, gnu::cold]] std::string steps() const {
+        const bool has_details = std::any_of(rows_.begin(), rows_.end(), [](const report_row& row) {
+            return row.step->details.has_value();
+        });
         std::string text = "<h2>Steps</h2>";
         text += tag("p", "dim",
                     joined(end_ - begin_ < rows_.size()
@@ -189,8 +221,9 @@ private:
 
     std::vector<report_row> rows_;
     report_verdict verdict_;
-    /// The leading one first.
-    std::vector<bad_value_place> findings_;
+    /// The findings, with the one that leads the page first.
+    std::vector<finding> findings_;
+    /// The page shows the rows from `begin_` up to `end_`.
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
     double slowest_ = 0;

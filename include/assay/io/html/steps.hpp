@@ -1,6 +1,6 @@
 #pragma once
 
-// One step of a report.
+// The row that a report shows for each step.
 
 #include <cmath>
 #include <cstddef>
@@ -10,33 +10,40 @@
 #include <string_view>
 #include <vector>
 
+#include <assay/backend/scalar.hpp>
 #include <assay/io/html/charts.hpp>
 #include <assay/io/html/markup.hpp>
-#include <assay/io/kept_tensors.hpp>
+#include <assay/io/kept_values.hpp>
 #include <assay/monitor/diff.hpp>
 #include <assay/monitor/sketch.hpp>
 
 namespace assay::detail {
 
 struct report_row {
-    /// Of a pair of traces, the second one's step, unless that is missing.
+    /// The step to show. For a pair of traces it is from the second, unless that lacks the step.
     const recorded_step* step;
     std::size_t entry;
+    /// The first trace's step, if both traces have the step and its bits differ.
     const recorded_step* expected = nullptr;
     const step_difference* difference = nullptr;
     bool is_tolerated = false;
-    /// Says what was not read, if anything.
+    /// Says which values of the step were not read. It is empty if all were.
     std::string_view unread{};
+    /// The lines that say why the tolerance does not cover the difference.
+    std::string_view tolerance_reason{};
 
     [[nodiscard]] bool differs() const { return difference != nullptr && !is_tolerated; }
 
-    /// A step that returns a summary only tells of bad values.
-    [[nodiscard]] summary own_values() const {
+    /// The summary of the values that the step made. It is empty for a step that returns a
+    /// `summary`, since any bad values that it counts were made by another step.
+    [[nodiscard]] summary output_values() const {
         return step->output.type.starts_with("summary(") ? summary{} : step->output.summary;
     }
 
-    [[nodiscard]] bool has_nan() const { return own_values().nan > 0; }
-    [[nodiscard]] bool has_nonfinite() const { return own_values().finite() < own_values().count; }
+    [[nodiscard]] bool has_nan() const { return output_values().nan > 0; }
+    [[nodiscard]] bool has_nonfinite() const {
+        return output_values().finite() < output_values().count;
+    }
     [[nodiscard]] bool is_bad() const { return differs() || has_nonfinite(); }
 
     [[nodiscard]] std::optional<double> seconds() const {
@@ -44,7 +51,7 @@ struct report_row {
     }
 };
 
-inline std::string duration_text(double seconds) {
+[[gnu::cold]] inline std::string duration_text(double seconds) {
     if (seconds >= 1e-3) {
         return seconds >= 1 ? joined(text_of(seconds, 4), " s")
                             : joined(text_of(1e3 * seconds, 4), " ms");
@@ -52,24 +59,24 @@ inline std::string duration_text(double seconds) {
     return joined(text_of(1e6 * seconds, 4), " &micro;s");
 }
 
-/// The recorded histogram, or that of a lone kept tensor.
-inline std::string histogram_markup(const recorded_step& step) {
+/// Draws the histogram that a `reporter` recorded. Without one, and if the step kept exactly one
+/// tensor, it draws a histogram of that tensor.
+template <class = void>
+[[gnu::cold]] std::string histogram_markup(const recorded_step& step) {
     if (step.details || step.kept.size() != 1) {
         return step.details ? sketch_markup(step.details->histogram) : "";
     }
     try {
-        std::vector<double> values;
-        with_kept_type(step.kept.front(), [&]<class T>(T) {
-            const std::vector<T> kept = read_kept<T>(step.kept.front());
-            values.assign(kept.begin(), kept.end());
-        });
+        const std::vector<double> values = kept_values{step.kept.front()}.to_doubles();
         return sketch_markup(sketch_of(scalar{}, values, summarize(scalar{}, values)));
     } catch (const error& cause) {
         return tag("p", "dim", escaped(cause.what()));
     }
 }
 
-inline std::string values_markup(const recorded_step& step) {
+/// Shows a step's type, shape and summary, or the text of a note.
+template <class = void>
+[[gnu::cold]] std::string values_markup(const recorded_step& step) {
     if (step.is_note()) {
         return tag("pre", "", escaped(step.text, true));
     }
@@ -87,28 +94,44 @@ inline std::string values_markup(const recorded_step& step) {
                        text_of(s.stddev, 4));
     }
     text += s.zeros > 0 && s.count > 1 ? joined(" &middot; ", counted(s.zeros, "zero")) : "";
-    for (const auto& [count, name] :
-         {std::pair{s.nan, "NaN"}, {s.pos_inf, "+inf"}, {s.neg_inf, "-inf"}}) {
-        text += count > 0 ? joined(" &middot; ", tag("b", "", joined(count, "&nbsp;", name))) : "";
-    }
+    const auto add_bad = [&](std::uint64_t count, const char* name) {
+        if (count > 0) {
+            text += joined(" &middot; ", tag("b", "", joined(count, "&nbsp;", name)));
+        }
+    };
+    add_bad(s.nan, "NaN");
+    add_bad(s.pos_inf, "+inf");
+    add_bad(s.neg_inf, "-inf");
     return tag("p", "", text);
 }
 
-/// The summaries in a difference's text are left out, since the row shows them more legibly.
-inline std::string difference_markup(const report_row& row) {
-    const bool shows_both = row.expected != nullptr && !row.step->is_note();
-    std::string text = shows_both ? tag("p", "dim", "expected") + values_markup(*row.expected) : "";
-    for (const std::string_view line : lines_of(row.difference->text)) {
-        if (!shows_both || !(line.starts_with("  expected: ") || line.starts_with("  got: "))) {
-            text += tag("p", "dim", escaped(line));
-        }
+/// Shows each line of `text` that is not empty as a dim paragraph.
+[[gnu::cold]] inline std::string lines_markup(std::string_view text) {
+    std::string markup;
+    for (const std::string_view line : lines_of(text)) {
+        markup += line.empty() ? "" : tag("p", "dim", escaped(line));
     }
-    return text;
+    return markup;
 }
 
-/// `slowest` is the longest time of any step. Only a row with an `id` can be linked to.
-inline std::string row_markup(const report_row& row, double slowest,
-                              std::optional<std::size_t> id) {
+/// Shows how a step differs between two runs. If both runs have values for the step, the row shows
+/// their summaries itself, and takes only the heading, or first line, of the difference's text.
+template <class = void>
+[[gnu::cold]] std::string difference_markup(const report_row& row) {
+    const std::string_view text = row.difference->text;
+    if (row.expected == nullptr || row.step->is_note()) {
+        return lines_markup(text);
+    }
+    return joined(tag("p", "dim", "expected"), values_markup(*row.expected),
+                  lines_markup(text.substr(0, text.find('\n'))),
+                  lines_markup(row.tolerance_reason));
+}
+
+/// Shows one step. Its time is drawn as a share of `slowest`, the longest time of any step. Links
+/// can point to the row only if it is given an `id`.
+template <class = void>
+[[gnu::cold]] std::string row_markup(const report_row& row, double slowest,
+                                     std::optional<std::size_t> id) {
     const recorded_step& step = *row.step;
     std::string words =
         tag("h3", "", joined(tag("span", "dim", text_of(row.entry)), " ", name_markup(step.name))) +

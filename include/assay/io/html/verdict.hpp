@@ -1,9 +1,8 @@
 #pragma once
 
-// What a report says when it has found nothing. It calls a run clean only as far as it was read.
+// The heading of a report that has no NaN, infinity or difference to show. It never calls a run
+// clean or equal to another beyond the values that were read.
 
-#include <algorithm>
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace assay::detail {
 
 struct report_verdict {
     bool is_pair = false;
-    /// The heading of a page with no finding to lead it.
+    /// The page's heading, unless a finding leads the page.
     std::string heading{};
     /// False if the heading says that there is no verdict.
     bool is_conclusive = true;
@@ -22,14 +21,17 @@ struct report_verdict {
     std::vector<std::string> unmatched{};
 };
 
-inline report_verdict verdict_of(const trace& run) {
+[[gnu::cold]] inline report_verdict verdict_of(const trace& run) {
     report_verdict verdict{.is_complete = run.complete, .unmatched = run.unmatched};
-    const auto count = [&](auto test) {
-        return std::ranges::count_if(run.steps, [&](const recorded_step& step) {
-            return !step.is_note() && test(step.output.type);
-        });
-    };
-    if (count([](const std::string& type) { return !is_unread(type); }) == 0) {
+    bool has_read_value = false;
+    bool has_unread_value = false;
+    for (const recorded_step& step : run.steps) {
+        if (!step.is_note()) {
+            has_read_value = has_read_value || !is_unread(step.output.type);
+            has_unread_value = has_unread_value || has_unread_part(step.output.type);
+        }
+    }
+    if (!has_read_value) {
         verdict.heading = run.size() == 0 ? "No verdict, since the run was empty"
                                           : "No verdict, since no value was read";
         verdict.is_conclusive = false;
@@ -37,14 +39,14 @@ inline report_verdict verdict_of(const trace& run) {
         verdict.heading = "No verdict, since the run was cut short";
         verdict.is_conclusive = false;
     } else {
-        verdict.heading = count(has_unread_part) == 0
-                              ? "No NaN or infinity"
-                              : "No NaN or infinity in the values that were read";
+        verdict.heading = has_unread_value ? "No NaN or infinity in the values that were read"
+                                           : "No NaN or infinity";
     }
     return verdict;
 }
 
-inline report_verdict verdict_of(const trace& expected, const trace& got, const trace_diff& found) {
+[[gnu::cold]] inline report_verdict verdict_of(const trace& expected, const trace& got,
+                                               const trace_diff& found) {
     const char* const agreement =
         found.not_compared.empty() ? "The runs agree" : "The runs agree where they were read";
     const bool is_conclusive = found.inconclusive.empty();
