@@ -38,7 +38,8 @@ public:
           file_{detail::output_file::locked(path)},
           path_{detail::resolved(path)} {
         write(detail::header_line(true));
-        builder_.take(detail::steps_wanted{options_.keep.listed()});
+        const auto& listed = options_.keep.listed();
+        builder_.take(detail::steps_wanted{{listed.begin(), listed.end()}});
     }
 
     /// Takes over the other recorder's file, and leaves that recorder closed.

@@ -12,6 +12,8 @@
 
 #include <assay/core/buffer.hpp>
 #include <assay/core/complex.hpp>
+#include <assay/core/input.hpp>
+#include <assay/core/runs.hpp>
 #include <assay/io/files.hpp>
 #include <assay/io/output_file.hpp>
 #include <assay/monitor/trace.hpp>
@@ -42,8 +44,9 @@ void write_npy(const std::filesystem::path& path, const X& x) {
     // numpy has no bfloat16, and itself saves that extension type as two plain bytes.
     const char kind = same_element<T, bfloat16> ? 'V' : type_name<T>().front();
     file.write(npy_header(kind, sizeof(T), shape_of(x)));
-    for_each_real_piece(x, [&](const auto& piece, std::uint64_t) {
-        for_each_run(piece, {0, piece.size()}, piece.size(),
+    for_each_piece(x, [&](const auto& piece, std::uint64_t) {
+        const auto& reals = as_reals(piece);
+        for_each_run(reals, {0, reals.size()}, reals.size(),
                      [&](auto run, std::uint64_t) { file.write(run.data(), run.size_bytes()); });
         return true;
     });
