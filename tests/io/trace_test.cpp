@@ -83,6 +83,31 @@ TEST_CASE("what an editor or another JSON tool changes is no damage") {
     CHECK(load_text(text) == awkward_trace());
 }
 
+TEST_CASE("a text is written as by nlohmann/json, or as a list of bytes if it is not UTF-8") {
+    const auto check = [](const std::string& text) {
+        nlohmann::json expected = text;
+        // The two ways to handle bytes that are not UTF-8 agree only if there are none.
+        using handler = nlohmann::json::error_handler_t;
+        if (expected.dump(-1, ' ', false, handler::ignore) !=
+            expected.dump(-1, ' ', false, handler::replace)) {
+            expected = std::vector<std::uint8_t>(text.begin(), text.end());
+        }
+        CHECK(assay::detail::json_writer{}.text(text).take() == expected.dump());
+    };
+    // These bytes are the ends of each range that UTF-8 allows after a first byte.
+    const std::string ends = "\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0";
+    for (int code = 0; code < 256; ++code) {
+        const std::string first(1, static_cast<char>(code));
+        check(first);
+        for (const char second : ends) {
+            for (const char* rest : {"", "a", "\x80", "\xbf", "\xc0", "\x80\x80", "\xbf\xbf",
+                                     "\x80z", "\x80\x80\x80"}) {
+                check(first + second + rest);
+            }
+        }
+    }
+}
+
 TEST_CASE("damage or a newer version is refused with its line") {
     const std::string good = saved_text(awkward_trace());
     CHECK_REFUSED("t.jsonl, line 1: the file has version 2, which is newer",

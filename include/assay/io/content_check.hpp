@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <assay/core/numbers.hpp>
 #include <assay/io/json_fields.hpp>
 #include <assay/rules/summary/digest.hpp>
 
@@ -42,7 +43,7 @@ public:
     [[gnu::noinline]] void add_reals(const double* reals, std::size_t size) {
         digest_sum sum;
         for (std::size_t i = 0; i < size; ++i) {
-            sum.add(step_float(reals[i], 0), i);
+            sum.add(without_negative_zero(reals[i]), i);
         }
         add({size, sum.total()});
     }

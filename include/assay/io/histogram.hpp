@@ -59,8 +59,11 @@ auto load_histogram_file(const std::filesystem::path& path, std::string_view hol
 /// `<assay/io/limits.hpp>`, or if memory runs out.
 template <any_histogram Histogram>
 void save_histogram(const std::filesystem::path& path, const Histogram& h) {
-    detail::work_on_file("write", path,
-                         [&] { detail::write_histograms(path, {"one", {detail::to_saved(h)}}); });
+    detail::work_on_file("write", path, [&] {
+        detail::histogram_file contents{"one", std::vector<detail::saved_histogram>(1)};
+        contents.histograms.front() = detail::to_saved(h);
+        detail::write_histograms(path, contents);
+    });
 }
 
 /// Reads a histogram that `save_histogram` wrote. `Histogram` must be the type that was saved.

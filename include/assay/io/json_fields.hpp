@@ -18,7 +18,8 @@
 namespace assay::detail {
 
 /// A value in a `json_document`, with the name that errors give it. Each function that reads the
-/// value throws if it is of another kind. They are not inlined, since they have many callers.
+/// value throws if it is of another kind. The larger functions are kept from being inlined, to save
+/// compile time.
 class field {
 public:
     /// Refers to the document's root.
@@ -26,7 +27,7 @@ public:
 
     [[nodiscard]] bool has(const char* name) const { return find(name) != nullptr; }
 
-    /// Whether any field of this object is itself an object that has a field of this name.
+    /// Whether any field of this object is itself an object with a field called `name`.
     [[nodiscard]] bool has_nested(const char* name) const {
         for (std::size_t i = 1; is(json_kind::object) && i < items().size(); i += 2) {
             if (field{*document_, items()[i], name_}.has(name)) {

@@ -194,8 +194,8 @@ private:
     locale_t callers_ = nullptr;
 };
 
-/// Runs nlohmann/json's text parser over one of its input adapters. `json::sax_parse` does the
-/// same, but it also compiles the readers of five binary formats, which takes seconds.
+/// Runs nlohmann/json's text parser over one of its input adapters. The public `json::sax_parse`
+/// makes the same call, but also compiles the readers of five binary formats, which takes seconds.
 template <class Adapter>
 json_document run_json_parser(Adapter input, json_builder& builder) {
     const c_locale_scope locale;

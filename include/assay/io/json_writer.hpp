@@ -1,7 +1,7 @@
 #pragma once
 
-// Writes JSON by appending to one string. nlohmann/json escapes the texts, but no tree is built,
-// since its tree ends the program if it is destroyed when memory has run out.
+// Writes JSON by appending to one string. The writer of nlohmann/json is not used: it is slow to
+// compile, and its tree ends the program if it is destroyed when memory has run out.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,16 +10,43 @@
 #include <utility>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
 #include <assay/core/error.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/io/limits.hpp>
 
 namespace assay::detail {
 
+/// Whether `text` is valid UTF-8, which excludes overlong forms, surrogates and code points above
+/// U+10FFFF.
+[[gnu::noinline]] inline bool is_utf8(std::string_view text) {
+    for (std::size_t i = 0; i < text.size();) {
+        const std::uint32_t lead = static_cast<std::uint8_t>(text[i++]);
+        if (lead < 0x80) {
+            continue;
+        }
+        const std::size_t following = lead >= 0xf0 ? 3 : (lead >= 0xe0 ? 2 : 1);
+        if (lead < 0xc2 || lead > 0xf4 || text.size() - i < following) {
+            return false;
+        }
+        std::uint32_t point = lead & (0x3fU >> following);
+        for (const std::size_t end = i + following; i < end; ++i) {
+            const std::uint32_t byte = static_cast<std::uint8_t>(text[i]);
+            if ((byte & 0xc0) != 0x80) {
+                return false;
+            }
+            point = point << 6 | (byte & 0x3f);
+        }
+        const bool is_overlong =
+            (following == 2 && point < 0x800) || (following == 3 && point < 0x10000);
+        if (is_overlong || (point >= 0xd800 && point <= 0xdfff) || point > 0x10ffff) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Writes values one after another, and puts the commas between them. A field of an object is a
-/// `key` and then a value. The functions are not inlined, since they have many callers.
+/// `key` and then a value. Most functions are kept from being inlined, to save compile time.
 class json_writer {
 public:
     /// Starts an object with '{', or a list with '['.
@@ -31,7 +58,7 @@ public:
         return *this;
     }
 
-    /// `name` must need no escaping.
+    /// Writes the name of a field. `name` must need no escaping.
     [[gnu::noinline]] json_writer& key(const char* name) {
         append("\"").text_.append(name).append("\":");
         return *this;
@@ -59,17 +86,20 @@ public:
 
     /// Writes UTF-8 as a JSON string, and any other text as a list of its bytes.
     [[gnu::noinline]] json_writer& text(std::string_view value) {
-        std::string quoted;
-        try {
-            quoted = nlohmann::json(std::string{value}).dump();
-        } catch (const nlohmann::json::type_error&) {
+        if (!is_utf8(value)) {
             return list(value.size(),
                         [&](std::size_t i) { count(static_cast<std::uint8_t>(value[i])); });
         }
-        if (quoted.size() > max_line_bytes) {
+        const std::size_t start = append("").text_.size();
+        text_ += '"';
+        for (const char c : value) {
+            append_escaped(c);
+        }
+        text_ += '"';
+        if (text_.size() - start > max_line_bytes) {
             fail("a text is longer than ", max_line_bytes >> 20, " MiB, which is the limit");
         }
-        return append(quoted);
+        return *this;
     }
 
     template <class Integer>
@@ -113,6 +143,20 @@ private:
         }
         text_ += token;
         return *this;
+    }
+
+    /// Appends one byte of a JSON string, with the shortest escape sequence if it needs one.
+    void append_escaped(char c) {
+        constexpr std::string_view special = "\"\\\b\f\n\r\t";
+        constexpr std::string_view letters = "\"\\bfnrt";
+        const auto byte = static_cast<std::uint8_t>(c);
+        if (byte >= 0x20 && c != '"' && c != '\\') {
+            text_ += c;
+        } else if (const std::size_t at = special.find(c); at != std::string_view::npos) {
+            text_.append("\\").append(1, letters[at]);
+        } else {
+            text_.append("\\u").append(hex_text(byte), 12);
+        }
     }
 
     std::string text_;

@@ -43,7 +43,7 @@ inline std::uint64_t line_check(const recorded_step& step,
     const summary& s = step.output.summary;
     check.add({s.count, s.nan, s.pos_inf, s.neg_inf, s.zeros});
     for (const double* real : {&s.min, &s.max, &s.mean, &s.stddev}) {
-        check.add({digest_bits(is_finite(*real) ? step_float(*real, 0) : not_a_number())});
+        check.add({digest_bits(is_finite(*real) ? without_negative_zero(*real) : not_a_number())});
     }
     return check.value();
 }
@@ -77,10 +77,16 @@ inline void write_summary(json_writer& json, const summary& s) {
     json.close('}');
 }
 
+/// Reads a summary. A line's check does not cover the sign of a zero. A bound or a deviation of
+/// zero is always +0, so a minus sign before one is damage, and is dropped. A mean can be -0.
 inline summary summary_from(const field& s) {
-    return {s["count"].count(),   s["nan"].count(),   s["pos_inf"].count(),
-            s["neg_inf"].count(), s["zeros"].count(), s["min"].real(),
-            s["max"].real(),      s["mean"].real(),   s["stddev"].real()};
+    const auto never_negative_zero = [&](const char* name) {
+        const double value = s[name].real();
+        return is_finite(value) ? without_negative_zero(value) : value;
+    };
+    return {s["count"].count(),         s["nan"].count(),   s["pos_inf"].count(),
+            s["neg_inf"].count(),       s["zeros"].count(), never_negative_zero("min"),
+            never_negative_zero("max"), s["mean"].real(),   never_negative_zero("stddev")};
 }
 
 [[noreturn]] inline void fail_on_long_line() {
@@ -166,6 +172,10 @@ inline recorded_step step_from(const field& line, std::size_t entry,
     }
     if (line.has("details")) {
         step.details = details_from(line["details"]);
+    } else if (line.has_nested("first_bad")) {
+        // The line's check does not cover the details. If their field's name is damaged, they would
+        // otherwise be ignored as a field of a newer release.
+        fail(R"(it holds a step's details, but not under the name "details")");
     }
     require_check(line, line_check(step, step.kept, entry));
     for (kept_tensor& kept : step.kept) {
