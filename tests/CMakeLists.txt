@@ -92,15 +92,15 @@ assay_sanitize(monitors adapters)
 
 if(TARGET inspect_parts)
   assay_test(files SOURCES io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
-             io/settings_test.cpp inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp
+             io/settings_test.cpp io/damage_test.cpp inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp
              LIBRARIES inspect_parts ${unoptimised})
   target_compile_definitions(files PRIVATE ASSAY_NO_UNREAD_WARNING)
   include(io/locale.cmake)
   assay_sanitize(files inspect_parts)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
-    assay_test(real_data SOURCES inspect/real_data_test.cpp gather/click_log_test.cpp
-               histogram/activations_test.cpp LIBRARIES inspect_parts ${unoptimised})
-    target_compile_definitions(real_data PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
+    target_sources(files PRIVATE inspect/real_data_test.cpp gather/click_log_test.cpp
+                   histogram/activations_test.cpp)
+    target_compile_definitions(files PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
   endif()

@@ -62,6 +62,7 @@ TEST_CASE("an any_view keeps the layout, and converts nothing") {
     CHECK(any.size() == 6);
     CHECK(assay::first_nonfinite(assay::scalar{}, any) == 3);
     CHECK(assay::first_nonfinite(assay::scalar{}, dynamic{any}) == 3);
+    CHECK(assay::any_view{dynamic{any}}.strides() == assay::extents{1, 3});
     CHECK_REFUSED("the elements are float32, but int32 was asked for", any.as<std::int32_t>());
 
     const std::vector<double> none;

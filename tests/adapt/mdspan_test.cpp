@@ -21,6 +21,16 @@ struct doubling_accessor {
     static float access(const float* data, std::size_t i) { return 2 * data[i]; }
 };
 
+/// It takes every second element, whatever the layout says.
+struct skipping_accessor {
+    using element_type = float;
+    using reference = float&;
+    using data_handle_type = float*;
+    using offset_policy = skipping_accessor;
+
+    static float& access(float* data, std::size_t i) { return data[2 * i]; }
+};
+
 static_assert(assay::writable_tensor<const md::mdspan<float, shape>>);
 static_assert(!assay::writable_tensor<md::mdspan<const float, shape>>);
 static_assert(!assay::tensor<md::mdspan<const float, shape, md::layout_right, doubling_accessor>>);
@@ -48,6 +58,12 @@ TEST_CASE("an mdspan of any strided layout is read and written in place") {
     const md::mdspan<const float, md::extents<int>> number{&memory[7]};
     CHECK(assay::any_view{number}.shape().size() == 0);
     CHECK(assay::summarize(assay::simd{}, number).max == memory[7]);
+}
+
+TEST_CASE("an accessor that moves the elements is refused") {
+    std::vector<float> memory(12);
+    const md::mdspan<float, shape, md::layout_right, skipping_accessor> m{memory.data(), 2, 3};
+    CHECK_REFUSED("accessor does not put its elements", assay::digest(assay::scalar{}, m));
 }
 
 TEST_CASE("a graph keeps a copy of an mdspan's elements") {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <assay/adapt/xtensor.hpp>
+#include <assay/core/error.hpp>
 #include <assay/core/tensor_adapter.hpp>
 #include <assay/core/view.hpp>
 
@@ -31,7 +32,7 @@ concept strided_mdspan = requires(const M& m, typename M::rank_type axis) {
 /// For an mdspan of device memory, pass its pointer, extents and strides to `assay::device_view`.
 template <strided_mdspan M>
 struct tensor_adapter<M> {
-    /// Returns a view of the same elements.
+    /// Returns a view of the same elements. Throws `error` if the accessor moves them.
     static tensor_view<typename M::element_type> view(const M& m) {
         extents shape;
         extents strides;
@@ -41,9 +42,10 @@ struct tensor_adapter<M> {
                 strides.push_back(m.stride(axis));
             }
         }
-        const bool is_empty = detail::size_of_shape(shape) == 0;
-        return {is_empty ? nullptr : first(m, std::make_index_sequence<M::rank()>{}), shape,
-                strides};
+        if (detail::size_of_shape(shape) == 0) {
+            return {nullptr, shape, strides};
+        }
+        return {checked_first(m, std::make_index_sequence<M::rank()>{}), shape, strides};
     }
 
     /// Returns an xt::xarray with the same elements, which a graph keeps in place of the mdspan.
@@ -51,12 +53,22 @@ struct tensor_adapter<M> {
 
 private:
     /// Returns the address of the element whose coordinates are all 0. It asks the mapping, since a
-    /// layout need not put that element at `data_handle()`.
+    /// layout need not put that element at `data_handle()`. An accessor may also place elements by
+    /// a rule of its own, which shows in the distance to the last element, and is refused.
     template <std::size_t... axes>
-    static typename M::element_type* first(const M& m, std::index_sequence<axes...> /*all*/) {
-        const auto offset = m.mapping()(static_cast<typename M::index_type>(0 * axes)...);
-        return std::addressof(
-            m.accessor().access(m.data_handle(), static_cast<std::size_t>(offset)));
+    static typename M::element_type* checked_first(const M& m,
+                                                   std::index_sequence<axes...> /*all*/) {
+        using index = typename M::index_type;
+        const auto address = [&](auto offset) {
+            return std::addressof(
+                m.accessor().access(m.data_handle(), static_cast<std::size_t>(offset)));
+        };
+        const auto first = m.mapping()(static_cast<index>(0 * axes)...);
+        const auto last = m.mapping()(static_cast<index>(m.extent(axes) - 1)...);
+        if (address(last) - address(first) != static_cast<std::ptrdiff_t>(last - first)) {
+            detail::fail("the mdspan's accessor does not put its elements where its strides say");
+        }
+        return address(first);
     }
 };
 

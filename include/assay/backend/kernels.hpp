@@ -39,6 +39,7 @@
 #include <assay/core/writable.hpp>
 #include <assay/rules/gather/ranges.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
+#include <assay/rules/histogram/cells.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
@@ -76,8 +77,10 @@ concept has_fill_samples = requires(const Backend& exec, const output<stored_flo
 template <class Backend>
 concept has_count_slots =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x,
-             const bin_plan<float, linear>& plan, std::span<std::uint64_t> slots) {
+             const bin_plan<float, linear>& plan, const cell_rule<logarithmic>& cells,
+             std::span<std::uint64_t> slots) {
         { count_slots(exec, x, plan, slots) } -> std::same_as<void>;
+        { count_slots(exec, x, cells, slots) } -> std::same_as<void>;
     };
 
 /// Does what `count_slots` does for each channel, with the target of the same index. The channels
@@ -230,8 +233,11 @@ concept has_gather_padded_rows = requires(
 template <class Backend>
 concept has_gather_dense =
     requires(const Backend& exec,
-             const dense_plan<stored_float<Backend>, stored_index<Backend>, no_keys>& plan) {
+             const dense_plan<stored_float<Backend>, stored_index<Backend>, no_keys>& plan,
+             const dense_plan<stored_float<Backend>, stored_index<Backend>,
+                              array_view<const stored_index<Backend>, 1>>& keyed) {
         { gather_dense(exec, plan) } -> std::same_as<void>;
+        { gather_dense(exec, keyed) } -> std::same_as<void>;
     };
 
 /// A backend that has every kernel. Each backend's header ends by asserting this, and if that

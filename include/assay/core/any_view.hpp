@@ -62,6 +62,11 @@ public:
           shape_{detail::shape_of(x)},
           strides_{detail::strides_of(x, shape_)} {}
 
+    /// Copies the `any_view` that the `tensor_adapter` of `x` returns.
+    template <detail::adapted X>
+        requires std::same_as<detail::adapter_view_t<X>, any_view>
+    any_view(const X& x) : any_view{tensor_adapter<X>::view(x)} {}
+
     /// Views the elements of `x`, and keeps `owner` alive for as long as this view or a copy of it
     /// lives. Use it where `owner` holds the memory.
     template <host_tensor X>
@@ -124,19 +129,5 @@ inline constexpr bool detail::is_any_view<any_view> = true;
 template <class X>
 concept untyped_tensor = detail::is_any_view<X> ||
                          (detail::adapted<X> && detail::is_any_view<detail::adapter_view_t<X>>);
-
-namespace detail {
-
-/// Returns `x` if it is an `any_view`, and otherwise the one that its adapter gives.
-template <untyped_tensor X>
-any_view any_view_of(const X& x) {
-    if constexpr (adapted<X>) {
-        return tensor_adapter<X>::view(x);
-    } else {
-        return x;
-    }
-}
-
-}  // namespace detail
 
 }  // namespace assay

@@ -131,7 +131,7 @@ private:
 /// Returns `work(arguments...)` from a call that the optimiser can neither merge into its caller
 /// nor move past a change of mode.
 template <class Work, class... Arguments>
-[[gnu::noinline]] auto call_apart(const Work& work, Arguments... arguments) {
+[[gnu::noinline]] auto call_noinline(const Work& work, Arguments... arguments) {
     asm volatile("" ::: "memory");
     return work(arguments...);
 }
@@ -140,7 +140,7 @@ template <class Work, class... Arguments>
 template <class Work>
 auto in_standard_mode(const Work& work) {
     const standard_mode_scope scope;
-    return call_apart(work);
+    return call_noinline(work);
 }
 
 }  // namespace assay::detail

@@ -78,7 +78,7 @@ concept says_on_device = Traits::is_on_device;
 template <class X, class View = adapter_view_t<X>>
 struct adapted_traits {
     static_assert(
-        has_tensor_traits<View> && requires { requires tensor_traits<View>::is_borrowed; },
+        requires { requires tensor_traits<View>::is_borrowed && tensor_traits<View>::is_stored; },
         "assay: tensor_adapter<X>::view must return an assay::view, an "
         "assay::device_view or an assay::any_view");
 
@@ -122,7 +122,7 @@ inline constexpr bool is_tensor = requires { typename traits_t<X>::value_type; }
 
 /// Returns `holds`, and ignores the advice. A compiler prints the text of a constraint that fails,
 /// so a concept that calls this gets the advice into the error message.
-consteval bool or_else(bool holds, const char* /*advice*/) { return holds; }
+consteval bool with_advice(bool holds, const char* /*advice*/) { return holds; }
 
 }  // namespace detail
 
@@ -136,7 +136,7 @@ consteval bool or_else(bool holds, const char* /*advice*/) { return holds; }
 /// On the device, it is a thrust::device_vector, a `device_tensor`, a `device_view`, or a type
 /// whose adapter returns a `device_view`.
 template <class X>
-concept tensor = detail::or_else(
+concept tensor = detail::with_advice(
     detail::is_tensor<X>,
     "assay: this type is not a tensor. Make it one with: template <> struct "
     "assay::tensor_adapter<X> { static auto view(auto& x) { return assay::view(x.data(), {rows, "

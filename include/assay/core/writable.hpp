@@ -83,6 +83,7 @@ void write_pieces(X& x, std::string_view name, Write write) {
         for (std::uint64_t done = 0; done < size; done += values.size()) {
             const std::size_t count = std::min<std::uint64_t>(values.size(), size - done);
             write(output<T>{values.data(), count}, done);
+            const callers_mode_scope scope;  // the iterator may run the caller's code
             for (std::size_t i = 0; i < count; ++i, ++next) {
                 *next = values[i];
             }

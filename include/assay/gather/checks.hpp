@@ -103,7 +103,7 @@ struct ragged {
     [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
 
     /// Returns the name of the input that `output` overlaps, or an empty string if there is none.
-    [[nodiscard]] std::string_view input_under(const address_range& output) const {
+    [[nodiscard]] std::string_view overlapped_input(const address_range& output) const {
         if (output.overlaps(*data)) {
             return "data";
         }
@@ -112,11 +112,11 @@ struct ragged {
 
     /// Throws `error` if either output overlaps an input or the other output.
     void check_apart(const address_range& values, const address_range& lengths) const {
-        if (!input_under(values).empty()) {
-            fail(call, ": values overlaps ", input_under(values), " in memory");
+        if (!overlapped_input(values).empty()) {
+            fail(call, ": values overlaps ", overlapped_input(values), " in memory");
         }
-        if (!input_under(lengths).empty()) {
-            fail(call, ": lengths overlaps ", input_under(lengths), " in memory");
+        if (!overlapped_input(lengths).empty()) {
+            fail(call, ": lengths overlaps ", overlapped_input(lengths), " in memory");
         }
         if (values.overlaps(lengths)) {
             fail(call, ": values overlaps lengths in memory");

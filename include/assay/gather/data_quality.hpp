@@ -55,7 +55,7 @@ private:
 
 namespace detail {
 
-inline dense_limits checked(const dense_limits& limits) {
+inline dense_limits checked_limits(const dense_limits& limits) {
     static_cast<void>(limits.min_observation.within("dense_gatherer", "min_observation", 0));
     const auto check = [](std::string_view name, const double& ratio) {
         if (is_nan(ratio) || ratio < 0) {
@@ -68,8 +68,8 @@ inline dense_limits checked(const dense_limits& limits) {
 }
 
 /// Throws `data_quality_error` if a feature's counts, over this many examples, exceed a limit.
-inline void enforce(const dense_limits& limits, std::size_t feature, const feature_stats& stats,
-                    std::uint64_t examples) {
+inline void check_feature_stats(const dense_limits& limits, std::size_t feature,
+                                const feature_stats& stats, std::uint64_t examples) {
     const auto observed = std::max<std::uint64_t>({examples, limits.min_observation, 1});
     const auto check = [&](std::uint64_t count, std::string_view limit, double ratio) {
         if (static_cast<double>(count) / static_cast<double>(observed) > ratio) {

@@ -26,7 +26,9 @@ public:
     /// Makes a gatherer for features of these lengths. Throws `error` if a limit is negative or
     /// NaN.
     explicit dense_gatherer(const feature_lengths& lengths, const dense_limits& limits = {})
-        : batch_{lengths}, limits_{detail::checked(limits)}, stats_(lengths.values().size()) {}
+        : batch_{lengths},
+          limits_{detail::checked_limits(limits)},
+          stats_(lengths.values().size()) {}
 
     /// Gathers one batch, and returns its matrices. `data` and `ranges` are as for `gather_ranges`.
     /// The optional `keys` has an integer for each value of `data`, by which each row is then
@@ -63,7 +65,7 @@ public:
         }
         detail::in_standard_mode([&] {
             for (std::size_t f = 0; f < stats_.size(); ++f) {
-                detail::enforce(limits_, f, stats_[f], examples_);
+                detail::check_feature_stats(limits_, f, stats_[f], examples_);
             }
         });
     }

@@ -132,7 +132,8 @@ public:
         for (std::size_t f = 0; f < std::ranges::size(rows); ++f) {
             const address_range memory =
                 array_output<2>(at(rows, f), input.call, "a row tensor", "2-D");
-            const auto under = memory.overlaps(keys.memory()) ? "keys" : input.input_under(memory);
+            const auto under =
+                memory.overlaps(keys.memory()) ? "keys" : input.overlapped_input(memory);
             if (!under.empty()) {
                 fail(input.call, ": rows[", f, "] overlaps ", under, " in memory");
             }
@@ -140,7 +141,7 @@ public:
         if constexpr (std::same_as<Rows, dense_rows<plain_t<T>, Backend>>) {
             resize<plain_t<T>>(exec, rows, input.examples());
         }
-        aim_at(rows, input.call, input.examples());
+        set_outputs(rows, input.call, input.examples());
         gather_dense(exec, dense_plan<T, Index, decltype(keys.plan())>{
                                *input.data, *input.ranges, keys.plan(), features_, &scratch_});
     }
@@ -167,7 +168,7 @@ private:
     /// Checks the number and the shapes of `rows`, points each feature at its own matrix, and sets
     /// its counts to 0.
     template <class Rows>
-    void aim_at(Rows& rows, std::string_view call, std::uint64_t examples) {
+    void set_outputs(Rows& rows, std::string_view call, std::uint64_t examples) {
         if (std::ranges::size(rows) != features_.size()) {
             fail(call, ": rows has ", counted(std::ranges::size(rows), "tensor"),
                  ", but there are ", counted(features_.size(), "feature"));

@@ -118,7 +118,8 @@ inline void check_same_rule(const bin_rule& left, const bin_rule& right) {
 }
 
 /// Checks that two streaming histograms can be merged, given the `most_bins` and `abs` of each.
-inline void check_same_stream(std::size_t bins, bool abs, std::size_t other_bins, bool other_abs) {
+inline void check_same_streaming_options(std::size_t bins, bool abs, std::size_t other_bins,
+                                         bool other_abs) {
     constexpr std::string_view start = "streaming_histogram: cannot merge, since ";
     if (bins != other_bins) {
         fail(start, "one allows ", bins, " bins and the other ", other_bins);

@@ -39,9 +39,9 @@ class error_model {
 public:
     template <any_histogram Histogram>
     error_model(std::string_view call, const Histogram& h, const quantizer& levels)
-        : top_{std::ldexp(1.0,
-                          levels.bits.within(call, "bits", 2, 32) - (levels.is_signed ? 1 : 0)) -
-               1},
+        : positive_levels_{std::ldexp(1.0, levels.bits.within(call, "bits", 2, 32) -
+                                               (levels.is_signed ? 1 : 0)) -
+                           1},
           is_signed_{levels.is_signed},
           values_{call, h} {
         if (values_.outside > 0) {
@@ -71,7 +71,7 @@ public:
             if (low >= clip) {
                 sum += band.count * mean_square(low - clip, high - clip);
             } else if (rounding) {
-                sum += band.count * rounding_error(low, high, clip / top_);
+                sum += band.count * rounding_error(low, high, clip / positive_levels_);
             }
         }
         return sum / values_.binned;
@@ -85,8 +85,8 @@ private:
     /// `step` apart. It is a mean, weighted by length, over three parts: the head rounds to the
     /// first level, the tail rounds to the last, and the body is the whole steps between them.
     [[nodiscard]] double rounding_error(double low, double high, double step) const {
-        const double first = std::min(std::round(low / step), top_);
-        const double last = std::min(std::round(high / step), top_);
+        const double first = std::min(std::round(low / step), positive_levels_);
+        const double last = std::min(std::round(high / step), positive_levels_);
         const double from = low - first * step;
         const double to = high - last * step;
         const double head = std::max(step / 2 - from, 0.0);
@@ -101,7 +101,7 @@ private:
     }
 
     /// The number of levels above zero.
-    double top_;
+    double positive_levels_;
     bool is_signed_;
     magnitudes values_;
 };

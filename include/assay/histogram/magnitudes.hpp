@@ -44,8 +44,8 @@ struct magnitudes {
             // A bin of magnitudes may begin below zero, but holds nothing there.
             const double low = is_magnitudes ? std::max(edges[bin], 0.0) : edges[bin];
             const bool is_closed = h.options().include_high && bin + 1 == h.bins();
-            const bool is_point = !is_closed && holds_one_value(low, edges[bin + 1]);
-            add_bin(low, is_point ? low : edges[bin + 1], h.counts()[bin]);
+            const bool is_one_value = !is_closed && holds_one_value(low, edges[bin + 1]);
+            add_bin(low, is_one_value ? low : edges[bin + 1], h.counts()[bin]);
         }
         if (is_magnitudes) {
             // With `abs`, underflow lies between 0 and the first edge. In a streaming histogram it

@@ -74,11 +74,11 @@ public:
     /// Returns an empty histogram with the edges for values of this range. The caller counts the
     /// values in it, and then calls `finish`.
     [[nodiscard]] state prepare(const value_range<T>& range) const {
-        const double lo = range.finite == 0 ? 0 : raised(round_down(range.min));
+        const double lo = range.finite == 0 ? 0 : clamped_bound(round_down(range.min));
         if (is_point(range)) {
             return state{{std::vector<double>(bins_ + 1, lo), false, options_.abs}};
         }
-        const double hi = raised(round_down(range.max));
+        const double hi = clamped_bound(round_down(range.max));
         const double top = edge_past(lo, hi);
         return state{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
     }
@@ -141,7 +141,7 @@ private:
 
     /// Raises a bound to `log_start` under logarithmic spacing. Otherwise it only turns -0 into +0,
     /// since backends may differ in which zero they find.
-    [[nodiscard]] double raised(double bound) const {
+    [[nodiscard]] double clamped_bound(double bound) const {
         return is_logarithmic ? std::max(bound, options_.log_start) : without_negative_zero(bound);
     }
 

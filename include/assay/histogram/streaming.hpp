@@ -69,7 +69,8 @@ public:
     /// differs in `most_bins` or `abs`, or if the total would exceed 2^64 - 1.
     streaming_histogram& operator+=(const streaming_histogram& other) {
         const state_type& theirs = other.state_;
-        detail::check_same_stream(most_bins(), state_.plan.abs, theirs.most_bins, theirs.plan.abs);
+        detail::check_same_streaming_options(most_bins(), state_.plan.abs, theirs.most_bins,
+                                             theirs.plan.abs);
         detail::checked_total(total(), theirs.total);
         const detail::cell_span span =
             detail::covering(state_.plan.span, theirs.plan.span, most_bins());

@@ -71,7 +71,7 @@ public:
                 detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
         }
         add(step);
-        builder_.count_step(at.name);
+        builder_.mark_matched(at.name);
     }
 
     /// Writes `text` as a step of its own, which replays and `diff` compare like any other. Throws

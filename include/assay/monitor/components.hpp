@@ -94,7 +94,7 @@ struct component_traits<X> {
     static constexpr std::string_view kind{};
     static constexpr bool is_whole = true;
     static void split(const auto& exec, const X& x, const component& whole, auto& visit) {
-        any_view_of(x).visit(
+        any_view{x}.visit(
             [&](const auto& typed) { visit(backend_for(exec, typed), typed, whole); });
     }
 };

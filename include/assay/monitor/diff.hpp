@@ -39,7 +39,7 @@ public:
         // also tries skipping one step of the trace that has more steps left.
         const pair past{nearest.first + (surplus(nearest) > 0 ? 1 : 0),
                         nearest.second + (surplus(nearest) < 0 ? 1 : 0)};
-        return !is_identical(nearest) && is_identical(past) ? past : nearest;
+        return !has_no_mismatch(nearest) && has_no_mismatch(past) ? past : nearest;
     }
 
 private:
@@ -59,11 +59,11 @@ private:
     /// Ranks a candidate pair; the lowest cost wins. Skipping fewer steps counts most, then having
     /// records that match, and then leaving a similar number of steps in both traces.
     [[nodiscard]] std::tuple<std::size_t, bool, std::ptrdiff_t> cost(pair at) const {
-        return {at.first + at.second, !is_identical(at), std::abs(surplus(at))};
+        return {at.first + at.second, !has_no_mismatch(at), std::abs(surplus(at))};
     }
 
     /// Returns whether both steps exist and show no mismatch in the values that were read.
-    [[nodiscard]] bool is_identical(pair at) const {
+    [[nodiscard]] bool has_no_mismatch(pair at) const {
         return at.first < expected_.size() && at.second < got_.size() &&
                !mismatch_between(expected_.steps[at.first], got_.steps[at.second]);
     }

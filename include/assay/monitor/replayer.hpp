@@ -115,8 +115,8 @@ private:
         if (trace_.size() == 0) {
             return "the recording is empty";
         }
-        const bool has_only_notes = not_compared_.empty() && trace_.unmatched.empty();
-        return compared_values_ || has_only_notes ? "" : "nothing was compared";
+        const bool skipped_nothing = not_compared_.empty() && trace_.unmatched.empty();
+        return compared_values_ || skipped_nothing ? "" : "nothing was compared";
     }
 
     [[nodiscard]] mismatch_error error_for(mismatch kind, std::size_t entry,

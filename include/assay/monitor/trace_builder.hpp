@@ -17,10 +17,10 @@ public:
     trace recorded;
 
     /// Marks `name` as matched, without storing a step.
-    void count_step(std::string_view name) { std::erase(recorded.unmatched, name); }
+    void mark_matched(std::string_view name) { std::erase(recorded.unmatched, name); }
 
     void add_step(recorded_step step) {
-        count_step(step.name);
+        mark_matched(step.name);
         recorded.steps.push_back(std::move(step));
     }
 

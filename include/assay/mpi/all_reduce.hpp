@@ -42,7 +42,8 @@ template <any_histogram H>
 const double* check_settings(const double* from, const H& h) {
     const bool abs = from[0] != 0;
     if constexpr (streaming<H>) {
-        check_same_stream(static_cast<std::size_t>(from[1]), abs, h.most_bins(), h.options().abs);
+        check_same_streaming_options(static_cast<std::size_t>(from[1]), abs, h.most_bins(),
+                                     h.options().abs);
         return from + 2;
     } else {
         const double* const end = from + 4 + static_cast<std::size_t>(from[2]);

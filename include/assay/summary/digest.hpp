@@ -45,7 +45,7 @@ template <backend Backend, readable_tensor X>
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] std::uint64_t digest(const Backend& exec, const X& x,
                                    const digest_options& options = {}) {
-    return detail::any_view_of(x).visit(
+    return any_view{x}.visit(
         [&](const auto& typed) { return assay::digest(exec, typed, options); });
 }
 

@@ -55,7 +55,7 @@ template <backend Backend, readable_tensor X>
 /// Finds the first NaN or infinity in an `any_view`, or in a type whose adapter returns one.
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] std::optional<std::uint64_t> first_nonfinite(const Backend& exec, const X& x) {
-    return detail::any_view_of(x).visit(
+    return any_view{x}.visit(
         [&](const auto& typed) { return assay::first_nonfinite(exec, typed); });
 }
 

@@ -167,8 +167,7 @@ template <backend Backend, readable_tensor X>
 /// Returns the summary of an `any_view`, or of a type whose adapter returns one.
 template <backend Backend, untyped_tensor X>
 [[nodiscard]] summary summarize(const Backend& exec, const X& x) {
-    return detail::any_view_of(x).visit(
-        [&](const auto& typed) { return assay::summarize(exec, typed); });
+    return any_view{x}.visit([&](const auto& typed) { return assay::summarize(exec, typed); });
 }
 
 }  // namespace assay

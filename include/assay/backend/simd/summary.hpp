@@ -57,7 +57,7 @@ template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
     std::atomic<std::uint64_t> earliest{x.size()};
     for_each_part(count_parts(exec, x.size()), x.size(),
-                  [&](std::size_t, interval part) { scan_part(x, part, earliest); });
+                  [&](std::size_t, interval part) { find_nonfinite_in_part(x, part, earliest); });
     return earliest < x.size() ? std::optional{earliest.load()} : std::nullopt;
 }
 

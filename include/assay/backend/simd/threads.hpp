@@ -70,7 +70,7 @@ void for_each_part(std::size_t parts, std::uint64_t size, const Work& work) {
 /// Adds `more` to `total` in a separate call, which the optimiser cannot move past a change of
 /// floating-point mode.
 template <class Result>
-[[gnu::noinline]] void add_apart(Result& total, const Result& more) {
+[[gnu::noinline]] void add_noinline(Result& total, const Result& more) {
     asm volatile("" ::: "memory");
     total += more;
 }
@@ -80,7 +80,7 @@ template <class Result>
 template <class Result, class Work>
 Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
     if (parts == 1) {
-        return call_apart(work, interval{0, size});
+        return call_noinline(work, interval{0, size});
     }
     Result total{};
     const callers_mode_scope starting_threads;
@@ -89,11 +89,11 @@ Result sum_over_parts(std::size_t parts, std::uint64_t size, const Work& work) {
 #endif
     for (std::size_t index = 0; index < parts; ++index) {
         const standard_mode_scope scope;
-        const Result sum = call_apart(work, part_of(index, parts, size));
+        const Result sum = call_noinline(work, part_of(index, parts, size));
 #ifdef _OPENMP
 #pragma omp ordered
 #endif
-        add_apart(total, sum);
+        add_noinline(total, sum);
     }
     return total;
 }

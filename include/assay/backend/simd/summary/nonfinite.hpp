@@ -46,7 +46,8 @@ template <real_element T>
 /// Lowers `earliest`, which all threads share, to the position of the first NaN or infinity in
 /// `part`. It stops early once any thread has found one before the run that it is about to read.
 template <real_element T>
-void scan_part(const strided<T>& x, interval part, std::atomic<std::uint64_t>& earliest) {
+void find_nonfinite_in_part(const strided<T>& x, interval part,
+                            std::atomic<std::uint64_t>& earliest) {
     run_reader<T> reader{x, part, tuning::nonfinite_block};
     for (auto run = reader.next(); !run.empty() && reader.position() < earliest;
          run = reader.next()) {
