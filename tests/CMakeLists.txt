@@ -46,14 +46,14 @@ endif()
 
 assay_require_random123()
 
+# Files that use the same templates go in one program, which then compiles them once.
+
 # What depends on the instruction set.
-assay_test(kernels_histogram SOURCES backend/histogram_floats_test.cpp
-           backend/histogram_signed_test.cpp backend/histogram_unsigned_test.cpp)
-assay_test(kernels_calibration SOURCES backend/channels_test.cpp backend/half_test.cpp
+assay_test(histograms SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
+           backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
            backend/streaming_test.cpp)
-assay_test(kernels_gather SOURCES backend/gather_test.cpp)
-assay_test(kernels_other SOURCES backend/summary_test.cpp backend/intrinsics_test.cpp
-           backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
+assay_test(other_kernels SOURCES backend/gather_test.cpp backend/summary_test.cpp
+           backend/intrinsics_test.cpp backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
@@ -70,37 +70,35 @@ add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
 assay_test(flags_fused SOURCES ${same_bits} conformance/float_mode_test.cpp
            FLAGS -O3 ${arch_flags} -ffp-contract=fast)
-assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
-           rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
-           histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
-           LIBRARIES nlohmann_json::nlohmann_json)
-assay_test(calibration SOURCES core/half_test.cpp histogram/clipping_test.cpp
-           histogram/per_channel_test.cpp histogram/streaming_test.cpp
-           monitor/histogram_monitor_test.cpp ${unoptimised})
-assay_test(sampling_and_gathering SOURCES sample/uniform_test.cpp sample/uniform_int_test.cpp
-           gather/caffe2_test.cpp gather/dense_test.cpp gather/flat_test.cpp
-           gather/make_ranges_test.cpp gather/padded_test.cpp
+target_sources(histograms PRIVATE core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
+               rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
+               histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp)
+target_link_libraries(histograms PRIVATE nlohmann_json::nlohmann_json)
+assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp
+           histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
+           sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
+           gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp ${conformance}
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
+
+# Graphs, monitors, adapters and files. CI also runs this program under sanitizers.
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
            monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
            monitor/replay_test.cpp monitor/verdict_test.cpp ${unoptimised})
 target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
-assay_test(conformance_simd SOURCES ${conformance} ${unoptimised})
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+assay_sanitize(monitors)
 include(adapt/adapters.cmake)
-assay_sanitize(monitors adapters)
-
 if(TARGET inspect_parts)
-  assay_test(files SOURCES io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp io/kept_tensors_test.cpp
-             io/settings_test.cpp io/damage_test.cpp inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp
-             LIBRARIES inspect_parts ${unoptimised})
-  target_compile_definitions(files PRIVATE ASSAY_NO_UNREAD_WARNING)
+  target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
+                 io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp
+                 inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp)
+  target_link_libraries(monitors PRIVATE inspect_parts)
+  assay_sanitize(inspect_parts)
   include(io/locale.cmake)
-  assay_sanitize(files inspect_parts)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
-    target_sources(files PRIVATE inspect/real_data_test.cpp gather/click_log_test.cpp
+    target_sources(monitors PRIVATE inspect/real_data_test.cpp gather/click_log_test.cpp
                    histogram/activations_test.cpp)
-    target_compile_definitions(files PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
+    target_compile_definitions(monitors PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
   endif()
@@ -118,7 +116,8 @@ target_compile_options(adoption_sources PRIVATE -O0)
 include(release/release.cmake)
 assay_test(file_limits SOURCES io/limits_test.cpp io/sync_test.cpp LIBRARIES assay::io FLAGS -O1)
 assay_mpi_test(mpi)
-assay_test(past_32_bits SOURCES histogram/past_32_bits_test.cpp)
+target_sources(histograms PRIVATE histogram/past_32_bits_test.cpp)
+set_tests_properties(histograms PROPERTIES COST 100)  # it runs longest, so it starts first
 assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 ${arch_flags})
 assay_test(flags_plain SOURCES ${same_bits} FLAGS -O2)
 assay_test(flags_unfused SOURCES ${same_bits} FLAGS -O3 ${arch_flags} -ffp-contract=off)

@@ -2,6 +2,8 @@
 
 #include "../support/common.hpp"
 
+namespace past_32_bits_test {
+
 using namespace support;
 
 constexpr std::uint64_t billions = (std::uint64_t{1} << 32) + 5;
@@ -26,3 +28,5 @@ TEST_CASE("positions and summaries pass 2^32") {
     CHECK(assay::summarize(assay::simd{.threads = 2}, assay::view(values.data(), {billions}, {0}))
               .zeros == billions);
 }
+
+}  // namespace past_32_bits_test
