@@ -1,4 +1,4 @@
-# One case of the program `files` needs the locale ps_AF, which is built here from the system's sources.
+# One case of the program `monitors` needs the locale ps_AF, which is built here from the system's sources.
 find_program(ASSAY_LOCALEDEF localedef)
 if(NOT ASSAY_LOCALEDEF OR NOT EXISTS /usr/share/i18n/locales/ps_AF)
   assay_skip(files_in_locale "no source of the locale ps_AF")
