@@ -65,9 +65,9 @@ std::vector<Key> awkward_keys(engine& random, std::size_t size, int kind) {
 
 }  // namespace
 
-#define ELEMENTS std::uint8_t, std::int16_t, float, double, triple
+#define GATHERED_TYPES std::uint8_t, std::int16_t, float, double, triple
 
-TEST_CASE_TEMPLATE("flat and padded gathers equal a plain loop", T, ELEMENTS) {
+TEST_CASE_TEMPLATE("flat and padded gathers equal a plain loop", T, GATHERED_TYPES) {
     engine random{sizeof(T)};
     for (const std::size_t longest : lengths_to(20, {33, 64, 65, 130, 300, 3000})) {
         INFO("lengths to ", longest);
@@ -81,7 +81,7 @@ TEST_CASE_TEMPLATE("flat and padded gathers equal a plain loop", T, ELEMENTS) {
     }
 }
 
-TEST_CASE_TEMPLATE("a dense gather equals a plain loop at every length", T, ELEMENTS) {
+TEST_CASE_TEMPLATE("a dense gather equals a plain loop at every length", T, GATHERED_TYPES) {
     engine random{sizeof(T)};
     const auto lengths = lengths_to(260 / sizeof(T), {511, 3001});
     const auto data = any_bytes<T>(random, 5000);
@@ -124,7 +124,7 @@ TEST_CASE("threads and data beyond the cache change nothing") {
     }
 }
 
-TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, ELEMENTS) {
+TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TYPES) {
     using index = index_for<T>;
     engine random{2};
     const std::array<guarded_page, 4> pages;
