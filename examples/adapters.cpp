@@ -6,6 +6,7 @@
 
 #include <assay/assay.hpp>
 
+// NOLINTBEGIN(misc-use-internal-linkage): such a type would be in a header
 // [adapter]
 struct image {
     int height;
@@ -18,6 +19,7 @@ struct assay::tensor_adapter<image> {
     static auto view(auto& x) { return assay::view(x.pixels.data(), {x.height, x.width}); }
 };
 // [end]
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace adapters {
 
@@ -40,7 +42,7 @@ TEST_CASE("an any_view has its element type at run time") {
     CHECK(x.type() == "int16");
     CHECK(assay::summarize(exec, x).min == -7);
     CHECK(x.as<std::int16_t>().data() == samples.data());  // any other type throws
-    CHECK(x.visit([](auto typed) { return sizeof(*typed.data()); }) == 2);
+    CHECK(x.visit([](const auto& typed) { return sizeof(*typed.data()); }) == 2);
     // [end]
 }
 

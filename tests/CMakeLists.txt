@@ -107,7 +107,7 @@ if(ASSAY_TEST_SCOPE STREQUAL "library")
   return()
 endif()
 
-# Only for clang-tidy, and for Clang's warnings: `adoption` builds these as users would.
+# Only for clang-tidy: `adoption` builds these as users would.
 add_library(adoption_sources OBJECT EXCLUDE_FROM_ALL consumer/options.cpp report/pages.cpp
             consumer/main.cpp consumer/native_part.cpp)
 target_link_libraries(adoption_sources PRIVATE assay::io)

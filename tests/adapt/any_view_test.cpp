@@ -4,10 +4,14 @@
 
 namespace any_view_test {
 
+namespace {
+
 /// A tensor whose element type is a run-time value, as PyTorch's is.
 struct dynamic {
     assay::any_view values;
 };
+
+}  // namespace
 
 }  // namespace any_view_test
 
@@ -23,6 +27,8 @@ using namespace support;
 static_assert(!std::constructible_from<assay::any_view, std::vector<bool>>);
 static_assert(!std::constructible_from<assay::any_view, decltype(xt::xarray<float>{} + 1)>);
 
+namespace {
+
 template <class T>
 void check_type(const std::string& name) {
     CAPTURE(name);
@@ -35,6 +41,8 @@ void check_type(const std::string& name) {
           assay::digest(assay::scalar{}, values, {.offset = 7}));
     CHECK(assay::summarize(assay::scalar{}, any) == assay::summarize(assay::scalar{}, values));
 }
+
+}  // namespace
 
 TEST_CASE("an any_view knows each element type") {
     check_type<bool>("bool");

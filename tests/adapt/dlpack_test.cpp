@@ -8,6 +8,8 @@ namespace dlpack_test {
 
 using namespace support;
 
+namespace {
+
 /// Floats from 0 to 59 as a 6 by 10 tensor on the host.
 struct exported {
     std::vector<float> memory = std::vector<float>(60);
@@ -17,6 +19,8 @@ struct exported {
 
     exported() { std::iota(memory.begin(), memory.end(), 0.0F); }
 };
+
+}  // namespace
 
 TEST_CASE_FIXTURE(exported, "a DLPack tensor is read and written in place") {
     const assay::simd exec{};

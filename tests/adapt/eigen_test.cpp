@@ -7,6 +7,8 @@ namespace eigen_test {
 using namespace support;
 using row_major = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+namespace {
+
 template <class Matrix = Eigen::MatrixXf>
 Matrix numbered() {
     Matrix m(6, 9);
@@ -26,6 +28,8 @@ void check_vector(const X& x) {
     auto expected = matrix_of(1, x.size(), [&](auto, auto i) { return x(i); });
     check_reads_as(x, expected.reshape({expected.size()}));
 }
+
+}  // namespace
 
 static_assert(assay::writable_tensor<Eigen::MatrixXf> &&
               !assay::writable_tensor<const Eigen::MatrixXf>);

@@ -11,6 +11,8 @@ using namespace support;
 namespace md = cuda::std;
 using shape = md::dextents<int, 2>;
 
+namespace {
+
 /// Its elements are not what lies in memory.
 struct doubling_accessor {
     using element_type = const float;
@@ -42,6 +44,8 @@ void check_both_ways(const M& m) {
     check_reads_as(m, matrix_of(rows, columns, m));
     check_writes(m, rows, columns, m);
 }
+
+}  // namespace
 
 TEST_CASE("an mdspan of any strided layout is read and written in place") {
     std::vector<float> memory(60);

@@ -7,6 +7,8 @@ namespace tensor_adapter_test {
 
 using namespace support;
 
+namespace {
+
 /// A column-major matrix that also looks like a flat range, as many do.
 struct matrix {
     std::int64_t rows;
@@ -44,6 +46,8 @@ struct slice {
     const float* first;
     int size;
 };
+
+}  // namespace
 
 }  // namespace tensor_adapter_test
 

@@ -4,10 +4,14 @@
 
 namespace device_adapter_test {
 
+namespace {
+
 /// A column-major matrix in device memory.
 struct matrix {
     assay::device_tensor<float> values{assay::shape_argument{35}};
 };
+
+}  // namespace
 
 }  // namespace device_adapter_test
 

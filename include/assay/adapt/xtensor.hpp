@@ -105,9 +105,10 @@ struct tensor_traits<E> : xtensor_traits<E> {
         using T = std::remove_cv_t<typename E::value_type>;
         const T* const address =
             e.size() == 0 ? nullptr : std::as_const(e).data() + e.data_offset();
-        if constexpr (std::is_const_v<Self>) {
-            return address;
-        } else if constexpr (std::same_as<decltype(*e.begin()), T&>) {
+        if constexpr (requires {
+                          requires !std::is_const_v<Self>;
+                          { *e.begin() } -> std::same_as<T&>;
+                      }) {
             return const_cast<T*>(address);
         } else {
             return address;

@@ -24,7 +24,7 @@ namespace assay::detail {
         if (lead < 0x80) {
             continue;
         }
-        const std::size_t following = lead >= 0xf0 ? 3 : (lead >= 0xe0 ? 2 : 1);
+        const std::size_t following = 1U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
         if (lead < 0xc2 || lead > 0xf4 || text.size() - i < following) {
             return false;
         }

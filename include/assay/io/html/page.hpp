@@ -117,7 +117,7 @@ public:
 private:
     struct finding {
         std::string_view words;
-        std::size_t row;
+        std::size_t row = 0;
     };
 
     /// Returns the index of the first row that passes `test`, or the number of rows if none does.

@@ -21,8 +21,8 @@ namespace assay::detail {
 
 struct report_row {
     /// The step to show. For a pair of traces it is from the second, unless that lacks the step.
-    const recorded_step* step;
-    std::size_t entry;
+    const recorded_step* step = nullptr;
+    std::size_t entry = 0;
     /// The first trace's step, if both traces have the step and its bits differ.
     const recorded_step* expected = nullptr;
     const step_difference* difference = nullptr;
