@@ -147,7 +147,7 @@ struct tensor_traits<device_tensor_view<T>> : device_traits<T> {
 template <class T, class Allocator>
 struct tensor_traits<thrust::device_vector<T, Allocator>> : device_traits<T> {
     static std::array<std::size_t, 1> shape(const thrust::device_vector<T, Allocator>& x) {
-        return {x.size()};
+        return std::array<std::size_t, 1>{x.size()};  // nvcc drops braces that stand alone
     }
 };
 
