@@ -40,6 +40,8 @@ add_library(assay_native INTERFACE)
 add_library(assay::native ALIAS assay_native)
 assay_set_up_native(assay_native)
 
+assay_add_dispatch(assay_dispatch ${PROJECT_SOURCE_DIR}/src/dispatch)
+
 if(ASSAY_WITH_CUDA OR ASSAY_BACKEND STREQUAL "device" OR CMAKE_CUDA_COMPILER_LOADED)
   enable_language(CUDA)
   add_library(assay_cuda INTERFACE)

@@ -13,6 +13,11 @@ if(ASSAY_WARNINGS_AS_ERRORS)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>")
+# GCC spends a tenth of its time collecting garbage, unless it may first use a gigabyte.
+set(fewer_collections "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1048576>")
+add_compile_options(${fewer_collections})
+target_compile_options(assay_dispatch PRIVATE ${warnings} ${fewer_collections})
+set_target_properties(assay_dispatch PROPERTIES CXX_EXTENSIONS OFF)
 
 # assay_executable(NAME SOURCES ... [LIBRARIES ...] [FLAGS ...]); FLAGS replace ASSAY_ARCH_FLAGS.
 function(assay_executable name)
@@ -25,12 +30,17 @@ function(assay_executable name)
   target_compile_options(${name} PRIVATE ${arg_FLAGS})
 endfunction()
 
-# A doctest program. Its files compile as one, since parsing xtensor again for each would double the
-# time; that is why each file has a namespace of its own.
-function(assay_test name)
-  assay_executable(${name} LIBRARIES assay_doctest_main ${ARGN})
+# Compiles a target's files as one, since parsing xtensor again for each would double the time. That
+# is why each test file has a namespace of its own.
+function(assay_compile_as_one name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(*-suspicious-include)")
+endfunction()
+
+# A doctest program.
+function(assay_test name)
+  assay_executable(${name} LIBRARIES assay_doctest_main ${ARGN})
+  assay_compile_as_one(${name})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

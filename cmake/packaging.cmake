@@ -5,7 +5,8 @@ include(CMakePackageConfigHelpers)
 
 set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/assay)
 configure_package_config_file(cmake/assayConfig.cmake.in package/assayConfig.cmake
-                              INSTALL_DESTINATION ${config_folder} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+                              INSTALL_DESTINATION ${config_folder}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_DATADIR)
 # A program written for one release works with every later one.
 write_basic_package_version_file(package/assayConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
@@ -20,6 +21,7 @@ install(DIRECTORY include/assay TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/package/assayConfig.cmake cmake/usage.cmake
         ${PROJECT_BINARY_DIR}/package/assayConfigVersion.cmake DESTINATION ${config_folder})
 install(FILES ${PROJECT_BINARY_DIR}/package/assay.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+install(DIRECTORY src/dispatch DESTINATION ${CMAKE_INSTALL_DATADIR}/assay)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN "*.py" EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 

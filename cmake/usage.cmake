@@ -22,6 +22,19 @@ function(assay_set_up_native target)
   target_compile_options(${target} INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
 endfunction()
 
+# Adds the library `target` with the dispatch backend's kernels, from the sources in `folder`. It is
+# built only if something links it. It is optimised in every build type, since its users came for speed.
+function(assay_add_dispatch target folder)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${folder}/avx512.cpp ${folder}/avx2.cpp ${folder}/baseline.cpp)
+  add_library(assay::dispatch ALIAS ${target})
+  target_link_libraries(${target} PUBLIC assay::assay)
+  target_compile_definitions(${target} INTERFACE ASSAY_HAS_DISPATCH)
+  target_compile_options(${target} PRIVATE -O2)
+  # Each source turns on an instruction set after it has included the headers that others share.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF
+                        DISABLE_PRECOMPILE_HEADERS ON CXX_SCAN_FOR_MODULES OFF)
+endfunction()
+
 # For files that nvcc compiles. The rules of one element call constexpr functions of the standard
 # library on the device.
 function(assay_set_up_cuda target)

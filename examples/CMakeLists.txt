@@ -14,10 +14,10 @@ add_executable(inspect inspect/main.cpp)
 target_link_libraries(inspect PRIVATE inspect_parts)
 
 assay_executable(report SOURCES report.cpp LIBRARIES assay::io)
-assay_executable(first SOURCES first.cpp)
+assay_executable(first SOURCES first.cpp LIBRARIES assay::dispatch)
 set_target_properties(report first PROPERTIES EXCLUDE_FROM_ALL ON)  # `./dev test adoption` runs them
 
-assay_executable(story SOURCES story.cpp)
+assay_executable(story SOURCES story.cpp LIBRARIES assay::dispatch FLAGS -O0)  # the kernels are in the library
 add_test(NAME story COMMAND story)
 set_tests_properties(story PROPERTIES PASS_REGULAR_EXPRESSION
                      "step 1 \\(sqrt\\) gave NaN.*step 0 \\(gather\\): input 0.*all 3 steps have the same bits")

@@ -3,9 +3,10 @@
 #include <iostream>
 
 #include <assay/assay.hpp>
+#include <assay/backend/dispatch.hpp>
 
 int main() {
-    const assay::simd exec{};
+    const assay::dispatch exec{};  // the widest vectors that this processor has
     const auto x = assay::uniform<float>(exec, {1000, 784}, {.low = -5, .high = 10, .seed = 10});
     std::cout << exec.name() << '\n' << assay::self_binning_histogram(exec, {.bins = 5}, x) << '\n';
 

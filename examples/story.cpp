@@ -27,7 +27,7 @@ auto pipeline() {
 }
 
 void tell() {
-    const assay::simd exec{.threads = 0};
+    const assay::dispatch exec{.threads = 0};
     std::cout << "backend: " << exec.name()
               << "\n\n1. Sample a log of scores. The seed gives these values on any machine.\n";
     auto logged = assay::uniform<float>(exec, {users * scores_per_user}, {.high = 4, .seed = 7});

@@ -1,5 +1,5 @@
 set(ASSAY_TEST_SCOPE host CACHE STRING
-    "kernels; library (also entry points); host; device; gpu; all; or adoption")
+    "flags; kernels; library (also entry points); host; device; gpu; all; or adoption")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
 set(conformance conformance/calibration_test.cpp conformance/complex_test.cpp
@@ -48,20 +48,29 @@ assay_require_random123()
 
 # Files that use the same templates go in one program, which then compiles them once.
 
-# What depends on the instruction set.
-assay_test(histograms SOURCES backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
-           backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
-           backend/streaming_test.cpp)
-assay_test(other_kernels SOURCES backend/gather_test.cpp backend/summary_test.cpp
-           backend/intrinsics_test.cpp backend/sample_test.cpp backend/tag_test.cpp LIBRARIES Random123)
+set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
+    backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
+    backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
+
+# The kernels through simd, for a build in which compiling all of dispatch would take too long.
+if(ASSAY_TEST_SCOPE STREQUAL "kernels")
+  assay_test(kernels SOURCES ${kernel_suite} backend/intrinsics_test.cpp LIBRARIES Random123)
+  set_target_properties(kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
+  return()
+endif()
+
+# What depends on the flags that choose an instruction set.
+assay_test(intrinsics SOURCES backend/intrinsics_test.cpp backend/tag_test.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   assay_test(flags_fast_math SOURCES flags/fast_math_test.cpp FLAGS ${arch_flags} -ffast-math)
   target_link_options(flags_fast_math PRIVATE -ffast-math)  # flushes subnormals, as for users
 endif()
-if(ASSAY_TEST_SCOPE STREQUAL "kernels")
+if(ASSAY_TEST_SCOPE STREQUAL "flags")
   return()
 endif()
+
+include(dispatch/dispatch.cmake)
 
 # The rest is there for its logic, and would spend most of its time in the optimiser.
 set(unoptimised FLAGS ${arch_flags} -O0)
@@ -70,20 +79,20 @@ add_compile_definitions(ASSAY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set(same_bits flags/same_bits_test.cpp flags/same_calibration_test.cpp flags/same_samples_test.cpp)
 assay_test(flags_fused SOURCES ${same_bits} conformance/float_mode_test.cpp
            FLAGS -O3 ${arch_flags} -ffp-contract=fast)
-target_sources(histograms PRIVATE core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
-               rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
-               histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp)
-target_link_libraries(histograms PRIVATE nlohmann_json::nlohmann_json)
+assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_plan_test.cpp
+           rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
+           histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
+           LIBRARIES nlohmann_json::nlohmann_json)
 assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp
            histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
            sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
-           gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp ${conformance}
+           gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
 
 # Graphs, monitors, adapters and files. CI also runs this program under sanitizers.
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
            monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
-           monitor/replay_test.cpp monitor/verdict_test.cpp ${unoptimised})
+           monitor/replay_test.cpp monitor/verdict_test.cpp monitor/one_pass_test.cpp ${unoptimised})
 target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 assay_sanitize(monitors)

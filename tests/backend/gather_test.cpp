@@ -54,10 +54,14 @@ std::vector<Key> awkward_keys(engine& random, std::size_t size, int kind) {
     const auto base = static_cast<std::uint64_t>(random());
     std::vector<Key> keys(size);
     for (Key& key : keys) {
-        const std::array<Key, 5> choices{
-            any_value<Key>(random), extremes[random() % extremes.size()],
-            static_cast<Key>(base + random() % 5), static_cast<Key>(random() % 2001 - 1000),
-            static_cast<Key>((random() % 3) << (8 * sizeof(Key) / 2) | random() % 3)};
+        const std::array<Key, 7> choices{
+            any_value<Key>(random),
+            extremes[random() % extremes.size()],
+            static_cast<Key>(base + random() % 5),
+            static_cast<Key>(random() % 2001 - 1000),
+            static_cast<Key>((random() % 3) << (8 * sizeof(Key) / 2) | random() % 3),
+            static_cast<Key>(random() >> random() % 64),
+            static_cast<Key>(random() % 2 == 0 ? limits::min() : limits::max())};
         key = choices[static_cast<std::size_t>(kind)];
     }
     return keys;
@@ -75,8 +79,8 @@ TEST_CASE_TEMPLATE("flat and padded gathers equal a plain loop", T, GATHERED_TYP
         const auto ranges =
             random_ranges<index_for<T>>(random, random() % 20, 1 + random() % 7, data.size(),
                                         [&](std::size_t) { return random() % (longest + 1); });
-        check_flat_and_padded(assay::simd{}, random, data, ranges, longest);
-        check_flat_and_padded(assay::simd{}, random, data, ranges, 1 + random() % longest);
+        check_flat_and_padded(vectors(), random, data, ranges, longest);
+        check_flat_and_padded(vectors(), random, data, ranges, 1 + random() % longest);
         check_flat_and_padded(assay::scalar{}, random, data, ranges, 1 + random() % longest);
     }
 }
@@ -89,22 +93,22 @@ TEST_CASE_TEMPLATE("a dense gather equals a plain loop at every length", T, GATH
     const auto ranges = random_ranges<index_for<T>>(random, 70, lengths.size(), data.size(),
                                                     mostly(random, lengths));
     check_dense(assay::scalar{}, data, ranges, lengths);
-    check_dense(assay::simd{}, data, ranges, lengths);
-    check_dense(assay::simd{}, data, ranges, lengths, keys);
+    check_dense(vectors(), data, ranges, lengths);
+    check_dense(vectors(), data, ranges, lengths, keys);
 }
 
 TEST_CASE_TEMPLATE("keys give a stable order, also tied, negative and extreme ones", Key,
-                   std::int8_t, std::uint16_t, std::int32_t, std::uint32_t, std::int64_t,
-                   std::uint64_t) {
+                   std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                   std::uint32_t, std::int64_t, std::uint64_t) {
     engine random{sizeof(Key)};
     const auto lengths = lengths_to(70, {127, 128, 129, 257, 2500});
     const auto data = any_bytes<float>(random, 3000);
-    for (int kind = 0; kind < 5; ++kind) {
+    for (int kind = 0; kind < 7; ++kind) {
         INFO("kind of keys ", kind);
         const auto keys = awkward_keys<Key>(random, data.size(), kind);
         const auto ranges = random_ranges<std::int32_t>(random, 19, lengths.size(), data.size(),
                                                         mostly(random, lengths));
-        check_dense(assay::simd{}, data, ranges, lengths, keys);
+        check_dense(vectors(), data, ranges, lengths, keys);
         check_dense(assay::scalar{}, data, ranges, lengths, keys);
     }
 }
@@ -117,7 +121,7 @@ TEST_CASE("threads and data beyond the cache change nothing") {
     const auto ranges = random_ranges<std::int32_t>(random, 1001, lengths.size(), data.size(),
                                                     mostly(random, lengths));
     for (const int threads : {1, 2, 3}) {
-        const assay::simd exec{.threads = threads};
+        const auto exec = vectors(threads);
         check_flat_and_padded(exec, random, data, ranges, 9);
         check_dense(exec, data, ranges, lengths);
         check_dense(exec, data, ranges, lengths, keys);
@@ -150,20 +154,20 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TY
 
         const auto expected = expected_flat(data, list).values;
         const auto values = place(3, std::vector<T>(expected.size()));
-        assay::gather_ranges_into(assay::simd{}, values, totals, data, ranges);
+        assay::gather_ranges_into(vectors(), values, totals, data, ranges);
         REQUIRE(same_bytes(values, expected));
 
         const auto out = place(3, std::vector<T>(examples * lengths[0]));
         const assay::padding<T> padding{lengths[0]};
-        assay::gather_padded_into(assay::simd{}, assay::view(out.data(), {examples, 1, lengths[0]}),
+        assay::gather_padded_into(vectors(), assay::view(out.data(), {examples, 1, lengths[0]}),
                                   assay::view(totals.data(), {examples, 1}), data, ranges, padding);
         REQUIRE(same_bytes(out, expected_padded(data, list, padding).values));
 
         assay::dense_gatherer gather{lengths};
         const std::array rows{assay::view(out.data(), {examples, lengths[0]})};
-        gather.into(assay::simd{}, rows, data, ranges);
+        gather.into(vectors(), rows, data, ranges);
         REQUIRE(same_bytes(out, expected_dense(data, list, 0, lengths[0]).rows));
-        gather.into(assay::simd{}, rows, data, ranges, keys);
+        gather.into(vectors(), rows, data, ranges, keys);
         REQUIRE(same_bytes(out, expected_dense(data, list, 0, lengths[0], keys).rows));
     }
 }
@@ -181,14 +185,14 @@ TEST_CASE_TEMPLATE("the first bad range is found wherever it is", Index, std::in
         for (std::size_t i = 0; i < count; ++i) {
             good.add(i % 3 == 0 ? most - Index{1} : 7, i % 3 == 0 ? 0 : 3);
         }
-        REQUIRE(assay::gather_ranges(assay::simd{}, data, good.view()).values.size() ==
+        REQUIRE(assay::gather_ranges(vectors(), data, good.view()).values.size() ==
                 count * 2 / 3 * 3);
         for (std::size_t at = 0; at < count; ++at) {
             for (const std::array<Index, 2>& fault : faults) {
                 range_list<Index> bad = good;
                 std::ranges::copy(fault, &bad.flat[2 * at]);
                 const std::string place = assay::detail::joined("example ", at, ",");
-                CHECK_REFUSED(place.c_str(), assay::gather_ranges(assay::simd{}, data, bad.view()));
+                CHECK_REFUSED(place.c_str(), assay::gather_ranges(vectors(), data, bad.view()));
             }
         }
     }

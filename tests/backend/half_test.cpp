@@ -17,7 +17,7 @@ TEST_CASE_TEMPLATE("every pattern reaches its bin", T, HALVES) {
     }
     for (const std::span<const T> x : {std::span{all}, std::span<const T>{many}}) {
         for (const bool abs : {false, true}) {
-            const assay::simd exec{.threads = abs ? 2 : 1};
+            const auto exec = vectors(abs ? 2 : 1);
             check_against_search(assay::histogram<T>{2048, -4, 4, {abs, abs}}, exec, x);
             check_against_search(assay::histogram<T>{1000, -0.7, 65504, {!abs, abs}}, exec, x);
             check_against_search(assay::histogram<T>{77, -1e-6, 1e-6, {abs, abs}}, exec, x);
@@ -29,7 +29,7 @@ TEST_CASE_TEMPLATE("every pattern reaches its bin", T, HALVES) {
     std::ranges::copy_if(all, std::back_inserter(edges), [](float x) { return std::isfinite(x); });
     std::ranges::sort(edges);
     const assay::histogram<T, assay::irregular> each{edges};
-    check_against_search(each, assay::simd{}, std::span{all});
+    check_against_search(each, vectors(), std::span{all});
     check_against_search(each, assay::scalar{}, std::span{all});
 }
 
@@ -40,15 +40,15 @@ TEST_CASE_TEMPLATE("every pattern is summarised as its float is", T, HALVES) {
         const std::size_t size = std::min<std::size_t>(67 + start % 200, all.size() - start);
         const auto x = std::span{all}.subspan(start, size);
         const auto same = std::span{wide}.subspan(start, size);
-        REQUIRE(assay::summarize(assay::simd{}, x) == assay::summarize(assay::simd{}, same));
+        REQUIRE(assay::summarize(vectors(), x) == assay::summarize(vectors(), same));
         REQUIRE(assay::summarize(assay::scalar{}, x) == assay::summarize(assay::scalar{}, same));
-        REQUIRE(assay::first_nonfinite(assay::simd{}, x) ==
+        REQUIRE(assay::first_nonfinite(vectors(), x) ==
                 assay::first_nonfinite(assay::scalar{}, same));
     }
     for (std::size_t at = 0; at < 200; ++at) {
         std::vector<T> x(200, greatest<T>);
         x[at] = -inf<T>;
-        REQUIRE(assay::first_nonfinite(assay::simd{}, x) == at);
+        REQUIRE(assay::first_nonfinite(vectors(), x) == at);
     }
 }
 
@@ -59,7 +59,7 @@ TEST_CASE_TEMPLATE("the digest is that of the bits, with all NaNs alike", T, HAL
         constexpr std::uint16_t quiet = std::is_same_v<T, assay::float16> ? 0x7e00 : 0x7fc0;
         return std::isnan(x) ? quiet : x.bits();
     });
-    CHECK(assay::digest(assay::simd{}, all) == assay::digest(assay::scalar{}, bits));
+    CHECK(assay::digest(vectors(), all) == assay::digest(assay::scalar{}, bits));
     CHECK(assay::digest(assay::scalar{}, all) == assay::digest(assay::scalar{}, bits));
 }
 
@@ -79,7 +79,7 @@ TEST_CASE_TEMPLATE("a sample is the float's, rounded down and kept in range", T,
                                     {-tiny / 2, tiny}}) {
         const assay::uniform_options options{.low = low, .high = high, .seed = 10, .offset = 3};
         const auto wide = assay::uniform<float>(assay::scalar{}, {20'001}, options);
-        const auto x = assay::uniform<T>(assay::simd{}, {20'001}, options);
+        const auto x = assay::uniform<T>(vectors(), {20'001}, options);
         REQUIRE(same_bytes(x, assay::uniform<T>(assay::scalar{}, {20'001}, options)));
         const float least = *std::lower_bound(finite.begin(), finite.end(), low);
         for (std::size_t i = 0; i < x.size(); ++i) {

@@ -21,7 +21,7 @@ TEST_CASE_TEMPLATE("very many bins", T, float, double) {
         }
     }
     const auto values = values_between<T>(random, 200'000, -1, 2);
-    check_against_search(assay::histogram<T>{8221, 0, 1}, assay::simd{}, std::span{values});
+    check_against_search(assay::histogram<T>{8221, 0, 1}, vectors(), std::span{values});
 }
 
 TEST_CASE("every float across many logarithmic edges") {
@@ -29,7 +29,7 @@ TEST_CASE("every float across many logarithmic edges") {
     auto bits = std::bit_cast<std::uint32_t>(0.97F);
     std::ranges::generate(values, [&] { return std::bit_cast<float>(bits++); });
     const assay::histogram<float, assay::logarithmic> h{20'000, 1e-3, 1.1};
-    check_against_search(h, assay::simd{}, std::span<const float>{values});
+    check_against_search(h, vectors(), std::span<const float>{values});
 }
 
 }  // namespace histogram_floats_test

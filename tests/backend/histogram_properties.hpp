@@ -48,7 +48,12 @@ inline std::vector<std::pair<double, double>> bounds_to_try(engine& random) {
                                                   {0x1p62, 0x1p62 + 4096},
                                                   {0x1p31 - 9, 0x1p31 + 9},
                                                   {1.5e15, 1.6e15},
-                                                  {-1e-300, 1}};
+                                                  {-1e-300, 1},
+                                                  {0x1p24 - 256, 0x1p24},
+                                                  {0x1p24 - 255, 0x1p24 + 1},
+                                                  {-0x1p-92, 0},
+                                                  {-0x1p107, 0x1p107},
+                                                  {-0x1p-140, 0x1p-140}};
     for (int i = 0; i < 30; ++i) {
         const double size = std::exp2(between(random, -10, i % 2 == 0 ? 16 : 66));
         const double low = between(random, -size, size);
@@ -61,6 +66,7 @@ template <class T>
 void check_every_spacing() {
     engine random{1};
     for (const auto& [low, high] : bounds_to_try(random)) {
+        check_around_edges(assay::histogram<T>{256, low, high, any_options(random)}, random);
         for (const std::size_t bins : {std::size_t{1}, std::size_t{49}, any_bins(random)}) {
             check_around_edges(assay::histogram<T>{bins, low, high, any_options(random)}, random);
             if (low > 0) {
@@ -91,9 +97,9 @@ void check_every_length_and_alignment() {
     for (std::size_t start = 0; start <= 64 / sizeof(T); ++start) {
         for (std::size_t size = 0; size < 600; size += size < 70 || start < 2 ? 1 : 61) {
             const std::span<const T> part{values.data() + start, size};
-            check_against_search(linear, assay::simd{}, part);
-            check_against_search(logarithmic, assay::simd{}, part);
-            check_against_search(irregular, assay::simd{}, part);
+            check_against_search(linear, vectors(), part);
+            check_against_search(logarithmic, vectors(), part);
+            check_against_search(irregular, vectors(), part);
         }
     }
 }
@@ -103,18 +109,23 @@ void check_every_length_and_alignment() {
 template <class T>
 void check_long_inputs() {
     engine random{3};
-    const std::vector<T> spread = any_values<T>(random, 600'011);
+    std::vector<T> spread = any_values<T>(random, 600'011);
+    // Stretches of equal values, with and without another among them, change how they are counted.
+    for (std::size_t start = 50'000; start < 200'000; start += 9001) {
+        std::fill_n(&spread[start], 5000, any_value<T>(random));
+        spread[start + 4000 + start % 64] = any_value<T>(random);
+    }
     const std::vector<T> constant(2'200'003, T{64});
-    for (const auto* values : {&spread, &constant}) {
+    for (const auto* values : {&std::as_const(spread), &constant}) {
         const std::span<const T> all{*values};
         for (const bool abs : {false, true}) {
-            const assay::simd exec{.threads = abs ? 2 : 1};
+            const auto exec = vectors(abs ? 2 : 1);
             check_against_search(assay::histogram<T>{100, -100.5, 20000, {abs, abs}}, exec, all);
             check_against_search(assay::histogram<T>{abs ? 5 : 87, -9, 99, {abs, abs}}, exec, all);
             check_against_search(assay::histogram<T>{300, -128, 127, {!abs, abs}}, exec, all);
         }
-        check_against_search(assay::histogram<T, assay::logarithmic>{9000, 1, 1e9},
-                             assay::simd{.threads = 3}, all);
+        check_against_search(assay::histogram<T, assay::logarithmic>{9000, 1, 1e9}, vectors(3),
+                             all);
     }
 }
 

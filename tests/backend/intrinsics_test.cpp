@@ -347,21 +347,33 @@ TEST_CASE_TEMPLATE("choose selects each lane", V, float, double, int32_t, uint32
     }
 }
 
-TEST_CASE_TEMPLATE("count_if_less and wrapping_sum add to each lane", V, int32_t, int64_t) {
+TEST_CASE_TEMPLATE("wrapping_sum adds to each lane", V, int32_t, int64_t) {
     constexpr size_t size = batch<V>::size;
     using bits = bits_type<V>;
     inputs random;
     for (int round = 0; round < rounds; ++round) {
         const auto a = random.next<V>();
         const auto b = random.near(a);
-        const auto before = array_of<V, size>([&](size_t) { return random.below(1000); });
-        REQUIRE(same_bits(
-            detail::count_if_less(batch_of(before), batch_of(a), batch_of(b)),
-            array_of<V, size>([&](size_t i) { return before[i] + (a[i] < b[i] ? 1 : 0); })));
         REQUIRE(same_bits(detail::wrapping_sum(batch_of(a), batch_of(b)),
                           array_of<bits, size>([&](size_t i) {
                               return static_cast<bits>(a[i]) + static_cast<bits>(b[i]);
                           })));
+    }
+}
+
+TEST_CASE("step_back and step_forward change the lanes of a mask by one") {
+    constexpr size_t size = batch<int32_t>::size;
+    inputs random;
+    for (int round = 0; round < rounds; ++round) {
+        const auto a = random.next<int32_t>();
+        const auto b = random.near(a);
+        const auto mask = detail::less(batch_of(a), batch_of(b));
+        const auto stepped = [&](uint32_t step) {
+            return array_of<uint32_t, size>(
+                [&](size_t i) { return static_cast<uint32_t>(a[i]) + (a[i] < b[i] ? step : 0); });
+        };
+        REQUIRE(same_bits(detail::step_forward(mask, batch_of(a)), stepped(1)));
+        REQUIRE(same_bits(detail::step_back(mask, batch_of(a)), stepped(~0U)));
     }
 }
 

@@ -52,7 +52,7 @@ TEST_CASE_TEMPLATE("samples in [0, 1) are the top bits of Random123's words", T,
                 expected[i] = words.share<T>(offset + i);
             }
             CHECK(to_vector(assay::uniform<T>(assay::scalar{}, {1001}, options)) == expected);
-            CHECK(to_vector(assay::uniform<T>(assay::simd{}, {1001}, options)) == expected);
+            CHECK(to_vector(assay::uniform<T>(vectors(), {1001}, options)) == expected);
         }
     }
 }
@@ -66,7 +66,7 @@ TEST_CASE_TEMPLATE("a fill writes its own elements only, at every length", T, fl
             const std::span<const T> expected{whole.data() + offset, size};
             for (const std::span<T> out : {memory.first(size), memory.last(size)}) {
                 std::ranges::fill(memory, T{-1});
-                assay::fill_uniform(assay::simd{}, out, {.offset = offset});
+                assay::fill_uniform(vectors(), out, {.offset = offset});
                 REQUIRE(std::ranges::equal(out, expected));
                 REQUIRE(std::ranges::count(memory, T{-1}) == memory.size() - size);
             }
@@ -92,7 +92,7 @@ TEST_CASE_TEMPLATE("any range holds its samples, with the same bits on both back
             .low = range.first, .high = range.second, .seed = random()};
         CAPTURE(options.low);
         CAPTURE(options.high);
-        const auto x = assay::uniform<T>(assay::simd{}, {200}, options);
+        const auto x = assay::uniform<T>(vectors(), {200}, options);
         REQUIRE(same_bits(x, assay::uniform<T>(assay::scalar{}, {200}, options)));
         REQUIRE(std::ranges::min(x) >= range.first);
         REQUIRE(std::ranges::max(x) < range.second);
@@ -130,7 +130,7 @@ TEST_CASE_TEMPLATE("integers follow their definition over any range", T, std::in
                                                     offset};
         const std::size_t size = expected.size();
         CHECK(to_vector(assay::uniform_int<T>(assay::scalar{}, {size}, options)) == expected);
-        CHECK(to_vector(assay::uniform_int<T>(assay::simd{}, {size}, options)) == expected);
+        CHECK(to_vector(assay::uniform_int<T>(vectors(), {size}, options)) == expected);
     }
 }
 
@@ -180,7 +180,7 @@ TEST_CASE("the number of threads changes no sample") {
     const auto reals = assay::uniform<float>(assay::scalar{}, {301, 701}, options);
     const auto integers = assay::uniform_int<int>(assay::scalar{}, {200001}, {.high = 2000000000});
     for (const int threads : {0, 2, 3, 6}) {
-        const assay::simd exec{.threads = threads};
+        const auto exec = vectors(threads);
         CHECK(same_bits(assay::uniform<float>(exec, {301, 701}, options), reals));
         CHECK(same_bits(assay::uniform_int<int>(exec, {200001}, {.high = 2000000000}), integers));
     }

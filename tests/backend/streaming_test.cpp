@@ -43,7 +43,7 @@ void check_every_grid() {
         for (const int bins : {2, 3, 100, 2048}) {
             assay::streaming_histogram<T, Spacing> s{bins, {.abs = random() % 3 == 0}};
             auto reference = s;
-            check_stream(s.add(assay::simd{}, values), values);
+            check_stream(s.add(vectors(), values), values);
             REQUIRE(s == reference.add(assay::scalar{}, values));
         }
     }
@@ -57,7 +57,7 @@ void check_strays() {
     for (std::vector<T> values : value_sets<T>(random)) {
         assay::streaming_histogram<T, Spacing> settled{2 + random() % 6,
                                                        {.abs = random() % 3 == 0}};
-        settled.add(assay::simd{}, values);
+        settled.add(vectors(), values);
         std::vector<T> strays{any_value<T>(random), specials[random() % specials.size()]};
         if (settled.bins() > 0) {
             strays.push_back(neighbour<T>(settled.edges().front(), -1));
@@ -68,8 +68,8 @@ void check_strays() {
         for (const T stray : strays) {
             std::vector<T> all = values;
             all[seen + random() % 100] = stray;
-            check_stream(
-                decltype(settled){settled}.add(assay::simd{}, std::span{all}.subspan(seen)), all);
+            check_stream(decltype(settled){settled}.add(vectors(), std::span{all}.subspan(seen)),
+                         all);
         }
     }
 }
@@ -80,8 +80,8 @@ void check_long_batches() {
     std::vector<T> values = values_between<T>(random, 600'011, 0, 100);
     std::fill_n(values.begin(), 100'000, T{0});
     assay::streaming_histogram<T, Spacing> s{500};
-    s.add(assay::simd{}, std::span{values}.first(300'000));
-    check_stream(s.add(assay::simd{.threads = 2}, std::span{values}.subspan(300'000)), values);
+    s.add(vectors(), std::span{values}.first(300'000));
+    check_stream(s.add(vectors(2), std::span{values}.subspan(300'000)), values);
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ void check_summary(const assay::summary& got, const assay::summary& expected) {
 }
 
 template <class T>
-void check_all(assay::simd exec, std::span<const T> values) {
+void check_all(const assay::backend auto& exec, std::span<const T> values) {
     INFO(values.size(), " values");
     const assay::summary expected = plain_summary(values);
     check_summary(assay::summarize(assay::scalar{}, values), expected);
@@ -77,6 +77,9 @@ void check_all(assay::simd exec, std::span<const T> values) {
             assay::first_nonfinite(assay::scalar{}, values));
     const assay::digest_options shard{.offset = 65500};  // the keys change at 65536
     REQUIRE(assay::digest(exec, values, shard) == assay::digest(assay::scalar{}, values, shard));
+    const auto both = compute_statistics_and_digest(exec, assay::detail::memory_of(values));
+    check_summary(assay::detail::summary_of(both.values), expected);
+    REQUIRE(both.digest == assay::digest(assay::scalar{}, values));
     for (const bool abs : {false, true}) {
         const auto memory = assay::detail::memory_of(values);
         const auto a = find_value_range(exec, memory, {.abs = abs});
@@ -95,7 +98,7 @@ TEST_CASE_TEMPLATE("summaries at every length and alignment", T, ELEMENTS) {
     std::ranges::copy(special_values<T>(), values.begin() + 9);
     for (std::size_t start = 0; start <= std::max<std::size_t>(64 / sizeof(T), 24); ++start) {
         for (std::size_t size = 0; size <= 140; ++size) {
-            check_all<T>({}, {values.data() + start, size});
+            check_all<T>(vectors(), {values.data() + start, size});
         }
     }
 }
@@ -103,12 +106,12 @@ TEST_CASE_TEMPLATE("summaries at every length and alignment", T, ELEMENTS) {
 TEST_CASE_TEMPLATE("summaries of long inputs, on any number of threads", T, ELEMENTS) {
     engine random{2};
     for (const int threads : {1, 2, 3}) {
-        check_all<T>({.threads = threads}, any_values<T>(random, 100'003));
-        check_all<T>({.threads = threads}, values_between<T>(random, 100'003, 0, 3));
+        check_all<T>(vectors(threads), any_values<T>(random, 100'003));
+        check_all<T>(vectors(threads), values_between<T>(random, 100'003, 0, 3));
     }
     std::vector<T> nearly_constant(20'000, greatest<T>);
     nearly_constant[9999] = neighbour<T>(greatest<T>, -1);
-    check_all<T>({}, nearly_constant);
+    check_all<T>(vectors(), nearly_constant);
 }
 
 TEST_CASE_TEMPLATE("blocks of very different sizes merge", T, float, double) {
@@ -120,18 +123,18 @@ TEST_CASE_TEMPLATE("blocks of very different sizes merge", T, float, double) {
             std::vector<T> values = values_between<T>(random, 8192 + 5000, -second, second);
             std::ranges::copy(values_between<T>(random, 4096, -first, first), values.begin());
             std::fill_n(values.begin() + 4096, 4096, quiet_nan<T>);
-            check_all<T>({}, values);
+            check_all<T>(vectors(), values);
         }
     }
 }
 
 TEST_CASE_TEMPLATE("the first of several bad values is found anywhere", T, float, double) {
     std::vector<T> values(100'000, greatest<T>);
-    CHECK_FALSE(assay::first_nonfinite(assay::simd{.threads = 3}, values));
+    CHECK_FALSE(assay::first_nonfinite(vectors(3), values));
     for (std::size_t at = values.size(); at-- > 0; at -= at > 150 ? at / 7 : 0) {
         values[at] = std::array{quiet_nan<T>, inf<T>, -inf<T>, -quiet_nan<T>}[at % 4];
-        REQUIRE(assay::first_nonfinite(assay::simd{}, values) == at);
-        REQUIRE(assay::first_nonfinite(assay::simd{.threads = 3}, values) == at);
+        REQUIRE(assay::first_nonfinite(vectors(), values) == at);
+        REQUIRE(assay::first_nonfinite(vectors(3), values) == at);
         REQUIRE(assay::first_nonfinite(assay::scalar{}, values) == at);
     }
 }
@@ -141,8 +144,8 @@ TEST_CASE_TEMPLATE("no kernel reads past either end of a page", T, float, double
     const std::span<const T> zeros = page.values<const T>();
     for (std::size_t size = 0; size <= zeros.size(); size += size < 70 ? 1 : 67) {
         for (const std::span<const T> part : {zeros.first(size), zeros.last(size)}) {
-            check_all({}, part);
-            check_against_search(assay::histogram<T>{3, -1, 1}, assay::simd{}, part);
+            check_all(vectors(), part);
+            check_against_search(assay::histogram<T>{3, -1, 1}, vectors(), part);
         }
     }
 }

@@ -44,7 +44,7 @@ auto view_at(Pointer data, const assay::extents& shape, const assay::extents& st
 
 #else
 
-inline std::vector<tested> each_tested() { return {tested{.threads = 2}}; }
+inline std::vector<tested> each_tested() { return {vectors(2)}; }
 
 template <class X>
 auto sent(const tested& /*exec*/, const X& x) {

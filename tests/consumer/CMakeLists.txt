@@ -21,6 +21,10 @@ else()
   add_executable(parts parts.cpp)
   target_link_libraries(parts PRIVATE assay::native assay::io assay::mpi)
   # [end]
+  # [dispatch]
+  add_executable(anywhere anywhere.cpp)
+  target_link_libraries(anywhere PRIVATE assay::dispatch)
+  # [end]
   if(CUDA)
     add_executable(gpu_part gpu_part.cu)
     target_link_libraries(gpu_part PRIVATE assay::cuda)

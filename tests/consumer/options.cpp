@@ -16,7 +16,7 @@ int main() try {
     const auto h = assay::histogram<float>{4, 0, 1, {.abs = true}}.add(exec, x);
     const auto s = assay::streaming_histogram<float>{8, {.abs = true}}.add(exec, x);
     const auto own = assay::self_binning_histogram(exec, {.bins = 2}, x);
-    const double clip = assay::least_error_threshold(s, {.is_signed = false, .no_negatives = true});
+    const double clip = assay::least_error_threshold(s, {.is_signed = false});
 
     assay::reporter reporter;
     assay::probe{exec, reporter, assay::nan_guard{{.above = 9}}}("x", x);

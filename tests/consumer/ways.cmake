@@ -4,6 +4,7 @@ foreach(way subdirectory git installed packages own_xsimd fetched packed)
   set_tests_properties(consumer_${way} PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${mpi_settings}")
 endforeach()
+set_tests_properties(consumer_installed consumer_packages PROPERTIES COST 100)  # the longest go first
 
 # Two files that each include every header twice. A definition that is not inline would not link.
 set(every_header ${assay_headers} ${assay_io_headers} ${assay_mpi_headers} ${assay_adapter_headers})

@@ -6,6 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -r "$tree/tests/consumer" project
+cp "$tree/examples/any_backend.cpp" project/anywhere.cpp
 
 consume() {
   cmake -S project -B built "$@"
@@ -29,7 +30,7 @@ case $1 in
   subdirectory) consume -DSOURCE_DIR="$tree" ;;
   git)  # of the files as they are now, committed or not
     git init -q -b main repository
-    cp -r "$tree"/{CMakeLists.txt,cmake,include} repository
+    cp -r "$tree"/{CMakeLists.txt,cmake,include,src} repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test commit -qm test
     consume -DGIT_URL="file://$work/repository"
@@ -43,6 +44,7 @@ case $1 in
     cuda=$(command -v nvcc >/dev/null && echo ON || echo OFF)
     consume -DCMAKE_PREFIX_PATH="$work/moved here" -DCUDA="$cuda" -DCMAKE_CUDA_FLAGS=--Ofast-compile=max
     built/parts
+    built/anywhere | grep "^dispatch ("
     [[ $cuda == OFF ]] || built/gpu_part
     refused "compatible with requested version" 99 REQUIRED
     refused "needs the language CUDA" REQUIRED cuda
@@ -54,9 +56,10 @@ case $1 in
     tar xf assay-*.tar.gz
     flags=$(PKG_CONFIG_PATH=$(echo "$work"/assay-*/share/pkgconfig) pkg-config --cflags assay)
     [[ $flags == *"$work"* ]]
+    kernels=$(PKG_CONFIG_PATH=$(echo "$work"/assay-*/share/pkgconfig) pkg-config --variable=dispatchdir assay)
     # shellcheck disable=SC2086
-    "$CXX" -std=c++20 $flags "$tree/examples/first.cpp" -o first
-    ./first
+    "$CXX" -std=c++20 $flags "$tree/examples/first.cpp" "$kernels"/*.cpp -o first
+    ./first | grep "^dispatch ("
     dpkg-deb --field libassay-dev_*_all.deb Depends | grep libxtensor-dev
     dpkg-deb --extract libassay-dev_*_all.deb root
     diff -r root/usr/include "$tree/include"
@@ -84,7 +87,7 @@ case $1 in
     mkdir -p changed/include
     tar czf changed.tar.gz changed
     mkdir tree
-    cp -r "$tree"/{CMakeLists.txt,cmake,include} tree
+    cp -r "$tree"/{CMakeLists.txt,cmake,include,src} tree
     sed -i "s|https://github.com/[^ ]*|file://$work/changed.tar.gz|" tree/cmake/dependencies.cmake
     tree=$work/tree
     if configure -DCMAKE_DISABLE_FIND_PACKAGE_xsimd=ON >log 2>&1; then exit 1; fi
@@ -96,7 +99,7 @@ case $1 in
   packed)  # `./dev gpu` takes nothing from the system's copies of the libraries that it packs
     command -v nvcc >/dev/null || { echo "skipped: no nvcc"; exit 77; }
     mkdir copy
-    cp -r "$tree"/{dev,CMakeLists.txt,CMakePresets.json,cmake,include,tests,examples,bench} copy
+    cp -r "$tree"/{dev,CMakeLists.txt,CMakePresets.json,cmake,include,src,tests,examples,bench} copy
     copy/dev gpu --pack
     copy/dev gpu configure
     if grep -E '^(xtensor|xtl|xsimd|doctest|nlohmann_json)_DIR' copy/build/gpu/CMakeCache.txt; then exit 1; fi

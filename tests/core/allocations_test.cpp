@@ -11,6 +11,8 @@
 namespace {
 
 std::atomic<std::size_t> allocations{0};
+/// The allocation with this number fails, unless it is 0.
+std::atomic<std::size_t> failing{0};
 
 template <class Work>
 std::size_t allocations_of(const Work& work) {
@@ -22,7 +24,9 @@ std::size_t allocations_of(const Work& work) {
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
-    ++allocations;
+    if (++allocations == failing) {
+        throw std::bad_alloc{};
+    }
     if (void* memory = std::malloc(size)) {
         return memory;
     }
@@ -83,4 +87,24 @@ TEST_CASE("a warm gather into existing memory allocates nothing") {
     CHECK(allocations_of([&] { gather_all(assay::simd{.threads = 2}); }) > 0);
     CHECK(allocations_of([&] { gather_all(assay::simd{.threads = 2}); }) == 0);
     CHECK(allocations_of([&] { gather_all(assay::scalar{}); }) == 0);
+}
+
+TEST_CASE("short channels that run out of memory change no histogram") {
+    const std::vector<float> narrow{1, 2, 3, 4, 5, 6};
+    const std::vector<float> wide{1, 2, 3, -400, 5, 600};
+    std::vector before(3, assay::streaming_histogram<float>{16});
+    assay::add_per_channel(assay::simd{}, before, assay::view(narrow.data(), {2, 3}), 1);
+    std::size_t failures = 0;
+    for (bool has_failed = true; has_failed; failures += has_failed ? 1 : 0) {
+        auto channels = before;
+        failing = allocations + failures + 1;
+        try {
+            assay::add_per_channel(assay::simd{}, channels, assay::view(wide.data(), {2, 3}), 1);
+            has_failed = false;
+        } catch (const std::bad_alloc&) {
+            CHECK(channels == before);
+        }
+        failing = 0;
+    }
+    CHECK(failures >= 5);
 }

@@ -133,6 +133,41 @@ TEST_CASE("a histogram of zeros has thresholds of 0") {
     }
 }
 
+TEST_CASE_TEMPLATE("unsigned levels take magnitudes until a value is negative", Spacing,
+                   assay::linear, assay::logarithmic) {
+    engine random{1};
+    const doubles positive = values_between<double>(random, 4000, 0.5, 1);
+    doubles mixed = positive;
+    mixed[3001] = -0.75;
+    const auto is_taken = [](const auto& h) {
+        try {
+            return assay::least_error_threshold(h, {.is_signed = false}) > 0;
+        } catch (const assay::error& cause) {
+            CHECK(std::string{cause.what()}.find("without abs") != std::string::npos);
+            return false;
+        }
+    };
+    const auto check = [&](auto h) {
+        CHECK(is_taken(h.add(exec, positive).add(exec, positive).add(exec, positive)));
+        auto spoilt = h;
+        CHECK_FALSE(is_taken(spoilt.add(exec, mixed)));
+        CHECK_FALSE(is_taken(spoilt.add(exec, positive)));
+        CHECK_FALSE(is_taken(h += spoilt));
+        h.reset();
+        CHECK(is_taken(h.add(exec, positive)));
+        const auto channels =
+            histogram_per_channel(exec, h, assay::view(mixed.data(), {2000, 2}), 1);
+        CHECK(is_taken(channels[0]));
+        CHECK_FALSE(is_taken(channels[1]));
+    };
+    check(assay::histogram<double, Spacing>{64, 0.25, 2, {.abs = true}});
+    check(assay::streaming_histogram<double, Spacing>{64, {.abs = true}});
+    const assay::self_binning_options magnitudes{.bins = 9, .abs = true};
+    CHECK(is_taken(assay::self_binning_histogram<Spacing>(exec, magnitudes, positive)));
+    CHECK_FALSE(is_taken(assay::self_binning_histogram<Spacing>(exec, magnitudes, mixed)));
+    CHECK_FALSE(is_taken(assay::self_binning_histogram<Spacing>(exec, magnitudes, doubles{1, -1})));
+}
+
 TEST_CASE("magnitudes have no sign") {
     engine random{1};
     const doubles values = values_between<double>(random, 100'000, -1, 1);

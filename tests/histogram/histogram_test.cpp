@@ -1,5 +1,6 @@
 #include <iomanip>
 #include <sstream>
+#include <thread>
 
 #include "../support/common.hpp"
 
@@ -149,6 +150,22 @@ TEST_CASE("printing shows bars, the range and what fell outside") {
     CHECK(std::ranges::count(assay::histogram<float>{2048, 0, 1}.to_string(), '\n') == 33);
     CHECK(assay::histogram<float>{2, 1000, 1000.02}.to_string().find("[1000.01, 1000.02)") !=
           std::string::npos);
+}
+
+TEST_CASE("threads that ask a new histogram for its edges all get the same ones") {
+    for (int round = 0; round < 20; ++round) {
+        const assay::histogram<float> h{100'000, -3.3, 4.1};
+        std::array<std::span<const double>, 3> seen;
+        {
+            const std::jthread copier{[&] { CHECK(assay::histogram<float>{h} == h); }};
+            const std::jthread first{[&] { seen[0] = h.edges(); }};
+            const std::jthread second{[&] { seen[1] = h.edges(); }};
+            seen[2] = h.edges();
+        }
+        CHECK(seen[0].data() == seen[2].data());
+        CHECK(seen[1].data() == seen[2].data());
+        CHECK(seen[2].back() == 4.1);
+    }
 }
 
 }  // namespace histogram_test

@@ -52,6 +52,22 @@ TEST_CASE("ranges that defeat the quickest method get a slower one") {
     check_around_edges(assay::histogram<float>{2, 1, 3 + 0x1p-50}, random);
 }
 
+TEST_CASE("even bins need no plan where their edges are floats, or far enough apart") {
+    const auto fitted = [](std::size_t bins, double low, double high) {
+        detail::even_bins even{bins, low, high};
+        even.choose_method<float>();
+        return even;
+    };
+    CHECK(fitted(2048, -4, 4).has_float_edges);
+    CHECK(fitted(10, 0, 255).has_float_edges);
+    CHECK(fitted(256, 0x1p24 - 256, 0x1p24).has_float_edges);
+    CHECK_FALSE(fitted(256, 0x1p24 - 255, 0x1p24 + 1).has_float_edges);
+    CHECK_FALSE(fitted(10, 0, 1).has_float_edges);
+    CHECK(fitted(10, 0, 1).has_estimate);
+    CHECK(fitted(1 << 20, -3.3, 4.1).has_estimate);
+    CHECK_FALSE(fitted(49, 1, 1 + 1e-15).has_estimate);
+}
+
 TEST_CASE("the polynomial for log2 keeps its stated error") {
     double worst = 0;
     for (int i = 0; i <= 1 << 16; ++i) {

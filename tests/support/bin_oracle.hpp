@@ -79,6 +79,8 @@ std::vector<T> special_values() {
 /// Each side of the edges is counted apart, so that an error one way cannot hide one the other way.
 template <class Histogram, class T = typename Histogram::value_type>
 void check_around_edges(const Histogram& h, engine& random) {
+    // A histogram that has not been asked for its edges counts a few values without making them.
+    const Histogram fresh = h;  // NOLINT(*-unnecessary-copy-initialization)
     const std::span<const double> edges = h.edges();
     INFO(h.bins(), " bins over ", edges.front(), ", ", edges.back(), "; abs ", h.options().abs,
          ", include_high ", h.options().include_high);
@@ -99,21 +101,30 @@ void check_around_edges(const Histogram& h, engine& random) {
         near.push_back(neighbour<T>(edges[bin] * (1 - weight) + edges[bin + 1] * weight, 0));
     }
     for (const std::vector<T>& group : groups) {
-        check_against_search(h, assay::simd{}, std::span{group});
+        check_against_search(h, vectors(), std::span{group});
         check_against_search(h, assay::scalar{}, std::span{group});
+        if constexpr (std::same_as<typename Histogram::spacing_type, assay::linear>) {
+            const std::size_t most = 4 * h.bins() + 100;
+            for (std::size_t first = 0; first < group.size(); first += most) {
+                const auto few =
+                    std::span{group}.subspan(first, std::min(most, group.size() - first));
+                REQUIRE(slots_of(Histogram{fresh}.add(vectors(), few)) == search_edges(h, few));
+            }
+        }
     }
     if (h.bins() <= 4096) {
         // Alone, a value gets no help from a neighbour that is in doubt.
         Histogram sum = h;
         const std::vector<T> specials = special_values<T>();
         for (const T value : near) {
-            sum.add(assay::simd{}, std::vector<T>(16, value));
+            sum.add(vectors(), std::vector<T>(16, value));
         }
         counts expected = search_edges(h, std::span<const T>{near});
         std::ranges::for_each(expected, [](std::uint64_t& count) { count *= 16; });
         REQUIRE(slots_of(sum) == expected);
         for (const T& value : specials) {
-            check_against_search(h, assay::simd{}, std::span{&value, 1});
+            check_against_search(h, vectors(), std::span{&value, 1});
+            check_against_search(fresh, vectors(), std::span{&value, 1});
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <random>
 #include <span>
@@ -15,7 +16,7 @@
 
 #include <assay/assay.hpp>
 
-#define BACKENDS assay::scalar, assay::simd
+#define BACKENDS assay::scalar, decltype(support::vectors())
 
 /// Checks that the expression throws an assay::error whose message holds `text`.
 #define CHECK_REFUSED(text, ...) \
@@ -33,6 +34,27 @@ struct doctest::StringMaker<std::vector<T>> {
 };
 
 namespace support {
+
+/// The vector backend that this program tests. Where `assay::dispatch` is linked, the environment
+/// variable ASSAY_TEST_ISA can name its instruction set. If the processor lacks that, the program
+/// ends with the status of a skip.
+#ifdef ASSAY_HAS_DISPATCH
+inline assay::dispatch vectors(int threads = 1) {
+    static const assay::isa limit = [] {
+        const char* const wanted = std::getenv("ASSAY_TEST_ISA");  // NOLINT(concurrency-mt-unsafe)
+        for (const auto each : {assay::isa::avx512, assay::isa::avx2, assay::isa::baseline}) {
+            if (wanted == nullptr ||
+                assay::dispatch{.limit = each}.name().find(wanted) != std::string::npos) {
+                return each;
+            }
+        }
+        std::exit(77);  // NOLINT(concurrency-mt-unsafe)
+    }();
+    return {threads, limit};
+}
+#elif !defined(__CUDACC__)
+inline assay::simd vectors(int threads = 1) { return {threads}; }
+#endif
 
 using counts = std::vector<std::uint64_t>;
 using doubles = std::vector<double>;

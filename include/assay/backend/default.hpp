@@ -10,6 +10,9 @@
 #ifndef __CUDACC__
 #include <assay/backend/simd.hpp>
 #endif
+#ifdef ASSAY_HAS_DISPATCH
+#include <assay/backend/dispatch.hpp>
+#endif
 
 namespace assay {
 
@@ -23,10 +26,15 @@ using default_backend = scalar;
 /// The backend that the build chose, here with `ASSAY_BACKEND_DEVICE` or by compiling with nvcc.
 using default_backend = device;
 #endif
+#elif defined(ASSAY_HAS_DISPATCH) && !defined(ASSAY_BACKEND_SIMD)
+/// The backend that the build chose, here by linking `assay::dispatch`, which defines
+/// `ASSAY_HAS_DISPATCH`.
+using default_backend = dispatch;
 #elif !defined(__CUDACC__)
-/// The backend that the build chose: `simd`, or `device` under nvcc. CMake's `ASSAY_BACKEND`
-/// overrides that by defining `ASSAY_BACKEND_SCALAR`, `ASSAY_BACKEND_SIMD` or
-/// `ASSAY_BACKEND_DEVICE`. It is not defined in a file that cannot build the chosen backend.
+/// The backend that the build chose: `simd`, or `dispatch` where that target is linked, or `device`
+/// under nvcc. CMake's `ASSAY_BACKEND` overrides that by defining `ASSAY_BACKEND_SCALAR`,
+/// `ASSAY_BACKEND_SIMD` or `ASSAY_BACKEND_DEVICE`. It is not defined in a file that cannot build
+/// the chosen backend.
 using default_backend = simd;
 #endif
 

@@ -72,8 +72,9 @@ concept has_fill_samples = requires(const Backend& exec, const output<stored_flo
 
 /// Adds 1 to `slots[plan.slot_of(value)]` for each value of `x`, in any order. The plan is a
 /// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. 16-bit floats
-/// come with a `bin_plan` for float. The caller has checked that no count can wrap. If this throws,
-/// it must leave the slots as they were.
+/// come with a `bin_plan` for float. A backend that sets `takes_even_bins` may also get
+/// `even_bins`. The caller has checked that no count can wrap. If this throws, it must leave the
+/// slots as they were.
 template <class Backend>
 concept has_count_slots =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x,
@@ -135,6 +136,14 @@ template <class Backend>
 concept has_compute_digest =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x, std::uint64_t position) {
         { compute_digest(exec, x, position) } -> std::same_as<std::uint64_t>;
+    };
+
+/// Returns what `compute_statistics` does, and what `compute_digest` does from position 0. `x` is
+/// contiguous. A backend can save a pass over memory by computing both together.
+template <class Backend>
+concept has_compute_statistics_and_digest =
+    requires(const Backend& exec, const strided<stored_float<Backend>>& x) {
+        { compute_statistics_and_digest(exec, x) } -> std::same_as<statistics_and_digest<float>>;
     };
 
 /// Returns the row-major position of the first NaN or infinity, if there is one. It is called only
@@ -248,9 +257,9 @@ concept complete_backend =
     has_count_slots_per_channel<Backend> && has_find_value_range<Backend> &&
     has_find_value_range_per_channel<Backend> && has_compute_statistics<Backend> &&
     has_compute_statistics_per_channel<Backend> && has_compute_digest<Backend> &&
-    has_find_nonfinite<Backend> && has_find_bad_value<Backend> && has_validate_ranges<Backend> &&
-    has_find_long_example<Backend> && has_find_mismatch<Backend> && has_ranges_between<Backend> &&
-    has_ranges_end_to_end<Backend> && has_gather_flat<Backend> && has_gather_padded_rows<Backend> &&
-    has_gather_dense<Backend>;
+    has_compute_statistics_and_digest<Backend> && has_find_nonfinite<Backend> &&
+    has_find_bad_value<Backend> && has_validate_ranges<Backend> && has_find_long_example<Backend> &&
+    has_find_mismatch<Backend> && has_ranges_between<Backend> && has_ranges_end_to_end<Backend> &&
+    has_gather_flat<Backend> && has_gather_padded_rows<Backend> && has_gather_dense<Backend>;
 
 }  // namespace assay::detail

@@ -8,6 +8,9 @@ namespace detail {
 template <class Tag>
 inline constexpr bool is_backend = false;
 
+/// The most threads that a host backend can be asked for.
+inline constexpr int most_threads = 4096;
+
 }  // namespace detail
 
 /// A type that chooses where and how an algorithm runs, such as `assay::simd`. Every algorithm

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <tuple>
@@ -41,6 +42,18 @@ concept asks_for_time = std::remove_reference_t<M>::needs_time;
 /// were fine, so a probe warns when it gives them a value that they cannot read.
 template <class M>
 inline constexpr bool judges_values = false;
+
+/// A recorder summarises every output, and that summary also tells a guard whether the output is
+/// clean. So where both watch a step, they share one record of its output, and memory is read once.
+/// Such a monitor has the friend `assay_after(monitor, shared, exec, step, output, inputs...)`.
+enum class record_use : std::uint8_t { none, guards, records };
+
+template <class M>
+inline constexpr record_use record_use_of = record_use::none;
+
+/// Holds that record. monitor/value_record.hpp defines it for the outputs that can share one.
+template <class Output>
+class shared_record {};
 
 }  // namespace detail
 
@@ -85,12 +98,17 @@ struct monitor_set {
         });
     }
 
-    template <class Backend, class... Values>
-        requires(has_after<Monitors, Backend, Values...> || ...)
-    void after(const Backend& exec, const step& at, const Values&... values) const {
+    template <class Backend, class Output, class... Inputs>
+        requires(has_after<Monitors, Backend, Output, Inputs...> || ...)
+    void after(const Backend& exec, const step& at, const Output& output,
+               const Inputs&... inputs) const {
+        using record = shared_record<std::conditional_t<guards_and_records, Output, void>>;
+        [[maybe_unused]] record shared;
         for_each([&]<class M>(M& monitor) {
-            if constexpr (has_after<M, Backend, Values...>) {
-                monitor.after(exec, at, values...);
+            if constexpr (!std::is_empty_v<record> && use_of<M> != record_use::none) {
+                assay_after(monitor, shared, exec, at, output, inputs...);
+            } else if constexpr (has_after<M, Backend, Output, Inputs...>) {
+                monitor.after(exec, at, output, inputs...);
             }
         });
     }
@@ -123,6 +141,12 @@ struct monitor_set {
     }
 
 private:
+    template <class M>
+    static constexpr record_use use_of = record_use_of<std::remove_cvref_t<M>>;
+
+    static constexpr bool guards_and_records = ((use_of<Monitors> == record_use::guards) || ...) &&
+                                               ((use_of<Monitors> == record_use::records) || ...);
+
     template <class Call>
     void for_each(Call call) const {
         std::apply([&](auto&... monitor) { (call(monitor), ...); }, monitors);

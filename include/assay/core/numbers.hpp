@@ -24,6 +24,12 @@ __extension__ using uint128 = unsigned __int128;
 template <class T>
 using word_t = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
 
+/// The unsigned integer type that has 1, 2, 4 or 8 bytes.
+template <std::size_t size>
+using unsigned_of_size =
+    std::conditional_t<size <= 2, std::conditional_t<size == 1, std::uint8_t, std::uint16_t>,
+                       std::conditional_t<size == 4, std::uint32_t, std::uint64_t>>;
+
 template <class T>
 concept real_element = std::same_as<T, float> || std::same_as<T, double> || half_element<T>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -54,6 +55,14 @@ public:
         return result;
     }
 
+    /// Returns the same memory as elements of type U, which has the same size as T.
+    template <class U>
+    [[nodiscard]] strided<U> as() const {
+        strided<U> result{static_cast<const U*>(static_cast<const void*>(data_)), size_};
+        result.axes_ = axes_;
+        return result;
+    }
+
     /// Returns the same elements in the order that is quickest to read, for algorithms that ignore
     /// order. A transposed, column-major or reversed tensor becomes contiguous.
     [[nodiscard]] strided in_memory_order() const {
@@ -78,6 +87,9 @@ public:
     }
 
 private:
+    template <class U>
+    friend class strided;
+
     /// Whether axis `a` should come before axis `b`. Larger strides come first, and a broadcast
     /// axis, whose stride is 0, comes before all, so that the innermost rows stay contiguous.
     static bool belongs_outside(const axis& a, const axis& b) {
@@ -103,5 +115,20 @@ private:
     std::uint64_t size_;
     per_axis<axis> axes_;
 };
+
+/// Stands for every element type of this size, in code that only finds and copies elements. Such
+/// code is then compiled once for each size.
+template <std::size_t size>
+struct element_bytes {
+    std::array<std::byte, size> bytes;
+};
+
+template <std::size_t size>
+using strided_bytes = strided<element_bytes<size>>;
+
+template <class T>
+[[gnu::noinline]] strided_bytes<sizeof(T)> as_bytes(const strided<T>& x) {
+    return x.template as<element_bytes<sizeof(T)>>();
+}
 
 }  // namespace assay::detail

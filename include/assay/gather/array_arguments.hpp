@@ -3,6 +3,7 @@
 // How a gather turns its tensors into views of a fixed rank, which kernels index by coordinates.
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -18,8 +19,8 @@ namespace assay::detail {
 /// such as "(examples, features)".
 template <std::size_t rank, tensor X>
 void check_rank(const X& x, std::string_view call, std::string_view name, std::string_view form) {
-    if (const extents shape = shape_of(x); shape.size() != rank) {
-        fail(call, ": ", name, " has the shape ", shape_text(shape), ", but must be ", form);
+    if (traits_t<X>::shape(x).size() != rank) {
+        fail(call, ": ", name, " has the shape ", shape_text(shape_of(x)), ", but must be ", form);
     }
 }
 
@@ -36,11 +37,17 @@ void check_shape(const X& x, std::string_view call, std::string_view name, const
 template <std::size_t rank, class T, tensor X>
 array_view<T, rank> array_view_at(T* data, const X& x) {
     array_view<T, rank> result{.data = data};
-    const extents shape = shape_of(x);
-    const extents strides = strides_of(x, shape);
-    for (std::size_t axis = 0; axis < rank; ++axis) {
-        result.shape[axis] = shape[axis];
-        result.strides[axis] = strides[axis];
+    const auto& shape = traits_t<X>::shape(x);
+    std::uint64_t packed = 1;
+    for (std::size_t axis = rank; axis-- > 0;) {
+        result.shape[axis] = static_cast<std::int64_t>(shape[axis]);
+        result.strides[axis] = static_cast<std::int64_t>(packed);
+        packed *= static_cast<std::uint64_t>(shape[axis]);
+        if constexpr (has_strides<X>) {
+            if (result.shape[axis] > 1) {
+                result.strides[axis] = static_cast<std::int64_t>(traits_t<X>::strides(x)[axis]);
+            }
+        }
     }
     return result;
 }

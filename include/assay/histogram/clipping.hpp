@@ -26,8 +26,8 @@ struct quantizer {
     /// If true, there are 2^(bits - 1) - 1 levels on each side of zero. If false, there are 2^bits
     /// - 1 levels above zero, and a negative value becomes zero.
     bool is_signed = true;
-    /// Promises that no counted value was negative, as after a ReLU. Unsigned levels need this
-    /// promise if the histogram has `abs` and a signed element type, because `abs` loses the signs.
+    /// Promises that no counted value was negative, as after a ReLU. Unsigned levels need this only
+    /// for a histogram with `abs` that was loaded from a file, which does not record the signs.
     bool no_negatives = false;
 };
 
@@ -48,12 +48,13 @@ public:
             fail(call, ": the error of the ", counted(values_.outside, "value"),
                  " in the underflow and overflow is not known");
         }
-        if (!is_signed_ && !levels.no_negatives && h.options().abs && unit() > 0 &&
-            !std::is_unsigned_v<typename Histogram::value_type>) {
-            fail(call,
-                 ": is_signed is false, so negative values would become zero, but a histogram with "
-                 "abs does not know which values were negative; count them without abs, or set "
-                 "no_negatives if none was");
+        if (!is_signed_ && !levels.no_negatives && h.options().abs && state_of(h).has_negatives &&
+            unit() > 0) {
+            fail(
+                call,
+                ": is_signed is false, so negative values would become zero, but a histogram with "
+                "abs does not know which values were negative; count them without abs, or, for one "
+                "that was loaded from a file, set no_negatives if none was");
         }
     }
 

@@ -1,38 +1,63 @@
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include <assay/core/built_once.hpp>
 #include <assay/core/float_mode.hpp>
 #include <assay/core/input.hpp>
 #include <assay/histogram/checks.hpp>
+#include <assay/histogram/signs.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
+#include <assay/rules/histogram/even_bins.hpp>
 
 namespace assay::detail {
 
 /// Everything that a `histogram` holds. The rest of the library works on this, and reaches it
 /// through `state_of(histogram)`. `Number` is the element type, or float for a 16-bit float.
 template <class Number, class Spacing>
-struct fixed_state {
-    bin_plan<Number, Spacing> plan;
+class fixed_state {
+public:
+    using plan_type = bin_plan<Number, Spacing>;
+
     /// One count for each slot of the rule.
     std::vector<std::uint64_t> slots;
     /// The sum of the slots.
     std::uint64_t total = 0;
+    /// With `abs`, whether any value was negative. It is also true if that is not known.
+    bool has_negatives = false;
 
     /// Makes an empty histogram. The edges are not checked, so they must be finite and in order.
     explicit fixed_state(bin_rule given)
-        : plan{in_standard_mode([&] { return bin_plan<Number, Spacing>{std::move(given)}; })},
-          slots(plan.rule.slot_count()) {}
+        : slots(given.slot_count()),
+          outline_{.bins = given.bins(), .include_high = given.include_high, .abs = given.abs},
+          plan_{in_standard_mode([&] { return plan_type{std::move(given)}; })} {}
 
-    [[nodiscard]] const bin_rule& rule() const { return plan.rule; }
+    /// Makes an empty histogram with linear bins, whose bounds must be valid. Its edges and its
+    /// plan are made only once something needs them. Call it in the standard floating-point mode.
+    explicit fixed_state(const even_bins& given) : slots(given.bins + 3), outline_{given} {
+        outline_.choose_method<Number>();
+    }
+
+    [[nodiscard]] std::size_t bins() const { return outline_.bins; }
+    [[nodiscard]] bool include_high() const { return outline_.include_high; }
+    [[nodiscard]] bool abs() const { return outline_.abs; }
+
+    [[nodiscard]] const plan_type& plan() const {
+        return plan_.get([this] { return make_plan(); });
+    }
+
+    [[nodiscard]] const bin_rule& rule() const { return plan().rule; }
 
     /// Counts the values of `x`. If it throws, nothing has changed.
     template <class Backend, class Stored>
     void add(const Backend& exec, const strided<Stored>& x) {
         const std::uint64_t new_total = checked_total(total, x.size());
-        in_standard_mode([&] { count_slots(exec, x.in_memory_order(), plan, slots); });
+        has_negatives = count(exec, x.in_memory_order(), new_total, slots, has_negatives);
         total = new_total;
     }
 
@@ -42,13 +67,52 @@ struct fixed_state {
     void add_lazy(const Backend& exec, const X& x) {
         const std::uint64_t new_total = checked_total(total, size_of(x));
         std::vector<std::uint64_t> more(slots.size());
+        bool negatives = has_negatives;
         for_each_piece(x, [&](const auto& piece, std::uint64_t) {
-            in_standard_mode([&] { count_slots(exec, piece, plan, more); });
+            negatives = count(exec, piece, new_total, more, negatives);
             return true;
         });
         add_counts(slots, more);
         total = new_total;
+        has_negatives = negatives;
     }
+
+    /// Adds the counts of `x` to `into`. `expected` is the number of values that the histogram will
+    /// then hold, which decides whether it is worth making the plan. Returns the new value
+    /// of `has_negatives`, given the old one.
+    template <class Backend, class Stored>
+    [[nodiscard]] bool count(const Backend& exec, const strided<Stored>& x, std::uint64_t expected,
+                             std::span<std::uint64_t> into, bool had_negatives) const {
+        return in_standard_mode([&] {
+            const bool negatives = had_negatives || (abs() && holds_negative(exec, x));
+            if constexpr (takes_even_bins<Backend> && std::same_as<Spacing, linear>) {
+                if (outline_.has_float_edges ||
+                    (outline_.has_estimate && plan_.get_if_built() == nullptr &&
+                     expected <= most_without_plan * (bins() + 32))) {
+                    count_slots(exec, x, outline_, into);
+                    return negatives;
+                }
+            }
+            count_slots(exec, x, plan(), into);
+            return negatives;
+        });
+    }
+
+private:
+    /// The plan is made once there are more than about this many values for each bin. Without it,
+    /// a value that lies on an edge costs about as much as making the plan does for one bin.
+    static constexpr std::uint64_t most_without_plan = 4;
+
+    [[nodiscard, gnu::noinline]] plan_type make_plan() const {
+        return in_standard_mode([this] {
+            return plan_type{
+                {make_edges(linear{}, bins(), outline_.low, outline_.high), include_high(), abs()}};
+        });
+    }
+
+    /// The number of bins and the options. It has the bounds too if the plan is made on demand.
+    even_bins outline_;
+    built_once<plan_type> plan_;
 };
 
 }  // namespace assay::detail

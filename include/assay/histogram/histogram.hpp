@@ -26,14 +26,21 @@
 namespace assay {
 namespace detail {
 
-/// Returns the edges of a mapped spacing, after checking the arguments that give them.
-template <mapped_spacing Spacing>
-std::vector<double> spaced_edges(integer<std::int64_t> bins, double low, double high,
-                                 const Spacing& spacing) {
+/// Returns an empty histogram with a mapped spacing, after checking the arguments that give it.
+template <class Number, mapped_spacing Spacing>
+fixed_state<Number, Spacing> spaced_state(integer<std::int64_t> bins, double low, double high,
+                                          histogram_options options,
+                                          [[maybe_unused]] const Spacing& spacing) {
     const std::size_t count = checked_bins("histogram", bins);
     return in_standard_mode([&] {
         check_bounds(low, high, std::same_as<Spacing, logarithmic>);
-        return make_edges(spacing, count, low, high);
+        if constexpr (std::same_as<Spacing, linear>) {
+            return fixed_state<Number, Spacing>{
+                even_bins{count, low, high, options.include_high, options.abs}};
+        } else {
+            return fixed_state<Number, Spacing>{
+                bin_rule{make_edges(spacing, count, low, high), options.include_high, options.abs}};
+        }
     });
 }
 
@@ -56,8 +63,7 @@ public:
     histogram(integer<std::int64_t> bins, double low, double high, histogram_options options = {},
               const Spacing& spacing = {})
         requires mapped_spacing<Spacing>
-        : state_{detail::bin_rule{detail::spaced_edges(bins, low, high, spacing),
-                                  options.include_high, options.abs}} {}
+        : state_{detail::spaced_state<detail::widened_t<T>>(bins, low, high, options, spacing)} {}
 
     /// Makes an empty histogram with the listed edges. Throws `assay::error` unless there are 2 to
     /// `max_bins + 1` of them, they are finite and never decrease, the last exceeds the first, and
@@ -94,6 +100,7 @@ public:
         detail::in_standard_mode([&] { detail::check_same_rule(rule(), other.rule()); });
         state_.total = detail::checked_total(total(), other.total());
         detail::add_counts(state_.slots, other.state_.slots);
+        state_.has_negatives = state_.has_negatives || other.state_.has_negatives;
         return *this;
     }
 
@@ -101,13 +108,16 @@ public:
     void reset() {
         std::fill(state_.slots.begin(), state_.slots.end(), 0);
         state_.total = 0;
+        state_.has_negatives = false;
     }
 
     /// Returns the number of bins.
-    [[nodiscard]] std::size_t bins() const { return rule().bins(); }
+    [[nodiscard]] std::size_t bins() const { return state_.bins(); }
 
     /// Returns the options with which values are counted.
-    [[nodiscard]] histogram_options options() const { return {rule().include_high, rule().abs}; }
+    [[nodiscard]] histogram_options options() const {
+        return {state_.include_high(), state_.abs()};
+    }
 
     /// Returns the `bins() + 1` edges, as a span into the histogram.
     [[nodiscard]] std::span<const double> edges() const& { return rule().edges; }
@@ -120,20 +130,20 @@ public:
     }
     /// Returns a copy of a temporary histogram's counts, since a span would dangle.
     [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
-        return {&state_.slots[1], &state_.slots[rule().overflow_slot()]};
+        return {&state_.slots[1], &state_.slots[bins() + 1]};
     }
 
     /// Returns `counts()` followed by `overflow()`. That is one count for each edge, as in Caffe2.
     [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
-        return {&state_.slots[1], &state_.slots[rule().nan_slot()]};
+        return {&state_.slots[1], &state_.slots[bins() + 2]};
     }
 
     /// Returns the number of values below the first edge, including negative infinity.
     [[nodiscard]] std::uint64_t underflow() const { return state_.slots.front(); }
     /// Returns the number of values beyond the last bin, including positive infinity.
-    [[nodiscard]] std::uint64_t overflow() const { return state_.slots[rule().overflow_slot()]; }
+    [[nodiscard]] std::uint64_t overflow() const { return state_.slots[bins() + 1]; }
     /// Returns the number of NaNs.
-    [[nodiscard]] std::uint64_t nan() const { return state_.slots[rule().nan_slot()]; }
+    [[nodiscard]] std::uint64_t nan() const { return state_.slots[bins() + 2]; }
 
     /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <ranges>
 #include <string_view>
 #include <type_traits>
@@ -14,10 +13,10 @@
 #include <assay/core/backend.hpp>
 #include <assay/core/channels.hpp>
 #include <assay/core/float_mode.hpp>
+#include <assay/histogram/add_channels.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/histogram/streaming.hpp>
-#include <assay/rules/histogram/channel_counts.hpp>
 
 namespace assay {
 
@@ -39,18 +38,6 @@ inline void check_channel_bins(std::string_view call, std::size_t count, std::si
     }
 }
 
-/// Counts each channel in the slots of the state with the same index. The caller adds to the
-/// totals.
-template <class Backend, class Stored, class State>
-void count_channels(const Backend& exec, const channels<Stored>& x,
-                    const std::vector<State*>& states) {
-    std::vector<channel_counts<decltype(State::plan)>> targets(x.count);
-    for (std::size_t channel = 0; channel < x.count; ++channel) {
-        targets[channel] = {&states[channel]->plan, states[channel]->slots};
-    }
-    count_slots_per_channel(exec, x, targets);
-}
-
 /// Returns the address of the state of each histogram.
 template <any_histogram H>
 auto states_of(H* histograms, std::size_t count) {
@@ -59,45 +46,6 @@ auto states_of(H* histograms, std::size_t count) {
         states[i] = &state_of(histograms[i]);
     }
     return states;
-}
-
-/// Adds each channel to the fixed histogram with the same index.
-template <class Backend, class Stored, class Number, class Spacing>
-void add_channels(const Backend& exec, const std::vector<fixed_state<Number, Spacing>*>& states,
-                  const channels<Stored>& x) {
-    count_channels(exec, x, states);
-    for (auto* const state : states) {
-        state->total += x.first.size();
-    }
-}
-
-/// Adds each channel to the streaming histogram with the same index. A channel that needs other
-/// cells is counted in a widened copy of its histogram, so that a failure changes nothing.
-template <class Backend, class Stored, class Spacing>
-void add_channels(const Backend& exec, const std::vector<streaming_state<Spacing>*>& states,
-                  const channels<Stored>& x) {
-    for (std::size_t channel = 0; channel < x.count; ++channel) {
-        if (states[channel]->plan.abs != states[0]->plan.abs) {
-            fail("add_per_channel: streaming histograms 0 and ", channel, " differ in abs");
-        }
-    }
-    const auto ranges = find_value_range_per_channel(exec, x, states[0]->plan.filter());
-    std::vector<std::unique_ptr<streaming_state<Spacing>>> wider(x.count);
-    std::vector<streaming_state<Spacing>*> targets = states;
-    for (std::size_t channel = 0; channel < x.count; ++channel) {
-        const streaming_state<Spacing>& state = *states[channel];
-        if (const cell_span span = state.span_with(ranges[channel]); span != state.plan.span) {
-            wider[channel] = std::make_unique<streaming_state<Spacing>>(state.widened_to(span));
-            targets[channel] = wider[channel].get();
-        }
-    }
-    count_channels(exec, x, targets);
-    for (std::size_t channel = 0; channel < x.count; ++channel) {
-        if (wider[channel]) {
-            *states[channel] = std::move(*wider[channel]);
-        }
-        states[channel]->finish_count(x.first.size());
-    }
 }
 
 }  // namespace detail
@@ -143,6 +91,7 @@ template <backend Backend, any_histogram Histogram, numeric_tensor X>
     const auto count = static_cast<std::size_t>(shape[detail::checked_axis(call, axis, shape)]);
     like.reset();
     detail::check_channel_bins(call, count, like.bins());
+    static_cast<void>(state_of(like).plan());  // it is made once here, and then copied
     std::vector<Histogram> all(count, like);
     add_per_channel(exec, all, x, axis);
     return all;

@@ -76,11 +76,15 @@ public:
     [[nodiscard]] state prepare(const value_range<T>& range) const {
         const double lo = range.finite == 0 ? 0 : clamped_bound(round_down(range.min));
         if (is_point(range)) {
-            return state{{std::vector<double>(bins_ + 1, lo), false, options_.abs}};
+            return state{bin_rule{std::vector<double>(bins_ + 1, lo), false, options_.abs}};
         }
         const double hi = clamped_bound(round_down(range.max));
         const double top = edge_past(lo, hi);
-        return state{{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
+        if constexpr (std::same_as<Spacing, linear>) {
+            return state{even_bins{bins_, lo, top, top == hi, options_.abs}};
+        } else {
+            return state{bin_rule{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
+        }
     }
 
     /// Completes a counted histogram from the range of its values. It sets the total and the counts
@@ -90,8 +94,8 @@ public:
         std::vector<std::uint64_t>& slots = h.slots;
         slots[1] = is_point(range) ? range.finite : slots[1] + (slots[0] - range.neg_inf);
         slots[0] = range.neg_inf;
-        slots[h.rule().overflow_slot()] = range.pos_inf;
-        slots[h.rule().nan_slot()] = range.nan;
+        slots[bins_ + 1] = range.pos_inf;
+        slots[bins_ + 2] = range.nan;
         h.total = range.total();
     }
 
@@ -114,7 +118,13 @@ public:
         state h = prepare(range);
         // The inputs are counted in reverse, since the last is the likeliest to be still in cache.
         for (auto input = inputs.rbegin(); input != inputs.rend() && !is_point(range); ++input) {
-            count_slots(exec, input->memory.in_memory_order(), h.plan, h.slots);
+            h.has_negatives = h.count(exec, input->memory.in_memory_order(), range.total(), h.slots,
+                                      h.has_negatives);
+        }
+        for (auto input = inputs.begin(); input != inputs.end() && is_point(range) && options_.abs;
+             ++input) {
+            h.has_negatives =
+                h.has_negatives || holds_negative(exec, input->memory.in_memory_order());
         }
         return h;
     }

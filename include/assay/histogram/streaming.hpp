@@ -69,12 +69,12 @@ public:
     /// differs in `most_bins` or `abs`, or if the total would exceed 2^64 - 1.
     streaming_histogram& operator+=(const streaming_histogram& other) {
         const state_type& theirs = other.state_;
-        detail::check_same_streaming_options(most_bins(), state_.plan.abs, theirs.most_bins,
-                                             theirs.plan.abs);
+        detail::check_same_streaming_options(most_bins(), state_.plan().abs, theirs.most_bins,
+                                             theirs.plan().abs);
         detail::checked_total(total(), theirs.total);
         const detail::cell_span span =
-            detail::covering(state_.plan.span, theirs.plan.span, most_bins());
-        if (span != state_.plan.span) {
+            detail::covering(state_.plan().span, theirs.plan().span, most_bins());
+        if (span != state_.plan().span) {
             state_ = state_.widened_to(span);
         }
         state_.add_counts_of(theirs);
@@ -82,7 +82,7 @@ public:
     }
 
     /// Forgets every value, and so the bins too.
-    void reset() { state_ = {most_bins(), state_.plan.abs}; }
+    void reset() { state_ = {most_bins(), state_.plan().abs}; }
 
     /// Returns the limit on the number of bins.
     [[nodiscard]] std::size_t most_bins() const { return state_.most_bins; }
@@ -96,11 +96,12 @@ public:
         fixed.slots[fixed.rule().overflow_slot()] = overflow();
         fixed.slots[fixed.rule().nan_slot()] = nan();
         fixed.total = total();
+        fixed.has_negatives = state_.has_negatives;
         return histogram_type{std::move(fixed)};
     }
 
     /// Returns the number of bins in use, which is 0 until some value belongs in a bin.
-    [[nodiscard]] std::size_t bins() const { return rule().bins(); }
+    [[nodiscard]] std::size_t bins() const { return state_.plan().span.size(); }
     /// Returns the options of `to_histogram()`. `include_high` is set only if the last bin ends at
     /// the greatest double.
     [[nodiscard]] histogram_options options() const { return {rule().include_high, rule().abs}; }
@@ -114,19 +115,19 @@ public:
     }
     /// Returns a copy of a temporary histogram's counts, since a span would dangle.
     [[nodiscard]] std::vector<std::uint64_t> counts() const&& {
-        return {&state_.slots[1], &state_.slots[rule().overflow_slot()]};
+        return {&state_.slots[1], &state_.slots[bins() + 1]};
     }
     /// Returns `counts()` followed by `overflow()`, which is Caffe2's layout.
     [[nodiscard]] std::vector<std::uint64_t> counts_per_edge() const {
-        return {&state_.slots[1], &state_.slots[rule().nan_slot()]};
+        return {&state_.slots[1], &state_.slots[bins() + 2]};
     }
     /// Returns the number of negative infinities, and under logarithmic spacing also of zeros and
     /// negative values. With `abs`, no value is negative.
     [[nodiscard]] std::uint64_t underflow() const { return state_.slots.front(); }
     /// Returns the number of positive infinities, or with `abs` of all infinities.
-    [[nodiscard]] std::uint64_t overflow() const { return state_.slots[rule().overflow_slot()]; }
+    [[nodiscard]] std::uint64_t overflow() const { return state_.slots[bins() + 1]; }
     /// Returns the number of NaNs.
-    [[nodiscard]] std::uint64_t nan() const { return state_.slots[rule().nan_slot()]; }
+    [[nodiscard]] std::uint64_t nan() const { return state_.slots[bins() + 2]; }
     /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
     /// Estimates the `q`-quantile, with the rule and the errors of `histogram::quantile`.
@@ -149,8 +150,9 @@ public:
 
     /// Whether `most_bins`, `abs`, the bins and all counts are equal.
     friend bool operator==(const streaming_histogram& a, const streaming_histogram& b) {
-        return a.state_.most_bins == b.state_.most_bins && a.state_.plan.abs == b.state_.plan.abs &&
-               a.state_.plan.span == b.state_.plan.span && a.state_.slots == b.state_.slots;
+        return a.state_.most_bins == b.state_.most_bins &&
+               a.state_.plan().abs == b.state_.plan().abs &&
+               a.state_.plan().span == b.state_.plan().span && a.state_.slots == b.state_.slots;
     }
 
 private:

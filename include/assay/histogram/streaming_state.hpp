@@ -6,9 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include <assay/core/built_once.hpp>
 #include <assay/core/float_mode.hpp>
 #include <assay/core/input.hpp>
 #include <assay/histogram/checks.hpp>
+#include <assay/histogram/signs.hpp>
 #include <assay/rules/histogram/bin_rule.hpp>
 #include <assay/rules/histogram/cells.hpp>
 
@@ -42,51 +44,61 @@ bin_rule rule_of_cells(const cell_rule<Spacing>& cells) {
 template <streaming_spacing Spacing>
 class streaming_state {
 public:
+    using plan_type = cell_rule<Spacing>;
+
     std::size_t most_bins;
-    /// The cells that are the bins. Change it only through `widened_to`.
-    cell_rule<Spacing> plan;
     /// One count for each slot of the plan. The last, for strays, is 0 between calls.
     std::vector<std::uint64_t> slots;
     /// The sum of the slots.
     std::uint64_t total = 0;
+    /// With `abs`, whether any value was negative. It is also true if that is not known.
+    bool has_negatives = false;
 
     /// Makes an empty histogram whose bins are the cells of `span`.
     streaming_state(std::size_t most, bool abs, const cell_span& span = {})
-        : most_bins{most}, plan{span, abs}, slots(plan.slot_count()), rule_{rule_of_cells(plan)} {}
+        : most_bins{most}, slots(plan_type{span}.slot_count()), plan_{span, abs} {}
 
     /// Returns the edges of the cells.
-    [[nodiscard]] const bin_rule& rule() const { return rule_; }
+    [[nodiscard]] const bin_rule& rule() const {
+        return rule_.get([this] { return rule_of_cells(plan_); });
+    }
+
+    /// Returns the cells that are the bins.
+    [[nodiscard]] const plan_type& plan() const { return plan_; }
+
+    [[nodiscard]] bool abs() const { return plan_.abs; }
 
     /// Returns the cells that hold the values so far, and values of this range too.
     template <class T>
     [[nodiscard]] cell_span span_with(const value_range<T>& range) const {
         if (range.finite == 0) {
-            return plan.span;
+            return plan_.span;
         }
         const cell_span own = covering(cell_of<Spacing>(round_down(range.min)),
                                        cell_of<Spacing>(round_down(range.max)), most_bins);
-        return covering(plan.span, own, most_bins);
+        return covering(plan_.span, own, most_bins);
     }
 
     /// Returns a copy whose bins are the cells of `span`, which must cover the present ones.
     [[nodiscard]] streaming_state widened_to(const cell_span& span) const {
-        streaming_state wider{most_bins, plan.abs, span};
+        streaming_state wider{most_bins, plan_.abs, span};
         wider.add_counts_of(*this);
         return wider;
     }
 
     /// Adds the counts of another histogram, whose cells these must cover.
     void add_counts_of(const streaming_state& other) {
-        const cell_span& from = other.plan.span;
+        const cell_span& from = other.plan_.span;
         for (std::size_t i = 0; i < from.size(); ++i) {
             const std::int64_t cell =
-                from.at_level(from.first + static_cast<std::int64_t>(i), plan.span.level);
-            slots[static_cast<std::size_t>(cell - plan.span.first) + 1] += other.slots[i + 1];
+                from.at_level(from.first + static_cast<std::int64_t>(i), plan_.span.level);
+            slots[static_cast<std::size_t>(cell - plan_.span.first) + 1] += other.slots[i + 1];
         }
         slots.front() += other.slots.front();
-        slots[plan.overflow_slot()] += other.slots[other.plan.overflow_slot()];
-        slots[plan.nan_slot()] += other.slots[other.plan.nan_slot()];
+        slots[plan_.overflow_slot()] += other.slots[other.plan_.overflow_slot()];
+        slots[plan_.nan_slot()] += other.slots[other.plan_.nan_slot()];
         total += other.total;
+        has_negatives = has_negatives || other.has_negatives;
     }
 
     /// Adds `size` to the total, after a kernel has counted that many values in cells that cover
@@ -132,29 +144,39 @@ private:
     void count(const Backend& exec, const strided<Stored>& x) {
         const bool is_long =
             is_device_backend<Backend> || x.size() >= least_per_trial_slot * slots.size();
+        // Until a value is negative, a linear trial leaves out `abs`. A negative value is then a
+        // stray or underflow, so the signs need no pass of their own.
+        const bool asks_signs = plan_.abs && !has_negatives;
+        const bool trial_shows_signs = asks_signs && std::same_as<Spacing, linear>;
         if (last_batch_fitted_ && is_long) {
             std::vector<std::uint64_t> trial(slots.size());
-            count_slots(exec, x, plan, trial);
-            if (trial.back() == 0) {
+            count_slots(exec, x, plan_type{plan_.span, plan_.abs && !trial_shows_signs}, trial);
+            if (trial.back() == 0 && (!trial_shows_signs || trial.front() == 0)) {
+                has_negatives =
+                    has_negatives || (asks_signs && !trial_shows_signs && holds_negative(exec, x));
                 add_counts(slots, trial);
                 total += x.size();
                 return;
             }
         }
-        const cell_span span = span_with(find_value_range(exec, x, plan.filter()));
-        if (span == plan.span) {
-            count_slots(exec, x, plan, slots);
+        const bool negatives = has_negatives || (asks_signs && holds_negative(exec, x));
+        const cell_span span = span_with(find_value_range(exec, x, plan_.filter()));
+        if (span == plan_.span) {
+            count_slots(exec, x, plan_, slots);
             last_batch_fitted_ = true;
         } else {
             streaming_state wider = widened_to(span);
-            count_slots(exec, x, wider.plan, wider.slots);
-            wider.last_batch_fitted_ = plan.span.size() == 0;
+            count_slots(exec, x, wider.plan_, wider.slots);
+            wider.last_batch_fitted_ = plan_.span.size() == 0;
             *this = std::move(wider);
         }
         finish_count(x.size());
+        has_negatives = negatives;
     }
 
-    bin_rule rule_;
+    plan_type plan_;
+    /// Counting needs no edges, so they are made only when something asks for them.
+    built_once<bin_rule> rule_;
     /// Whether `count` should make a trial with the next batch. It affects only speed.
     bool last_batch_fitted_ = false;
 };

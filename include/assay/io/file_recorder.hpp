@@ -64,14 +64,7 @@ public:
     template <backend Backend, class Output, class... Inputs>
     void after(const Backend& exec, const step& at, const Output& output, const Inputs&... inputs) {
         const auto& value = detail::evaluated_if_lazy(output);
-        recorded_step step = detail::record_step(exec, {}, at, value, inputs...);
-        if (options_.keep.contains(at.name)) {
-            step.kept = detail::keep_tensors(
-                exec, detail::tensor_folder(path_),
-                detail::joined(entries_, "_", detail::file_name_part(at.name)), value);
-        }
-        add(step);
-        builder_.mark_matched(at.name);
+        add_step(exec, detail::record_step(exec, {}, at, value, inputs...), value);
     }
 
     /// Writes `text` as a step of its own, which replays and `diff` compare like any other. Throws
@@ -94,6 +87,23 @@ public:
 private:
     friend void assay_notify(file_recorder& self, const auto& notice) {
         self.builder_.take(notice);
+    }
+
+    friend void assay_after(file_recorder& self, auto& shared, const auto& exec, const step& at,
+                            const auto& output, const auto&... inputs) {
+        self.add_step(exec, detail::step_with(exec, at, shared.get(exec, output), inputs...),
+                      output);
+    }
+
+    template <class Backend, class Output>
+    void add_step(const Backend& exec, recorded_step step, const Output& output) {
+        if (options_.keep.contains(step.name)) {
+            step.kept = detail::keep_tensors(
+                exec, detail::tensor_folder(path_),
+                detail::joined(entries_, "_", detail::file_name_part(step.name)), output);
+        }
+        add(step);
+        builder_.mark_matched(step.name);
     }
 
     void add(const recorded_step& step) {
@@ -124,5 +134,8 @@ private:
 
 template <>
 inline constexpr bool detail::judges_values<file_recorder> = true;
+template <>
+inline constexpr detail::record_use detail::record_use_of<file_recorder> =
+    detail::record_use::records;
 
 }  // namespace assay

@@ -10,6 +10,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <assay/histogram/histogram.hpp>
@@ -54,8 +55,8 @@ saved_histogram to_saved(const H& h, const std::string& name = {}) {
     saved.slots.resize(saved.rule.slot_count());
     if constexpr (streaming<H>) {
         saved.most_bins = h.most_bins();
-        saved.level = static_cast<std::uint64_t>(state_of(h).plan.span.level);
-        saved.first_cell = static_cast<std::uint64_t>(state_of(h).plan.span.first);
+        saved.level = static_cast<std::uint64_t>(state_of(h).plan().span.level);
+        saved.first_cell = static_cast<std::uint64_t>(state_of(h).plan().span.first);
     }
     return saved;
 }
@@ -139,6 +140,8 @@ H from_saved(const saved_histogram& saved) {
     }
     H h = empty_like<H>(saved);
     std::ranges::copy(saved.slots, state_of(h).slots.begin());
+    state_of(h).has_negatives =
+        std::is_signed_v<widened_t<typename H::value_type>>;  // a file does not say
     for (const std::uint64_t count : saved.slots) {
         state_of(h).total = checked_total(h.total(), count);
     }

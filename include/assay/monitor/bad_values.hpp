@@ -30,6 +30,14 @@ struct bad_value_place {
     std::string text;
 };
 
+/// Returns whether any of the summarised values is bad under `rule`.
+inline bool shows_bad_value(const summary& s, const bad_value_rule& rule) {
+    return (rule.nan && s.nan > 0) || (rule.pos_inf && s.pos_inf > 0) ||
+           (rule.neg_inf && s.neg_inf > 0) ||
+           (s.finite() > 0 &&
+            in_standard_mode([&] { return std::max(-s.min, s.max) > rule.above; }));
+}
+
 /// Returns whether any value of `x` is bad under `rule`. A tensor of finite values is read only
 /// once.
 template <class Backend, class Stored>
@@ -40,11 +48,7 @@ bool has_bad_value(const Backend& exec, const strided<Stored>& x, const bad_valu
             return has_nonfinite;
         }
     }
-    const summary s = summarize_memory(exec, x);
-    return (rule.nan && s.nan > 0) || (rule.pos_inf && s.pos_inf > 0) ||
-           (rule.neg_inf && s.neg_inf > 0) ||
-           (s.finite() > 0 &&
-            in_standard_mode([&] { return std::max(-s.min, s.max) > rule.above; }));
+    return shows_bad_value(summarize_memory(exec, x), rule);
 }
 
 /// Converts a search result to an element's position and a description. `found.position` counts

@@ -68,10 +68,19 @@ public:
     }
 
 private:
+    friend void assay_after(const nan_guard& self, auto& shared, const auto& exec, const step& at,
+                            const auto& output, const auto&... inputs) {
+        if (detail::shows_bad_value(shared.get(exec, output).summary, self.rule_)) [[unlikely]] {
+            self.after(exec, at, output, inputs...);
+        }
+    }
+
     detail::bad_value_rule rule_;
 };
 
 template <>
 inline constexpr bool detail::judges_values<nan_guard> = true;
+template <>
+inline constexpr detail::record_use detail::record_use_of<nan_guard> = detail::record_use::guards;
 
 }  // namespace assay

@@ -31,10 +31,17 @@ public:
 private:
     friend void assay_notify(recorder& self, const auto& notice) { self.builder_.take(notice); }
 
+    friend void assay_after(recorder& self, auto& shared, const auto& exec, const step& at,
+                            const auto& output, const auto&... inputs) {
+        self.builder_.add_step(detail::step_with(exec, at, shared.get(exec, output), inputs...));
+    }
+
     detail::trace_builder builder_;
 };
 
 template <>
 inline constexpr bool detail::judges_values<recorder> = true;
+template <>
+inline constexpr detail::record_use detail::record_use_of<recorder> = detail::record_use::records;
 
 }  // namespace assay

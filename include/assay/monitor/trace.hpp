@@ -181,11 +181,17 @@ namespace detail {
     return recorded;
 }
 
+/// Returns the record of a step whose output has been recorded already.
+template <class Backend, class... Inputs>
+recorded_step step_with([[maybe_unused]] const Backend& exec, const step& at, read_value output,
+                        const Inputs&... inputs) {
+    return step_of(at, output, {record_value(exec, inputs, {.summary = false})...});
+}
+
 template <class Backend, class Output, class... Inputs>
 recorded_step record_step(const Backend& exec, passes wanted, const step& at, const Output& output,
                           const Inputs&... inputs) {
-    read_value whole = record_value(exec, evaluated_if_lazy(output), wanted);
-    return step_of(at, whole, {record_value(exec, inputs, {.summary = false})...});
+    return step_with(exec, at, record_value(exec, evaluated_if_lazy(output), wanted), inputs...);
 }
 
 inline recorded_step record_note(std::string_view text, std::size_t entry) {

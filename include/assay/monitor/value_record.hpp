@@ -6,11 +6,14 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <assay/core/hooks.hpp>
 #include <assay/monitor/components.hpp>
 #include <assay/monitor/recorded_type.hpp>
 #include <assay/summary/digest.hpp>
@@ -50,7 +53,7 @@ struct value_record {
 
 namespace detail {
 
-/// Selects what a record includes. The digest and the summary each cost a pass over the elements.
+/// Selects what a record includes, since the digest and the summary each take time.
 struct passes {
     bool digest = true;
     bool summary = true;
@@ -61,9 +64,27 @@ struct passes {
     return {std::string{name_of(type)}, {shape.begin(), shape.end()}};
 }
 
+/// Sets the digest and the summary of contiguous elements. All tensor types with one element type
+/// share this code.
+template <class Backend, class Stored>
+void record_in_one_pass(const Backend& exec, const strided<Stored>& x, value_record& record) {
+    in_standard_mode([&] {
+        const auto both = compute_statistics_and_digest(exec, as_reals(x));
+        record.digest = both.digest;
+        record.summary = summary_of(both.values);
+    });
+}
+
 template <class Backend, class X>
 value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
     value_record record = empty_record(element_type_of<element_t<X>>(), shape_of(x));
+    if constexpr (stored_tensor<X>) {
+        if (const auto memory = memory_of(x);
+            wanted.digest && wanted.summary && memory.is_contiguous()) {
+            record_in_one_pass(exec, memory, record);
+            return record;
+        }
+    }
     if (wanted.digest) {
         record.digest = digest(exec, x);
     }
@@ -163,6 +184,24 @@ read_value record_value(const Backend& exec, const Value& value, passes wanted =
         return whole;
     }
 }
+
+/// Holds the record of a tensor for the guards and the recorders of one step. The first of them to
+/// ask makes it.
+template <class Output>
+    requires(!std::is_void_v<Output> && readable_tensor<Output> && stored_tensor<Output>)
+class shared_record<Output> {
+public:
+    template <class Backend>
+    const read_value& get(const Backend& exec, const Output& output) {
+        if (!record_) {
+            record_ = record_value(exec, output);
+        }
+        return *record_;
+    }
+
+private:
+    std::optional<read_value> record_;
+};
 
 }  // namespace detail
 }  // namespace assay

@@ -93,7 +93,7 @@ std::vector<H> on_common_bins(const ranks& all, std::span<const H> own) {
     if constexpr (streaming<H>) {
         std::vector<cell_span> spans(own.size());
         std::ranges::transform(own, spans.begin(),
-                               [](const H& h) { return state_of(h).plan.span; });
+                               [](const H& h) { return state_of(h).plan().span; });
         std::vector<cell_span> common(own.size());
         all.visit_all<cell_span>(spans, [&](std::size_t i, int, const cell_span& span) {
             common[i] = covering(common[i], span, own[i].most_bins());
@@ -124,13 +124,15 @@ std::vector<H> reduced(const ranks& all, std::span<const H> own) {
     std::vector<std::uint64_t> slots;
     for (const H& h : result) {
         slots.insert(slots.end(), state_of(h).slots.begin(), state_of(h).slots.end());
+        slots.push_back(state_of(h).has_negatives ? 1 : 0);
     }
     all.sum(slots);
     for (std::size_t i = 0, done = 0; i < result.size();
-         done += state_of(result[i++]).slots.size()) {
+         done += state_of(result[i++]).slots.size() + 1) {
         std::copy_n(&slots[done], state_of(result[i]).slots.size(),
                     state_of(result[i]).slots.begin());
         state_of(result[i]).total = totals[i];
+        state_of(result[i]).has_negatives = slots[done + state_of(result[i]).slots.size()] > 0;
     }
     return result;
 }

@@ -30,6 +30,12 @@ std::uint64_t compute_digest(const device& exec, const strided<on_device<T>>& x,
     return sum_over_tensor<std::uint64_t, digest_share<T>>(exec, x, position);
 }
 
+template <class T>
+statistics_and_digest<T> compute_statistics_and_digest(const device& exec,
+                                                       const strided<on_device<T>>& x) {
+    return {compute_statistics(exec, x), compute_digest(exec, x, 0)};
+}
+
 template <real_element T>
 bad_value find_bad_value(const device& exec, const strided<on_device<T>>& x,
                          const bad_value_rule& rule) {

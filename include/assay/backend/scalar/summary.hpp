@@ -65,6 +65,11 @@ std::uint64_t compute_digest(scalar /*exec*/, const strided<T>& x, std::uint64_t
     return sum.total();
 }
 
+template <class T>
+statistics_and_digest<T> compute_statistics_and_digest(scalar exec, const strided<T>& x) {
+    return {compute_statistics(exec, x), compute_digest(exec, x, 0)};
+}
+
 template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(scalar /*exec*/, const strided<T>& x) {
     run_reader<T> reader{x, {0, x.size()}, x.size()};

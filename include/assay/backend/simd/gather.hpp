@@ -66,8 +66,8 @@ bad_range ranges_end_to_end(simd /*exec*/, const array_view<const Index, 2>& len
     return ranges_end_to_end(scalar{}, lengths, ranges);
 }
 
-template <class T, class Index, class Length>
-void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
+template <class T, class Index>
+void gather_flat(simd exec, const any_length_plan<T, Index>& plan) {
     const std::uint64_t examples = plan.ranges.extent(0);
     const std::uint64_t features = plan.ranges.extent(1);
     const std::size_t parts = count_gather_parts(exec, plan.ranges, plan.total * sizeof(T));
@@ -97,6 +97,12 @@ void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
     });
 }
 
+template <class T, class Index, class Length>
+void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
+    gather_flat(exec, any_length_plan<T, Index>{plan.data, plan.ranges, plan.values,
+                                                any_lengths{plan.lengths}, plan.total});
+}
+
 template <class T, class Index>
 void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
     if (plan.values.extent(2) == 0) {  // there are only lengths to write, and rows have no address
@@ -111,6 +117,7 @@ void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
     });
 }
 
+/// `Keys` is `no_keys` or `any_keys`.
 template <class T, class Index, class Keys>
 void gather_dense(simd exec, const dense_plan<T, Index, Keys>& plan) {
     std::uint64_t row_bytes = 0;
@@ -128,6 +135,12 @@ void gather_dense(simd exec, const dense_plan<T, Index, Keys>& plan) {
     for_each_part(parts, examples, [&](std::size_t index, interval part) {
         gather_dense_part(plan, part, plan.scratch->data() + index * 2 * longest_sort);
     });
+}
+
+template <class T, class Index, class Key>
+void gather_dense(simd exec, const dense_plan<T, Index, array_view<const Key, 1>>& plan) {
+    gather_dense(exec, dense_plan<T, Index, any_keys>{plan.data, plan.ranges, any_keys{plan.keys},
+                                                      plan.features, plan.scratch});
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <assay/backend/simd/channels.hpp>
+#include <assay/backend/simd/histogram/finders.hpp>
 #include <assay/backend/simd/histogram/thread_counters.hpp>
 #include <assay/backend/simd/threads.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
@@ -44,29 +45,50 @@ private:
 
 /// The first thread counts in `slots`, and each other one in slots of its own, which are added at
 /// the end. All memory is allocated first, so a failure leaves `slots` as they were.
-template <class T, class Plan>
-void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std::uint64_t> slots) {
-    const std::size_t size = slots.size();
-    const std::size_t parts =
-        count_parts(exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, size));
-    const thread_counters<T> counters{parts, x.size() / parts, size};
-    other_threads_slots others{parts, size};
+template <std::size_t size>
+[[gnu::noinline]] void count_in_parts(std::size_t parts, const strided_bytes<size>& x,
+                                      bulk_counting bulk, const any_finder& finder,
+                                      std::span<std::uint64_t> slots) {
+    const thread_counters<size> counters{bulk, parts, x.size() / parts, slots.size()};
+    other_threads_slots others{parts, slots.size()};
     for_each_part(parts, x.size(), [&](std::size_t thread, interval part) {
-        counters.count(thread, x, part, plan, thread == 0 ? slots : others.of(thread));
+        counters.count(thread, x, part, finder, thread == 0 ? slots : others.of(thread));
     });
     others.add_to(slots);
 }
 
 template <class T, class Plan>
+void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std::uint64_t> slots) {
+    constexpr bulk_counting bulk = bulk_counting_of<T>();
+    const std::size_t parts = count_parts(
+        exec, x.size(), std::max<std::uint64_t>(tuning::least_per_thread, slots.size()));
+    const any_finder finder = finder_for<T>(plan);
+    if (parts == 1 && x.is_contiguous() &&
+        thread_counters<sizeof(T)>::counts_directly(bulk, x.size(), slots.size())) {
+        finder.count(x.data(), x.size(), {slots});
+    } else {
+        count_in_parts(parts, as_bytes(x), bulk, finder, slots);
+    }
+}
+
+/// Counts every channel of `walk`. `finder_of` chooses the finder for a channel's plan.
+template <std::size_t size, class Plan>
+[[gnu::noinline]] void count_channel_pieces(const channel_walk<size>& walk, bulk_counting bulk,
+                                            std::span<const channel_counts<Plan>> targets,
+                                            any_finder (*finder_of)(const Plan&)) {
+    const thread_counters<size> counters{bulk, walk.parts(), walk.longest_piece(),
+                                         most_slots(targets)};
+    walk([&](std::size_t thread, std::size_t channel, const strided_bytes<size>& piece) {
+        counters.count(thread, piece, {0, piece.size()}, finder_of(*targets[channel].plan),
+                       targets[channel].slots);
+    });
+}
+
+template <class T, class Plan>
 void count_slots_per_channel(simd exec, const channels<T>& x,
                              const std::vector<channel_counts<Plan>>& channel_targets) {
-    const channel_walk<T> walk{exec, x};
-    const thread_counters<T> counters{walk.parts(), walk.longest_piece(),
-                                      most_slots(std::span{channel_targets})};
-    walk([&](std::size_t thread, std::size_t channel, const strided<T>& piece) {
-        counters.count(thread, piece, {0, piece.size()}, *channel_targets[channel].plan,
-                       channel_targets[channel].slots);
-    });
+    count_channel_pieces<sizeof(T), Plan>({exec, x}, bulk_counting_of<T>(), channel_targets,
+                                          finder_for<T>);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -21,42 +21,66 @@
 namespace assay::detail::inline ASSAY_TARGET {
 
 template <class T>
+struct range_of_run {
+    range_filter filter;
+
+    value_range<T> operator()(std::span<const T> run, std::uint64_t /*position*/) const {
+        return filter.positive ? scan_block<scan_for::positive_range>(run, filter.abs).range
+                               : scan_block<scan_for::range>(run, filter.abs).range;
+    }
+};
+
+template <class T>
+struct statistics_of_run {
+    statistics<T> operator()(std::span<const T> run, std::uint64_t /*position*/) const {
+        return statistics_of_block(run);
+    }
+};
+
+template <class T>
 value_range<T> find_value_range(simd exec, const strided<T>& x, range_filter filter) {
-    return sum_over_runs<value_range<T>>(
-        exec, x, tuning::value_range_block, [filter](std::span<const T> block, std::uint64_t) {
-            return filter.positive ? scan_block<scan_for::positive_range>(block, filter.abs).range
-                                   : scan_block<scan_for::range>(block, filter.abs).range;
-        });
+    return sum_over_runs<value_range<T>>(exec, x, tuning::value_range_block,
+                                         range_of_run<T>{filter});
 }
 
 template <class T>
 statistics<T> compute_statistics(simd exec, const strided<T>& x) {
-    return sum_over_runs<statistics<T>>(
-        exec, x, statistics_block,
-        [](std::span<const T> block, std::uint64_t) { return statistics_of_block(block); });
+    return sum_over_runs<statistics<T>>(exec, x, statistics_block, statistics_of_run<T>{});
 }
 
 template <class T>
 std::uint64_t compute_digest(simd exec, const strided<T>& x, std::uint64_t offset) {
-    constexpr std::uint64_t segment = digest_segment / words_per_element<T>;
     return sum_over_runs<std::uint64_t>(
         exec, x, x.size(), [offset](std::span<const T> run, std::uint64_t position) {
-            std::uint64_t sum = 0;
-            for (position += offset; !run.empty();) {
-                const std::size_t size =
-                    std::min<std::uint64_t>(run.size(), segment - position % segment);
-                sum += digest_in_segment(run.first(size), position);
-                run = run.subspan(size);
-                position += size;
-            }
-            return sum;
+            return digest_of_run<digest_t<T>>(run.data(), run.size(), offset + position,
+                                              tuning::prefetch_bytes);
+        });
+}
+
+/// Each block is digested while it is still in cache from the statistics, and that loop prefetches
+/// the next block. A block without NaN is digested as integers, which need no test for one.
+template <class T>
+statistics_and_digest<T> compute_statistics_and_digest(simd exec, const strided<T>& x) {
+    return sum_over_runs<statistics_and_digest<T>>(
+        exec, x, statistics_block,
+        [](std::span<const T> block, std::uint64_t position) __attribute__((noinline)) {
+            const statistics<T> values = statistics_of_block(block);
+            const auto digest = values.range.nan == 0 ? digest_of_run<unsigned_of_size<sizeof(T)>>
+                                                      : digest_of_run<digest_t<T>>;
+            return statistics_and_digest<T>{
+                values, digest(block.data(), block.size(), position, block.size_bytes())};
         });
 }
 
 template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
+    const std::size_t parts = count_parts(exec, x.size());
+    if (x.is_contiguous() && x.size() <= tuning::nonfinite_block &&
+        !has_nonfinite(std::span{x.data(), x.size()})) {
+        return std::nullopt;
+    }
     std::atomic<std::uint64_t> earliest{x.size()};
-    for_each_part(count_parts(exec, x.size()), x.size(),
+    for_each_part(parts, x.size(),
                   [&](std::size_t, interval part) { find_nonfinite_in_part(x, part, earliest); });
     return earliest < x.size() ? std::optional{earliest.load()} : std::nullopt;
 }
@@ -71,15 +95,13 @@ bad_value find_bad_value(simd /*exec*/, const strided<T>& x, const bad_value_rul
 template <class T>
 std::vector<value_range<T>> find_value_range_per_channel(simd exec, const channels<T>& x,
                                                          range_filter filter) {
-    return sum_per_channel<value_range<T>>(exec, x, [filter](const strided<T>& piece) {
-        return find_value_range(simd{}, piece, filter);
-    });
+    return sum_per_channel<value_range<T>>(exec, x, tuning::value_range_block,
+                                           range_of_run<T>{filter});
 }
 
 template <class T>
 std::vector<statistics<T>> compute_statistics_per_channel(simd exec, const channels<T>& x) {
-    return sum_per_channel<statistics<T>>(
-        exec, x, [](const strided<T>& piece) { return compute_statistics(simd{}, piece); });
+    return sum_per_channel<statistics<T>>(exec, x, statistics_block, statistics_of_run<T>{});
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

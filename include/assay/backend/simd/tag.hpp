@@ -10,6 +10,7 @@
 #include <assay/core/backend.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/text.hpp>
+#include <assay/rules/histogram/even_bins.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -17,8 +18,6 @@
 
 namespace assay {
 namespace detail::inline ASSAY_TARGET {
-
-inline constexpr int most_threads = 4096;
 
 /// The number of threads that a request for `requested` gets, where 0 asks for OpenMP's default. It
 /// is 1 without OpenMP, or where parallel regions may not nest further. Throws `assay::error`
@@ -41,8 +40,8 @@ inline namespace ASSAY_TARGET {
 /// algorithm. Its results have the same bits as those of `scalar`, except for a summary's mean and
 /// standard deviation.
 ///
-/// The compiler's flags choose the instruction set, so build with `-march=native` or the like. More
-/// than one thread needs OpenMP.
+/// The compiler's flags choose the instruction set, so build with `-march=native` or the like, or
+/// use `dispatch`. More than one thread needs OpenMP.
 struct simd {
     /// The most threads to use, from 0 to 4096; 0 means as many as OpenMP offers. Small inputs use
     /// fewer. With any other value, calls throw `assay::error`.
@@ -61,5 +60,7 @@ struct simd {
 
 template <>
 inline constexpr bool detail::is_backend<simd> = true;
+template <>
+inline constexpr bool detail::takes_even_bins<simd> = true;
 
 }  // namespace assay

@@ -4,7 +4,10 @@
 //
 // ASSAY_TARGET names the inline namespace of the `simd` tag and its kernels. The name depends on
 // the instruction set and on OpenMP, so files built with different flags never share a kernel.
-// ASSAY_X86_BITS is the width of a vector on x86, and 0 on other processors.
+// ASSAY_X86_BITS is the width of a vector on x86, and 0 on other processors. The dispatch backend
+// sets both itself.
+
+#ifndef ASSAY_TARGET
 
 #if defined(__AVX512BW__) && defined(__AVX512DQ__)
 #define ASSAY_ISA avx512bw
@@ -34,6 +37,8 @@
 #define ASSAY_TARGET ASSAY_PASTE(ASSAY_ISA, _serial)
 #endif
 
+#endif
+
 #include <type_traits>
 
 #include <xsimd/xsimd.hpp>
@@ -60,7 +65,5 @@ using arch = xsimd::default_arch;
 inline constexpr bool has_mask_registers = ASSAY_X86_BITS == 512;
 /// Whether the minimum or maximum of 32-bit integers is one instruction. SSE2 needs four.
 inline constexpr bool has_integer_min = !std::is_same_v<arch, xsimd::sse2>;
-/// Whether one instruction compares 64-bit integers.
-inline constexpr bool has_wide_compare = !std::is_same_v<arch, xsimd::sse2>;
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -18,8 +18,8 @@ inline constexpr std::uint64_t least_per_thread = 32768;
 
 /// A histogram increments its counters this many elements behind the vector code that finds the
 /// slots. The addresses are then known early, so the processor need not guess which of them
-/// collide.
-inline constexpr std::size_t count_block = 256;
+/// collide. The longer distance was fastest with AVX-512 on Zen 4, and the shorter on Zen 3.
+constexpr std::size_t count_lag(bool has_avx512) { return has_avx512 ? 256 : 64; }
 
 /// The type of a counter in `copied_counters`, and the size of all the copies of one counter. An
 /// increment waits for the previous one of the same counter. Copies avoid that wait, but must fit
@@ -36,14 +36,15 @@ inline constexpr std::size_t most_copied_slots = 8192 + 32;
 /// saves.
 inline constexpr std::uint64_t least_per_copied_slot = 16;
 
-/// The copies of each counter when 8-bit elements are counted by value. That table is small, so it
-/// can have many.
-inline constexpr std::size_t byte_table_copies = 8;
+/// The copies of each counter when elements of `size` bytes are counted by value. The table for
+/// bytes is small, so it can have more.
+constexpr std::size_t by_value_copies(std::size_t size) { return size == 1 ? 8 : 4; }
 
-/// The copies of each counter when 16-bit elements are counted by value. bfloat16 gets more,
-/// because typical data has fewer distinct values than 16-bit integers do, and is more often half
-/// zeros.
-constexpr std::size_t wide_table_copies(bool is_bfloat16) { return is_bfloat16 ? 4 : 2; }
+/// Counting 16-bit elements by value decides for each block of this many whether to use the copies.
+/// It does if the block's first cache line has at least `least_repeats` values that repeat a
+/// neighbour.
+inline constexpr std::size_t by_value_block = 4096;
+inline constexpr int least_repeats = 2;
 
 /// Counting by value is used only with at least this many elements for each entry of its table.
 inline constexpr std::uint64_t least_per_value = 4;
@@ -75,6 +76,8 @@ inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 inline constexpr std::uint64_t ranges_ahead = 24;
 /// A gather prefetches only from data of at least this size, which outgrows the second-level cache.
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
+/// A gather with sort keys has more work between its loads, and gains only from this many elements.
+inline constexpr std::uint64_t least_prefetched_keys = 1 << 19;
 
 /// A dense gather copies one feature at a time, within tiles of this many examples and features, so
 /// that a tile's ranges stay in cache.
@@ -86,7 +89,13 @@ inline constexpr std::size_t tile_features = 64;
 inline constexpr std::size_t least_looped_bytes = 128;
 inline constexpr std::size_t most_looped_bytes = 2048;
 
-/// Up to this many sort keys, comparing every key with every other is faster than merging.
-inline constexpr std::size_t ranked_block = 64;
+/// Up to this many sort keys, comparing every key with every other is faster than a radix sort.
+inline constexpr std::size_t most_ranked_keys = 64;
+
+/// The widest digit of the radix sort. Its counts must stay in the first-level cache.
+inline constexpr int most_digit_bits = 11;
+
+/// Up to this many keys that share their leading digits are ordered by an insertion sort.
+inline constexpr std::size_t most_inserted_keys = 24;
 
 }  // namespace assay::detail::tuning

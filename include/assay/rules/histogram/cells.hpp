@@ -59,7 +59,10 @@ inline cell_span covering(const cell_span& a, const cell_span& b, std::size_t mo
     cell_span both{level, std::min(a.at_level(a.first, level), b.at_level(b.first, level)),
                    std::max(a.at_level(a.last, level), b.at_level(b.last, level))};
     while (both.size() > most) {
-        both = {both.level + 1, both.first >> 1, both.last >> 1};
+        // Each level at most halves the size, so no level before this one can fit.
+        const int levels =
+            std::max(std::countl_zero(std::uint64_t{most}) - std::countl_zero(both.size()) - 1, 1);
+        both = {both.level + levels, both.first >> levels, both.last >> levels};
     }
     return both;
 }

@@ -32,14 +32,8 @@ inline double exact_linear_edge(unpacked_double low, unpacked_double high, std::
 }
 
 /// Whether low * (bins - i) + high * i is exact in doubles for every i, as it is for bounds with
-/// few digits. One division then gives the correctly rounded edge. The answer is always false where
-/// the compiler might replace that division with a multiplication by the reciprocal.
-inline bool has_exact_sums([[maybe_unused]] unpacked_double low,
-                           [[maybe_unused]] unpacked_double high,
-                           [[maybe_unused]] std::size_t bins) {
-#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__clang__)
-    return false;  // Clang has no macro that reveals -freciprocal-math
-#else
+/// few digits. One division then gives the correctly rounded edge.
+inline bool has_exact_sums(unpacked_double low, unpacked_double high, std::size_t bins) {
     int top = -1100;
     int bottom = 1100;
     for (const unpacked_double bound : {low, high}) {
@@ -51,8 +45,15 @@ inline bool has_exact_sums([[maybe_unused]] unpacked_double low,
         }
     }
     return top < 900 && bottom > -900 && top + bit_length(bins) + 1 - bottom <= 53;
-#endif
 }
+
+// In a loop, some flags let the compiler multiply by the reciprocal in place of dividing. Clang has
+// no macro that reveals -freciprocal-math.
+#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__clang__)
+#define ASSAY_LOOPS_DIVIDE_EXACTLY false
+#else
+#define ASSAY_LOOPS_DIVIDE_EXACTLY true
+#endif
 
 /// Linear edges, each the double nearest its exact value. `low` may exceed `high`.
 inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, double low,
@@ -62,7 +63,7 @@ inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, doub
     const unpacked_double first = unpack(low);
     const unpacked_double last = unpack(high);
     const auto count = static_cast<std::int64_t>(bins);
-    if (has_exact_sums(first, last, bins)) {
+    if (ASSAY_LOOPS_DIVIDE_EXACTLY && has_exact_sums(first, last, bins)) {
         const auto n = static_cast<double>(count);
         double* const edge = edges.data();
         for (std::int32_t i = 1; i < static_cast<std::int32_t>(count); ++i) {
@@ -137,3 +138,5 @@ std::vector<double> make_edges(const Spacing& spacing, std::size_t bins, double 
 }
 
 }  // namespace assay::detail
+
+#undef ASSAY_LOOPS_DIVIDE_EXACTLY

@@ -54,14 +54,18 @@ struct fine_log_estimate {
         return estimate;
     }
 
-    /// The estimate for m * 2^octave, before clamping. `Real` is a double or a vector of doubles.
-    template <class Real>
-    [[nodiscard]] ASSAY_HOST_DEVICE Real place(const Real& m, const Real& octave) const {
-        const Real s = (m - 1.0) / (m + 1.0);
-        const Real q = s * s;
-        const Real head = (q * (1.0 / 5) + 1.0 / 3) * q + 1.0;
-        const Real tail = ((q * (1.0 / 13) + 1.0 / 11) * q + 1.0 / 9) * q + 1.0 / 7;
-        return octave * per_octave + start + s * scale * (head + q * q * q * tail);
+    /// The series divided by s, as a polynomial in s^2.
+    static constexpr double coefficient(int power) { return 1.0 / (2 * power + 1); }
+    static constexpr int degree = 6;
+
+    /// The estimate for m * 2^octave, before clamping.
+    [[nodiscard]] ASSAY_HOST_DEVICE double place(double m, double octave) const {
+        const double s = (m - 1) / (m + 1);
+        double sum = coefficient(degree);
+        for (int power = degree - 1; power >= 0; --power) {
+            sum = sum * (s * s) + coefficient(power);
+        }
+        return octave * per_octave + start + s * scale * sum;
     }
 
     /// The clamped estimate for `x`. Zeros and negative values are treated as less than the least

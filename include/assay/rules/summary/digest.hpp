@@ -50,12 +50,13 @@ struct digest_keys {
     }
 };
 
-/// Mixes the bits of a 32-bit word, or of each in a vector, such that no two words give the same
-/// result.
-template <class Word>
-constexpr Word scramble(Word x) {
-    x = (x ^ (x >> 16)) * Word(0x85ebca6bU);
-    return (x ^ (x >> 13)) * Word(0xc2b2ae35U);
+inline constexpr std::uint32_t first_scramble_factor = 0x85ebca6b;
+inline constexpr std::uint32_t second_scramble_factor = 0xc2b2ae35;
+
+/// Mixes the bits of a word, such that no two words give the same result.
+constexpr std::uint32_t scramble(std::uint32_t x) {
+    x = (x ^ (x >> 16)) * first_scramble_factor;
+    return (x ^ (x >> 13)) * second_scramble_factor;
 }
 
 /// The element's bits, zero-extended. Every NaN is replaced by the positive quiet NaN.

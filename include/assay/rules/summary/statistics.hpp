@@ -129,4 +129,17 @@ struct statistics {
     }
 };
 
+/// The `statistics` and the digest of the same part of a tensor. Parts are merged with `+=`.
+template <element T>
+struct statistics_and_digest {
+    statistics<T> values;
+    std::uint64_t digest = 0;
+
+    statistics_and_digest& operator+=(const statistics_and_digest& other) {
+        values += other.values;
+        digest += other.digest;
+        return *this;
+    }
+};
+
 }  // namespace assay::detail

@@ -13,8 +13,8 @@
 #include <cstring>
 
 #include <assay/backend/simd/gather/dense_column.hpp>
-#include <assay/backend/simd/gather/key_order.hpp>
 #include <assay/backend/simd/gather/moves.hpp>
+#include <assay/backend/simd/gather/sorted_column.hpp>
 #include <assay/rules/gather/ranges.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
@@ -53,67 +53,6 @@ row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_plac
     }
     return column.copy_or_clear([&](const array_view<T, 1>& row, range from) {
         copy_range(row.data, row.strides[0], column.plan.data, from);
-    });
-}
-
-/// Fills `row` with the elements from `start`, in the stable order of their sort keys. It works for
-/// any length and any strides.
-template <class T, class Index, class Key>
-[[gnu::noinline]] void sort_row(const dense_plan<T, Index, array_view<const Key, 1>>& plan,
-                                const array_view<T, 1> row, std::int64_t start,
-                                keyed_place* scratch) {
-    const array_view<const T, 1> data = plan.data;
-    for (std::int64_t i = 0;
-         const keyed_place& next : sorted_places(plan.keys, {start, row.shape[0]}, scratch)) {
-        copy_bits(row(i++), data(start + next.place));
-    }
-}
-
-/// Fills a packed column with rows sorted by ranking (see key_order.hpp). It raises `vectors` until
-/// that many registers hold a row's keys; beyond `most_key_vectors`, a row takes several passes. A
-/// range too near the end of the keys to load whole vectors goes to `sort_row`.
-template <std::size_t vectors, class T, class Index, class Key>
-row_counts rank_rows(const dense_column<T, Index, array_view<const Key, 1>>& column,
-                     keyed_place* scratch) {
-    constexpr std::size_t pass = vectors * key_width<Key>;
-    constexpr std::size_t longest = vectors < most_key_vectors ? pass : tuning::ranked_block;
-    const auto size = static_cast<std::size_t>(column.target().length);
-    if constexpr (vectors < most_key_vectors) {
-        if (size > pass) {
-            return rank_rows<vectors + 1>(column, scratch);
-        }
-    }
-    const auto& plan = column.plan;
-    return column.for_each_packed_row(
-        [&plan, scratch, size, data = plan.data.data, keys = plan.keys.data,
-         last = plan.data.shape[0] - static_cast<std::int64_t>((size + pass - 1) / pass * pass)](
-            T* row, std::int64_t start, bool matches) {
-            if (!matches) {
-                std::memset(static_cast<void*>(row), 0, size * sizeof(T));
-            } else if (start > last) [[unlikely]] {
-                sort_row(plan, {row, {static_cast<std::int64_t>(size)}, {1}}, start, scratch);
-            } else {
-                std::array<word_t<Key>, longest> below;  // NOLINT(*-member-init): filled next
-                for (std::size_t done = 0; done < size && done < longest; done += pass) {
-                    count_below<vectors>(keys + start, size, done, below.data());
-                }
-                place_by_count(below.data(), size,
-                               [row, from = data + start](std::size_t i, std::size_t place) {
-                                   copy_bits(row[place], from[i]);
-                               });
-            }
-        });
-}
-
-/// Fills the rows of a column in the order of their sort keys, and counts its ranges.
-template <class T, class Index, class Key>
-row_counts fill_column(const dense_column<T, Index, array_view<const Key, 1>>& column,
-                       keyed_place* scratch) {
-    if (column.target().length <= std::int64_t{tuning::ranked_block} && column.is_packed()) {
-        return rank_rows<1>(column, scratch);
-    }
-    return column.copy_or_clear([&](const array_view<T, 1>& row, range from) {
-        sort_row(column.plan, row, from.start, scratch);
     });
 }
 

@@ -4,7 +4,6 @@
 // empty, and those that match the feature's length.
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -34,14 +33,9 @@ struct dense_column {
 
     [[nodiscard]] const dense_feature& target() const { return plan.features[feature]; }
 
-    /// Whether the column is packed: the data, the sort keys, each output row and each example's
-    /// (start, length) pairs are all contiguous.
+    /// Whether the column is packed: the data, each output row and each example's (start, length)
+    /// pairs are all contiguous.
     [[nodiscard]] bool is_packed() const {
-        if constexpr (!std::same_as<Keys, no_keys>) {
-            if (plan.keys.strides[0] != 1) {
-                return false;
-            }
-        }
         return plan.data.strides[0] == 1 && target().column_stride == 1 &&
                has_packed_pairs(plan.ranges);
     }
@@ -49,10 +43,14 @@ struct dense_column {
     /// Calls `copy(row, range)` for each range that matches, and zeroes the rows of the others.
     template <class Copy>
     [[nodiscard]] row_counts copy_or_clear(Copy copy) const {
+        // Copies of these stay in registers, whatever `copy` writes.
+        const range_table<Index> ranges = plan.ranges;
+        const dense_feature own = target();
         row_counts counts{0, 0};
-        for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
-            const range from = range_at(plan.ranges, example, feature);
-            const array_view<T, 1> row = target().template row<T>(example);
+        for (std::uint64_t example = examples.begin, end = examples.end, f = feature; example < end;
+             ++example) {
+            const range from = range_at(ranges, example, f);
+            const array_view<T, 1> row = own.row<T>(example);
             counts.add(from.length, row.shape[0]);
             if (from.length == row.shape[0]) {
                 copy(row, from);
@@ -66,13 +64,7 @@ struct dense_column {
     /// Calls `write(row, start, matches)` for each example of a packed column. `start` is
     /// meaningless unless the range matches.
     template <class Write>
-    [[nodiscard]] row_counts for_each_packed_row(Write write) const {
-        return is_worth_prefetching(plan.data) ? walk<true>(write) : walk<false>(write);
-    }
-
-private:
-    template <bool prefetch, class Write>
-    [[nodiscard, gnu::noinline, gnu::flatten]] row_counts walk(Write write) const {
+    [[nodiscard, gnu::noinline, gnu::flatten]] row_counts for_each_packed_row(Write write) const {
         const std::int64_t length = target().length;
         const std::int64_t row_step = target().row_stride;
         const std::int64_t pair_step = plan.ranges.strides[0];
@@ -82,15 +74,12 @@ private:
         const std::size_t later = feature + 1 < plan.features.size() ? 2 : 0;
         const auto later_size = static_cast<std::size_t>(
             std::min<std::int64_t>(plan.features[feature + later / 2].length, 32));
+        const bool prefetch = is_worth_prefetching(plan.data);
         const T* const data = plan.data.data;
-        const Keys keys = plan.keys;
         row_counts counts{0, 0};
         for (std::uint64_t left = examples.size();; pair += pair_step, row += row_step) {
-            if constexpr (prefetch) {
+            if (prefetch) {
                 prefetch_range<2>(data, pair[later], later_size);
-                if constexpr (!std::same_as<Keys, no_keys>) {
-                    prefetch_range<3>(keys.data, pair[later], later_size);
-                }
             }
             counts.add(pair[1], length);
             write(row, std::int64_t{pair[0]}, pair[1] == length);

@@ -74,9 +74,13 @@ bool is_worth_prefetching(const array_view<const T, 1>& data) {
 }
 
 /// The offset in the table, in indices, from a range of `example` to the range to prefetch. It is 0
-/// for the last examples, which have none that far ahead.
-template <class Index>
-std::int64_t distance_ahead(const range_table<Index>& ranges, std::uint64_t example) {
+/// if the data is small, and for the last examples, which have no range that far ahead.
+template <class T, class Index>
+std::int64_t distance_ahead(const array_view<const T, 1>& data, const range_table<Index>& ranges,
+                            std::uint64_t example) {
+    if (!is_worth_prefetching(data)) {
+        return 0;
+    }
     const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
     return example + ahead < ranges.extent(0) ? static_cast<std::int64_t>(ahead) * ranges.strides[0]
                                               : 0;

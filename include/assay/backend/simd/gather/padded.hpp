@@ -63,7 +63,7 @@ private:
 /// Writes an example's rows as chunks, from `feature` on. It stops at the first range whose chunk
 /// would cross the end of the data, and returns that feature, or else the number of features. The
 /// loop makes no calls, so its state stays in registers.
-template <std::size_t chunk, bool prefetch, class T, class Index>
+template <std::size_t chunk, class T, class Index>
 [[gnu::noinline]] std::uint64_t pad_chunks(const padded_plan<T, Index>& plan,
                                            const chunk_padder<chunk>& padder, std::uint64_t example,
                                            std::uint64_t feature) {
@@ -71,14 +71,14 @@ template <std::size_t chunk, bool prefetch, class T, class Index>
     const std::uint64_t starts = chunk_starts<chunk, T>(plan.data.extent(0));
     const std::int64_t width = plan.values.shape[2];
     const std::int64_t dropped_first = plan.keep_last ? -1 : 0;
-    const std::int64_t later = prefetch ? distance_ahead(plan.ranges, example) : 0;
+    const std::int64_t later = distance_ahead(plan.data, plan.ranges, example);
     const Index* const pairs = &plan.ranges(example, 0, 0);
     Index* const lengths = &plan.lengths(example, 0);
     T* row = &plan.values(example, feature, 0);
     for (const std::uint64_t features = plan.ranges.extent(1); feature < features;
          ++feature, row += width) {
         const Index* const pair = pairs + 2 * feature;
-        if constexpr (prefetch) {
+        if (later != 0) {
             prefetch_range<2>(data, pair[later], chunk / sizeof(T));
         }
         const Index length = pair[1];
@@ -103,14 +103,12 @@ void pad_examples(const padded_plan<T, Index>& plan, interval examples) {
     const bool packed = row_bytes <= chunk && plan.data.strides[0] == 1 &&
                         has_packed_pairs(plan.ranges) && plan.lengths.strides[1] == 1 &&
                         plan.values.layout().is_contiguous();
-    const auto pad = is_worth_prefetching(plan.data) ? pad_chunks<chunk, true, T, Index>
-                                                     : pad_chunks<chunk, false, T, Index>;
     const chunk_padder<chunk> padder{plan.fill};
     for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
         const bool has_room =
             packed && ((examples.end - example - 1) * features + 1) * row_bytes >= chunk;
         for (std::uint64_t feature = 0; feature < features; ++feature) {
-            feature = has_room ? pad(plan, padder, example, feature) : feature;
+            feature = has_room ? pad_chunks(plan, padder, example, feature) : feature;
             if (feature == features) {
                 break;
             }

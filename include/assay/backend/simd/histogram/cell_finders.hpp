@@ -79,19 +79,4 @@ private:
     words overflow_;
 };
 
-/// Calls `use(finder)` with the fastest finder that is exact for the rule.
-template <class T, class Spacing, class Use>
-void with_finder(const cell_rule<Spacing>& rule, const Use& use) {
-    constexpr bool is_linear = std::same_as<Spacing, linear>;
-    if constexpr (std::same_as<widened_t<T>, float>) {
-        using narrow = std::conditional_t<is_linear, narrow_linear_indexer, narrow_log_indexer>;
-        if (narrow::suits(rule.span)) {
-            use(cell_finder<T, Spacing, narrow>{rule});
-            return;
-        }
-    }
-    using wide = std::conditional_t<is_linear, wide_linear_indexer, wide_log_indexer>;
-    use(cell_finder<T, Spacing, wide>{rule});
-}
-
 }  // namespace assay::detail::inline ASSAY_TARGET

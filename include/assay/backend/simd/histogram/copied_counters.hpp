@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <span>
 
@@ -18,54 +17,43 @@ namespace assay::detail::inline ASSAY_TARGET {
 
 /// One thread's copies of every counter. They are narrow, to fit in the cache, and are added to the
 /// 64-bit counts before any can wrap.
-class copied_counters {
-    using counter = tuning::copied_counter<has_mask_registers>;
-    static constexpr std::size_t copies = tuning::copied_bytes_per_slot / sizeof(counter);
-    /// The distance between copies. It is an odd multiple of 256 counters, which spreads the copies
-    /// evenly over the cache's sets.
-    static constexpr std::size_t stride = (tuning::most_copied_slots + 255) / 512 * 512 + 256;
-
+class copied_counters {  // NOLINT(*-member-init): `start` clears the counters that it uses
 public:
-    /// The `run_counter` that increments these copies. With a `width` of 2 there is a counter for
-    /// each pair of slots, so one increment counts two elements.
-    template <class T, std::size_t width>
-    using counter_of = run_counter<counter_layout<counter, copies, stride, width>, T>;
-
-    /// Whether copies save time for this many increments, spread over this many counters.
-    static bool are_worthwhile(std::uint64_t increments, std::size_t counters) {
-        return counters <= tuning::most_copied_slots &&
-               increments >= counters * tuning::least_per_copied_slot;
+    /// Whether copies save time for `count` increments, spread over this many slots.
+    static bool are_worthwhile(std::uint64_t count, std::size_t slots) {
+        return slots <= tuning::most_copied_slots && count >= slots * tuning::least_per_copied_slot;
     }
 
-    /// Adds the counts of the elements `part` of `x` to `slots`. `count_run` takes whole steps, and
-    /// `rest` counts what is left at the end of each run directly.
-    template <std::size_t width, class T>
-    void count(const strided<T>& x, interval part, const counter_of<T, width>& count_run,
-               const direct_counter<T>& rest, std::span<std::uint64_t> slots) {
-        const std::size_t used = width == 1 ? slots.size() : slots.size() * slots.size();
-        const auto flush = [&] { width == 1 ? add_to(slots) : add_pairs_to(slots); };
-        clear(used);
-        std::size_t room = capacity;
-        for_each_run(x, part, width * capacity * copies / 64 * 64,
-                     [&](std::span<const T> run, std::uint64_t) {
-                         const std::size_t whole =
-                             run.size() / (width * count_step) * (width * count_step);
-                         const std::size_t per_copy = whole / width / copies;
-                         if (per_copy > room) {
-                             flush();
-                             clear(used);
-                             room = capacity;
-                         }
-                         room -= per_copy;
-                         count_run(run.first(whole), counters_.data());
-                         rest(run.subspan(whole), slots.data());
-                     });
-        flush();
+    /// Prepares to count about `size` elements into `slots`. It counts in pairs if there are few
+    /// enough pairs of slots and enough elements.
+    [[gnu::noinline]] void start(std::span<std::uint64_t> slots, std::uint64_t size) {
+        target_ = {slots, counters_.data(), are_worthwhile(size / 2, slots.size() * slots.size())};
+        room_ = capacity;
+        clear(target_.in_pairs ? slots.size() * slots.size() : slots.size());
     }
+
+    /// Counts `size` contiguous elements, at most `capacity`.
+    void count(const any_finder& finder, const void* values, std::size_t size) {
+        if (size > room_) {
+            finish();
+            start(target_.slots, target_.in_pairs ? std::numeric_limits<std::uint64_t>::max() : 0);
+        }
+        room_ -= size;
+        finder.count(values, size, target_);
+    }
+
+    /// Adds the counts to the slots.
+    [[gnu::noinline]] void finish() const {
+        target_.in_pairs ? add_pairs_to(target_.slots) : add_to(target_.slots);
+    }
+
+    /// How many elements can be counted before a 16-bit counter could wrap.
+    static constexpr std::size_t capacity =
+        copy_layout::copies * std::numeric_limits<std::uint16_t>::max() / 64 * 64;
 
 private:
-    /// How many increments each copy may take before it must be added to the 64-bit counts.
-    static constexpr std::size_t capacity = std::numeric_limits<std::uint16_t>::max();
+    static constexpr std::size_t copies = copy_layout::copies;
+    static constexpr std::size_t stride = copy_layout::stride;
 
     /// Zeroes `used` counters of each copy, plus one vector of padding, which `sums_at` reads.
     void clear(std::size_t used) {
@@ -87,11 +75,14 @@ private:
     void add_to(std::span<std::uint64_t> slots) const {
         for (std::size_t first = 0; first < slots.size(); first += lane_count) {
             const auto sums = sums_at(first);
-            if (first + lane_count <= slots.size()) {  // a loop of known length is vectorised
-                std::transform(sums.begin(), sums.end(), &slots[first], &slots[first], std::plus{});
+            if (first + lane_count <= slots.size()) {
+                for (std::size_t i = 0; i < lane_count; ++i) {  // a known length is vectorised
+                    slots[first + i] += sums[i];
+                }
             } else {
-                std::transform(slots.begin() + static_cast<std::ptrdiff_t>(first), slots.end(),
-                               sums.begin(), &slots[first], std::plus{});
+                for (std::size_t i = 0; first + i < slots.size(); ++i) {
+                    slots[first + i] += sums[i];
+                }
             }
         }
     }
@@ -111,7 +102,10 @@ private:
         }
     }
 
-    alignas(64) std::array<counter, copies * stride> counters_;
+    alignas(64) std::array<copy_layout::counter, copies * stride> counters_;
+    count_target target_;
+    /// How many more elements can be counted before the counters must be added to the slots.
+    std::size_t room_ = 0;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -6,19 +6,17 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <span>
 #include <type_traits>
 
+#include <assay/backend/simd/histogram/counting.hpp>
 #include <assay/backend/simd/tuning.hpp>
 #include <assay/backend/simd/vector/lanes.hpp>
 #include <assay/core/half.hpp>
-#include <assay/core/runs.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
@@ -27,65 +25,49 @@ namespace assay::detail::inline ASSAY_TARGET {
 template <class T>
 concept countable_by_value = (std::integral<T> && sizeof(T) <= 2) || same_element<T, bfloat16>;
 
-/// One thread's table for counting by value.
-template <countable_by_value T>
-class value_counters {
+/// One thread's table for counting elements of `size` bytes by value.
+///
+/// An increment waits for the last one of the same counter, which copies of the table avoid. But
+/// copies crowd the cache, so they are used only for blocks in which values often repeat.
+template <std::size_t size>
+class value_counters {  // NOLINT(*-member-init): `start` clears the counters
 public:
     /// The table has one counter for each bit pattern.
-    static constexpr std::size_t patterns = std::size_t{1} << (8 * sizeof(T));
-
-    /// Copies of the table keep the increments for equal values from waiting for each other. A
-    /// table for 16 bits is large, so it has fewer.
-    static constexpr std::size_t copies =
-        sizeof(T) == 1 ? tuning::byte_table_copies : tuning::wide_table_copies(half_element<T>);
+    static constexpr std::size_t patterns = std::size_t{1} << (8 * size);
 
     /// The fewest elements for which counting by value saves time.
-    static constexpr std::uint64_t least_elements =
-        patterns *
-        std::max<std::uint64_t>(tuning::least_per_value, sizeof(T) == 1 ? 0 : 2 * copies);
+    static constexpr std::uint64_t least_elements = patterns * tuning::least_per_value;
 
-    /// Adds the counts of the elements `part` of `x` to `slots`.
-    template <class Finder>
-    void count(const strided<T>& x, interval part, const Finder& finder,
-               std::span<std::uint64_t> slots) {
-        for (std::uint64_t begin = part.begin; begin < part.end; begin += capacity) {
-            counters_.fill(0);
-            for_each_run(x, {begin, std::min(begin + capacity, part.end)}, x.size(),
-                         [this](std::span<const T> run, std::uint64_t) { count_run(run); });
-            add_to(slots, finder);
-        }
-    }
-
-private:
-    /// The distance between copies. The extra cache line puts the copies of one counter in
-    /// different cache sets.
-    static constexpr std::size_t stride = patterns + 16;
-    /// The most elements that are counted before the 32-bit counters are added to the slots.
+    /// The most elements that can be counted between `start` and `add_to`.
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 31;
 
-    using pattern = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+    void start() {
+        std::memset(counters_.data(), 0, stride * sizeof counters_[0]);
+        copies_in_use_ = 1;
+    }
 
-    [[gnu::noinline]] void count_run(std::span<const T> run) {
-        constexpr std::size_t step = 64 / sizeof(T);
-        std::size_t i = 0;
-        if constexpr (std::same_as<T, bool>) {
-            i = count_bools(run);
-        }
-        for (; i + step <= run.size(); i += step) {
-            prefetch_ahead<step>(&run[i]);
-#pragma GCC unroll 64
-            for (std::size_t j = 0; j < step; ++j) {
-                ++(counters_.data() + j % copies * stride)[std::bit_cast<pattern>(run[i + j])];
+    /// Counts `count` contiguous elements.
+    [[gnu::noinline]] void count(const void* values, std::size_t count) {
+        const auto* next = static_cast<const std::byte*>(values);
+        while (count >= step) {
+            const std::size_t block = std::min(count / step * step, tuning::by_value_block);
+            if (size == 1 || repeats_often(next)) {
+                count_in_copies(next, block);
+            } else {
+                for (std::size_t i = 0; i < block; i += step) {
+                    count_line<1>(next + i * size);
+                }
             }
+            next += block * size;
+            count -= block;
         }
-        for (; i < run.size(); ++i) {
-            ++counters_[std::bit_cast<pattern>(run[i])];
+        for (std::size_t i = 0; i < count; ++i) {
+            ++counters_[pattern_at(next, i)];
         }
     }
 
-    /// Counts bools by summing them in 8-bit lanes, which are emptied before they can wrap. It
-    /// takes only whole vectors, and returns the number of elements that it took.
-    std::size_t count_bools(std::span<const bool> run) {
+    /// Counts bools by summing them in 8-bit lanes, which are emptied before they can wrap.
+    [[gnu::noinline]] void count_bools(std::span<const bool> run) {
         using bytes = batch<std::uint8_t>;
         const std::size_t whole = run.size() / bytes::size * bytes::size;
         std::uint32_t trues = 0;
@@ -101,35 +83,101 @@ private:
         }
         counters_[0] += static_cast<std::uint32_t>(whole) - trues;
         counters_[1] += trues;
-        return whole;
+        count(run.data() + whole, run.size() - whole);
     }
 
-    /// Adds each pattern's count to its slot. A vector of patterns of which none occurred is
-    /// skipped.
-    template <class Finder>
-    void add_to(std::span<std::uint64_t> slots, const Finder& find_slots) const {
-        constexpr std::size_t last = std::same_as<T, bool> ? 1 : patterns - 1;
-        for (std::size_t first = 0; first <= last; first += lane_count) {
-            unsigned_words seen(0);
-            for (std::size_t copy = 0; copy < copies; ++copy) {
-                seen += load<std::uint32_t>(&counters_[copy * stride + first]);
+    /// Adds each pattern's count to its slot. A step of patterns of which none occurred is skipped.
+    [[gnu::noinline]] void add_to(std::span<std::uint64_t> slots, const any_finder& finder) const {
+        for (std::size_t first = 0; first < patterns; first += count_step) {
+            std::array<std::uint32_t, count_step> counts;  // NOLINT(*-member-init): filled next
+            unsigned_words any(0);
+#pragma GCC unroll 4
+            for (std::size_t i = 0; i < count_step; i += lane_count) {
+                unsigned_words sum(0);
+                for (std::size_t copy = 0; copy < copies_in_use_; ++copy) {
+                    sum += load<std::uint32_t>(&counters_[copy * stride + first + i]);
+                }
+                store_anywhere(&counts[i], sum);
+                any |= sum;
             }
-            if (xsimd::all(seen == unsigned_words(0))) {
+            if (xsimd::all(any == unsigned_words(0))) {
                 continue;
             }
-            std::array<T, lane_count> values{};
-            for (std::size_t i = 0; i < lane_count; ++i) {
-                values[i] = std::bit_cast<T>(static_cast<pattern>(std::min(first + i, last)));
+            std::array<pattern, count_step> values;  // NOLINT(*-member-init): filled next
+            for (std::size_t i = 0; i < count_step; ++i) {
+                values[i] = static_cast<pattern>(static_cast<pattern>(first) + i);
             }
-            const auto found = to_array(find_slots(values.data()));
-            const auto counts = to_array(seen);
-            for (std::size_t i = 0; i < lane_count; ++i) {
+            const auto found = finder.slots_of(values.data());
+#pragma GCC unroll 4
+            for (std::size_t i = 0; i < count_step; ++i) {
                 slots[static_cast<std::size_t>(found[i])] += counts[i];
             }
         }
     }
 
+private:
+    using pattern = std::conditional_t<size == 1, std::uint8_t, std::uint16_t>;
+
+    static constexpr std::size_t copies = tuning::by_value_copies(size);
+    /// The distance between copies. The extra cache line puts the copies of one counter in
+    /// different cache sets.
+    static constexpr std::size_t stride = patterns + 16;
+    /// The elements in one cache line.
+    static constexpr std::size_t step = 64 / size;
+
+    static pattern pattern_at(const std::byte* values, std::size_t index) {
+        pattern bits = 0;
+        std::memcpy(&bits, values + index * size, size);
+        return bits;
+    }
+
+    /// Whether several of the `step` elements at `values` equal one of the two before them.
+    static bool repeats_often(const std::byte* values) {
+        int repeats = 0;
+        for (std::size_t i = 2; i < step; ++i) {
+            repeats += int{pattern_at(values, i) == pattern_at(values, i - 1)} +
+                       int{pattern_at(values, i) == pattern_at(values, i - 2)};
+        }
+        return repeats >= tuning::least_repeats;
+    }
+
+    /// Whether the `step` elements at `values` are all equal.
+    static bool is_constant(const std::byte* values) {
+        const unsigned_words first(pattern_at(values, 0) * (size == 1 ? 0x1010101U : 0x10001U));
+        unsigned_words differences(0);
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < 64; i += sizeof(words)) {
+            differences |= load<std::uint32_t>(values + i) ^ first;
+        }
+        return xsimd::all(differences == unsigned_words(0));
+    }
+
+    template <std::size_t used>
+    [[gnu::always_inline]] void count_line(const std::byte* values) {
+        prefetch_ahead<64>(values);
+#pragma GCC unroll 64
+        for (std::size_t j = 0; j < step; ++j) {
+            ++(counters_.data() + j % used * stride)[pattern_at(values, j)];
+        }
+    }
+
+    void count_in_copies(const std::byte* values, std::size_t count) {
+        if (copies_in_use_ == 1) {
+            std::memset(&counters_[stride], 0, (copies - 1) * stride * sizeof counters_[0]);
+            copies_in_use_ = copies;
+        }
+        for (const std::byte* const end = values + count * size; values != end; values += 64) {
+            if (is_constant(values)) {
+                counters_[pattern_at(values, 0)] += std::uint32_t{step};
+            } else {
+                count_line<copies>(values);
+            }
+        }
+    }
+
     alignas(64) std::array<std::uint32_t, copies * stride> counters_;
+    /// The copies beyond the first are cleared only once a block needs them.
+    std::size_t copies_in_use_ = 1;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -1,10 +1,10 @@
 #pragma once
 
-// The histogram's inner loop, in which vector code finds the slots of one block of elements while
-// scalar code increments the counters for the block before.
+// The histogram's inner loop, in which vector code finds the slots of some elements while scalar
+// code increments the counters for earlier ones. The slots wait in a ring buffer in between.
 //
 // The slots come from a finder: a function object that takes a pointer to `lane_count` elements and
-// returns a vector of their slots. `slot_finder` and `cell_finder` are the two kinds.
+// returns a vector of their slots.
 
 #include <algorithm>
 #include <array>
@@ -12,143 +12,224 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include <assay/backend/simd/tuning.hpp>
 #include <assay/backend/simd/vector/lanes.hpp>
-#include <assay/core/runs.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// The increments in one step of the loop. It is one cache line of floats, whatever the vector
-/// width.
+/// The elements in one step of the loop. It is one cache line of floats, whatever the vector width.
 inline constexpr std::size_t count_step = 16;
 
-/// Makes the increments of one step: the j-th goes to counters[slots[j] + j % copies * stride].
-template <std::size_t copies, std::size_t stride, class Counter>
-void count_step_of(const std::int32_t* slots, Counter* counters) {
-    // Loading slots in pairs, before the increments, keeps the load ports free for the counters.
+/// The layout of the narrow counters that `copied_counters` holds.
+struct copy_layout {
+    using counter = tuning::copied_counter<has_mask_registers>;
+    static constexpr std::size_t copies = tuning::copied_bytes_per_slot / sizeof(counter);
+    /// The distance between copies. It is an odd multiple of 256 counters, which spreads the copies
+    /// evenly over the cache's sets.
+    static constexpr std::size_t stride = (tuning::most_copied_slots + 255) / 512 * 512 + 256;
+};
+
+/// The counters that the loop increments.
+struct count_target {
+    /// The histogram's own counts.
+    std::span<std::uint64_t> slots;
+    /// If this is not null, whole steps are counted in these copies instead.
+    copy_layout::counter* copies = nullptr;
+    /// Whether the copies have a counter for each pair of slots, so that one increment counts two
+    /// elements. The counter for the slots a and b is a * slots.size() + b.
+    bool in_pairs = false;
+};
+
+/// Counts the `count_step` slots listed at `found`, of which the j-th goes to copy j % `copies`.
+template <std::size_t copies, class Counter>
+[[gnu::always_inline]] inline void count_singly(const std::int32_t* found, Counter* counters) {
+    // Loading two slots at a time, before the increments, keeps the load ports free for the
+    // counters.
 #pragma GCC unroll 2
     for (std::size_t j = 0; j < count_step; j += 8) {
-        std::array<std::uint64_t, 4> pairs{};
+        std::uint64_t pairs[4];  // NOLINT(*-c-arrays): this is compiled for every finder
 #pragma GCC unroll 4
         for (std::size_t k = 0; k < 4; ++k) {
-            std::memcpy(&pairs[k], slots + j + 2 * k, sizeof pairs[k]);
+            std::memcpy(&pairs[k], found + j + 2 * k, sizeof pairs[k]);
         }
 #pragma GCC unroll 4
         for (std::size_t k = 0; k < 4; ++k) {
-            ++(counters + (j + 2 * k) % copies * stride)[pairs[k] & 0xffffffffU];
-            ++(counters + (j + 2 * k + 1) % copies * stride)[pairs[k] >> 32];
+            ++(counters + (j + 2 * k) % copies * copy_layout::stride)[pairs[k] & 0xffffffffU];
+            ++(counters + (j + 2 * k + 1) % copies * copy_layout::stride)[pairs[k] >> 32];
         }
     }
 }
 
-/// Describes the counters: there are `copies` of them, `stride` counters apart, and one increment
-/// counts `width` elements.
-template <class Counter, std::size_t copy_count, std::size_t copy_stride, std::size_t elements = 1>
-struct counter_layout {
-    using counter = Counter;
-    static constexpr std::size_t copies = copy_count;
-    static constexpr std::size_t stride = copy_stride;
-    static constexpr std::size_t width = elements;
+/// Counts the `count_step` slots listed at `found`.
+[[gnu::always_inline]] inline void count_found(const std::int32_t* found, const count_target& to) {
+    if (to.copies == nullptr) {
+        count_singly<1>(found, to.slots.data());
+    } else if (!to.in_pairs) {
+        count_singly<copy_layout::copies>(found, to.copies);
+    } else {
+        // The high word of (a + 2^32 * b) * (1 + 2^32 * slots) is a * slots + b.
+        const std::uint64_t factor = (std::uint64_t{to.slots.size()} << 32) + 1;
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < count_step / 2; ++k) {
+            std::uint64_t pair = 0;
+            std::memcpy(&pair, found + 2 * k, sizeof pair);
+            ++(to.copies + k % copy_layout::copies * copy_layout::stride)[pair * factor >> 32];
+        }
+    }
+}
+
+/// The slots that have been found but not counted. That of element i is at i % `size`.
+struct alignas(64) slot_ring {
+    /// How many elements the counting is behind.
+    static constexpr std::size_t lag = tuning::count_lag(has_mask_registers);
+    static constexpr std::size_t size = 2 * lag;
+
+    std::int32_t slots[size];  // NOLINT(*-c-arrays): this is compiled for every finder
 };
 
-/// The arguments of one call of `find_and_count`. It writes the counter indices for `size`
-/// increments to `found`, and meanwhile makes the `pending` increments listed in `earlier`. Both
-/// numbers are multiples of `count_step`, and `pending` is at most `size`.
-struct count_turn {
-    std::size_t size;
-    std::int32_t* found;
-    const std::int32_t* earlier;
-    std::size_t pending;
-    /// The histogram's number of slots. The counter for the slots a and b is a * slots + b.
-    std::size_t slots;
+/// Counts the elements from `begin` to `end`, which are multiples of `count_step`, from the ring.
+[[gnu::noinline]] inline void count_from_ring(const slot_ring& ring, std::size_t begin,
+                                              std::size_t end, const count_target& target) {
+    const count_target to = target;
+    for (std::size_t i = begin; i < end; i += count_step) {
+        count_found(&ring.slots[i % slot_ring::size], to);
+    }
+}
+
+/// The addresses of the parts of a plan, which are the arguments of its finder's constructor.
+using plan_parts = std::array<const void*, 3>;
+
+template <class Finder, class... Parts>
+struct finder_maker {
+    static Finder make(const plan_parts& parts) {
+        return [&]<std::size_t... i>(std::index_sequence<i...>) {
+            return Finder{*static_cast<const Parts*>(parts[i])...};
+        }(std::index_sequence_for<Parts...>{});
+    }
 };
 
-/// Runs one `count_turn`. `finder` points to a `Finder`. This is the only part of the loop that is
-/// compiled again for each type of finder.
-template <class Layout, class T, class Finder>
-[[gnu::flatten]] void find_and_count(const void* finder, const T* values, const count_turn& given,
-                                     typename Layout::counter* counters) {
-    const Finder find_slots = *static_cast<const Finder*>(finder);  // a copy stays in registers
-    const count_turn turn = given;
-    for (std::size_t i = 0; i < turn.size; i += count_step) {
-        prefetch_ahead<Layout::width * count_step>(values + Layout::width * i);
+/// Finds the slots of `size` elements, a multiple of `count_step`, and counts all but the last
+/// `slot_ring::lag`, which it leaves in the ring. `Maker` makes the finder. This is the only
+/// part of the loop that is compiled again for each type of element and of finder.
+template <class T, class Maker>
+[[gnu::flatten]] void find_and_count(const plan_parts& plan, const void* first, std::size_t size,
+                                     slot_ring& ring, const count_target& target) {
+    // The finder and this copy stay in registers, since no increment can change them.
+    const auto find_slots = Maker::make(plan);
+    const count_target to = target;
+    const T* const values = static_cast<const T*>(first);
+    for (std::size_t i = 0; i < size; i += count_step) {
+        prefetch_ahead<count_step>(values + i);
+        const std::size_t place = i % slot_ring::size;
 #pragma GCC unroll 4
         for (std::size_t j = 0; j < count_step; j += lane_count) {
-            words slots = find_slots(values + Layout::width * (i + j));
-            if constexpr (Layout::width == 2) {  // the product fits in 16 bits, which is cheaper
-                const words row(static_cast<std::int32_t>(turn.slots));
-                slots = as<std::int32_t>(as<std::uint16_t>(slots) * as<std::uint16_t>(row)) +
-                        find_slots(values + 2 * (i + j) + lane_count);
-            }
-            slots.store_aligned(turn.found + i + j);
+            store_anywhere(&ring.slots[place + j], find_slots(values + i + j));
         }
-        if (i < turn.pending) {
-            count_step_of<Layout::copies, Layout::stride>(turn.earlier + i, counters);
+        if (i >= slot_ring::lag) [[likely]] {
+            count_found(&ring.slots[place ^ slot_ring::lag], to);
         }
     }
 }
 
-/// Counts runs, which are contiguous spans of elements, with a finder that must outlive it. The
-/// finder's type is erased: one indirect call per block has no measurable cost, and saves compiling
-/// the surrounding loops for each finder.
-template <class Layout, class T>
-class run_counter {
+/// Does what `find_and_count` does, but finds and counts in turns. That is a little slower, and
+/// much quicker to compile.
+template <class T, class Maker>
+[[gnu::flatten]] void find_then_count(const plan_parts& plan, const void* first, std::size_t size,
+                                      slot_ring& ring, const count_target& target) {
+    constexpr std::size_t lag = slot_ring::lag;
+    const auto find_slots = Maker::make(plan);
+    const T* const values = static_cast<const T*>(first);
+    for (std::size_t begin = 0; begin < size; begin += lag) {
+        const std::size_t end = size - begin < lag ? size : begin + lag;
+        for (std::size_t i = begin; i < end; i += lane_count) {
+            prefetch_ahead<lane_count>(values + i);
+            store_anywhere(&ring.slots[i % slot_ring::size], find_slots(values + i));
+        }
+        if (begin > 0) {
+            count_from_ring(ring, begin - lag, end - lag, target);
+        }
+    }
+}
+
+/// Stands for a finder of any type, and refers to its plan, which must outlive it. One indirect
+/// call for each run has no measurable cost, and saves compiling the surrounding loops for each
+/// finder.
+class any_finder {
 public:
-    using counter = typename Layout::counter;
+    any_finder() = default;
 
-    template <class Finder>
-    run_counter(const Finder& finder, std::size_t slots)
-        : kernel_{find_and_count<Layout, T, Finder>}, finder_{&finder}, slots_{slots} {}
-
-    /// Counts the elements of `run`. With a width of 2, their number must be a multiple of 2 *
-    /// `count_step`.
-    void operator()(std::span<const T> run, counter* counters) const {
-        constexpr std::size_t block = tuning::count_block;
-        // NOLINTNEXTLINE(*-member-init): written first
-        alignas(64) std::array<std::int32_t, 2 * block> halves;
-        std::int32_t* found = halves.data();
-        std::int32_t* earlier = found + block;
-        const std::size_t size = run.size() / Layout::width;
-
-        // The partial step and the partial block go first, so that no block is shorter than the one
-        // before it, as `count_turn` requires.
-        const std::size_t partial = Layout::width == 1 ? size % count_step : 0;
-        if (partial > 0) {
-            kernel_(finder_, size > partial ? run.data() : padded<count_step>(run, T{}).data(),
-                    {count_step, found, earlier, 0, slots_}, counters);
-            for (std::size_t j = 0; j < partial; ++j) {
-                ++(counters + j % Layout::copies * Layout::stride)[found[j]];
-            }
+    /// Stands for `Finder{parts...}`, a finder for elements of type T. Set `is_rare` if few
+    /// programs give it long inputs. That is so of any finder for bytes, which are then counted by
+    /// value.
+    template <class T, class Finder, bool is_rare = false, class... Parts>
+    static any_finder of(const Parts&... parts) {
+        using maker = finder_maker<Finder, Parts...>;
+        if constexpr (is_rare || sizeof(T) == 1) {
+            return {find_then_count<T, maker>, {&parts...}, sizeof(T)};
+        } else {
+            return {find_and_count<T, maker>, {&parts...}, sizeof(T)};
         }
-        std::size_t pending = 0;
-        for (std::size_t done = partial; done < size; done += pending) {
-            const std::size_t next = (size - done - 1) % block + 1;
-            kernel_(finder_, &run[Layout::width * done], {next, found, earlier, pending, slots_},
-                    counters);
-            std::swap(found, earlier);
-            pending = next;
+    }
+
+    /// Returns the slots of the `count_step` elements at `values`.
+    [[nodiscard]] std::array<std::int32_t, count_step> slots_of(const void* values) const {
+        slot_ring ring;  // NOLINT(*-member-init): written before it is read
+        kernel_(plan_, values, count_step, ring, {});
+        std::array<std::int32_t, count_step> found;  // NOLINT(*-member-init): written next
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < count_step; i += lane_count) {
+            store_anywhere(&found[i], load<std::int32_t>(&ring.slots[i]));
         }
-        for (std::size_t i = 0; i < pending; i += count_step) {
-            count_step_of<Layout::copies, Layout::stride>(earlier + i, counters);
+        return found;
+    }
+
+    /// Counts the `size` contiguous elements at `values`.
+    [[gnu::noinline]] void count(const void* values, std::size_t size,
+                                 const count_target& to) const {
+        const std::size_t partial = count_partial_step(values, size, to);
+        if (const std::size_t whole = size - partial; whole > 0) {
+            slot_ring ring;  // NOLINT(*-member-init): written before it is read
+            kernel_(plan_, static_cast<const std::byte*>(values) + partial * element_size_, whole,
+                    ring, to);
+            count_from_ring(ring, whole - std::min(whole, slot_ring::lag), whole, to);
         }
     }
 
 private:
-    void (*kernel_)(const void*, const T*, const count_turn&, counter*);
-    const void* finder_;
-    std::size_t slots_;
+    using kernel = void (*)(const plan_parts&, const void*, std::size_t, slot_ring&,
+                            const count_target&);
+
+    any_finder(kernel find, const plan_parts& plan, std::size_t element_size)
+        : kernel_{find}, plan_{plan}, element_size_{element_size} {}
+
+    /// Counts the first elements, so that whole steps remain, and returns how many it took.
+    std::size_t count_partial_step(const void* values, std::size_t size,
+                                   const count_target& to) const {
+        const std::size_t partial = size % count_step;
+        if (partial == 0) {
+            return 0;
+        }
+        std::array<std::uint64_t, count_step> padded;  // NOLINT(*-member-init): filled if used
+        if (size < count_step) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < count_step; i += wide_words::size) {
+                store_anywhere(&padded[i], wide_words(std::uint64_t{0}));
+            }
+            copy_few_bytes(padded.data(), values, size * element_size_);
+            values = padded.data();
+        }
+        const std::array<std::int32_t, count_step> found = slots_of(values);
+        for (std::size_t j = 0; j < partial; ++j) {
+            ++to.slots[static_cast<std::size_t>(found[j])];
+        }
+        return partial;
+    }
+
+    kernel kernel_ = nullptr;
+    plan_parts plan_{};
+    std::size_t element_size_ = 0;
 };
-
-/// A `run_counter` that increments the 64-bit counts themselves, with no copies.
-template <class T>
-using direct_counter = run_counter<counter_layout<std::uint64_t, 1, 0>, T>;
-
-template <class T>
-void count_directly(const strided<T>& x, interval part, const direct_counter<T>& count,
-                    std::span<std::uint64_t> slots) {
-    for_each_run(x, part, x.size(),
-                 [&](std::span<const T> run, std::uint64_t) { count(run, slots.data()); });
-}
 
 }  // namespace assay::detail::inline ASSAY_TARGET

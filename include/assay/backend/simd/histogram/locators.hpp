@@ -18,14 +18,6 @@ namespace assay::detail::inline ASSAY_TARGET {
 /// A vector with `slot` in every lane.
 inline words slot_lanes(std::size_t slot) { return static_cast<std::int32_t>(slot); }
 
-/// Subtracts 1 from the lanes of `slots` in which `mask` is set.
-inline words step_back(const word_mask& mask, const words& slots) {
-    if constexpr (has_mask_registers) {
-        return choose(mask, wrapping_sum(slots, words(-1)), slots);
-    }
-    return wrapping_sum(slots, choose(mask, words(-1), words(0)));
-}
-
 /// The vector form of `bucket_map::bucket`.
 inline words buckets_of(const bucket_map& buckets, const batch_pair<double>& reals) {
     const words word = high_words(
@@ -114,31 +106,32 @@ private:
     std::uint32_t last_slot_;
 };
 
+/// The vector form of `linear_estimate::at`, except that a zero gets `at_zero`.
+inline words estimates_of(const linear_estimate& estimate, const batch_pair<double>& reals) {
+    const batch<double> least(estimate.format.least);
+    const batch<double> most(estimate.format.most);
+    const batch<double> zero(0.0);
+    return low_words(each(reals, [&](const batch<double>& x) {
+        const auto clamped =
+            xsimd::min(xsimd::max((x + estimate.offset) * estimate.scale, least), most);
+        return choose(x == zero, batch<double>(estimate.at_zero), clamped) +
+               linear_estimate::rounder;
+    }));
+}
+
 template <class T>
 class locator<T, linear_estimate> {
 public:
     locator(const linear_estimate& estimate, const cut_list<key_for<T>>& cuts)
-        : correct_{estimate.format, cuts},
-          offset_{estimate.offset},
-          scale_{estimate.scale},
-          at_zero_{estimate.at_zero} {}
+        : correct_{estimate.format, cuts}, estimate_{estimate} {}
 
     words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
-        const batch<double> least(correct_.format().least);
-        const batch<double> most(correct_.format().most);
-        const batch<double> zero(0.0);
-        const auto rounded = each(decode.reals(bits), [&](const batch<double>& x) {
-            const auto clamped = xsimd::min(xsimd::max((x + offset_) * scale_, least), most);
-            return choose(x == zero, batch<double>(at_zero_), clamped) + linear_estimate::rounder;
-        });
-        return correct_(low_words(rounded), decode.keys(bits));
+        return correct_(estimates_of(estimate_, decode.reals(bits)), decode.keys(bits));
     }
 
 private:
     estimate_corrector<T> correct_;
-    double offset_;
-    double scale_;
-    double at_zero_;
+    linear_estimate estimate_;
 };
 
 template <class T>
@@ -202,7 +195,15 @@ private:
         const wide_words root(std::uint64_t{fine_log_estimate::root_half} << 32);
         const wide_words fraction(float_layout<double>::fraction);
         const batch<double> m = as<double>(((as<std::uint64_t>(x) - root) & fraction) + root);
-        const batch<double> place = estimate_.place(m, octave) - 0.5;
+        const batch<double> s = (m - 1.0) / (m + 1.0);
+        const batch<double> square = s * s;
+        batch<double> sum(fine_log_estimate::coefficient(fine_log_estimate::degree));
+#pragma GCC unroll 8
+        for (int power = fine_log_estimate::degree - 1; power >= 0; --power) {
+            sum = xsimd::fma(sum, square, batch<double>(fine_log_estimate::coefficient(power)));
+        }
+        const batch<double> place =
+            octave * estimate_.per_octave + (estimate_.start - 0.5) + s * estimate_.scale * sum;
         return in_register(xsimd::min(xsimd::max(place, batch<double>(estimate_.format.least)),
                                       batch<double>(estimate_.format.most))) +
                linear_estimate::rounder;
@@ -262,13 +263,5 @@ private:
     words nan_slot_;
     locator<widened_t<T>, Method> locate_;
 };
-
-/// Calls `use(finder)` with the finder for the plan's method.
-template <class T, class Spacing, class Use>
-void with_finder(const bin_plan<widened_t<T>, Spacing>& plan, const Use& use) {
-    plan.method.visit([&]<class Method>(const Method& method) {
-        use(slot_finder<T, Method>{plan.rule, method, plan.cuts});
-    });
-}
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -169,60 +169,64 @@ public:
     explicit draw_lanes(const integer_draw<T, Bits>& draw) : draw_{draw} {}
 
     void store(const philox_lanes& stream, const block_group& blocks, T* to) const {
-        group_bits bits = bits_in_order(blocks);
-        if (any_rejected(bits)) [[unlikely]] {
-            bits = redraw(stream, blocks, bits);
-        }
-#pragma GCC unroll 16
-        for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
-            store_samples(as<Bits>(bits[i]), to + i * batch<Bits>::size);
+        const group_bits bits = bits_in_order(blocks);
+        if (store_all(bits, to)) [[unlikely]] {
+            redraw(stream, blocks, bits, to);
         }
     }
 
 private:
     using word = std::make_signed_t<Bits>;
 
-    /// The mask of the lanes whose bits `integer_draw` rejects. The comparison is unsigned, but
-    /// flipping the sign bits lets it use the signed one that every processor has.
-    [[nodiscard]] auto rejected(const wide_words& bits) const {
+    /// The mask of the lanes that `integer_draw` rejects, given the low halves of their products.
+    /// The comparison is unsigned, but flipping the sign bits lets it use the signed one that every
+    /// processor has.
+    [[nodiscard]] auto rejected(const batch<Bits>& low) const {
         const batch<word> sign(std::numeric_limits<word>::min());
-        return (as<word>(multiply_fully(as<Bits>(bits), draw_.choices).low) ^ sign) <
-               (batch<word>(static_cast<word>(draw_.threshold)) ^ sign);
+        return (as<word>(low) ^ sign) < (batch<word>(static_cast<word>(draw_.threshold)) ^ sign);
     }
 
-    [[nodiscard]] bool any_rejected(const group_bits& bits) const {
-        auto any = rejected(bits[0]);
+    /// Stores the samples that these bits give, and returns whether any of them is rejected.
+    bool store_all(const group_bits& bits, T* to) const {
+        auto any = batch<word>(word{0}) < batch<word>(word{0});
 #pragma GCC unroll 16
-        for (std::size_t i = 1; i < 2 * sets_per_group; ++i) {
-            any = any | rejected(bits[i]);
+        for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
+            const full_product<Bits> product = multiply_fully(as<Bits>(bits[i]), draw_.choices);
+            store_samples(draw_.choices == 0 ? as<Bits>(bits[i]) : product.high,
+                          to + i * batch<Bits>::size);
+            any = any | rejected(product.low);
         }
         return xsimd::any(any);
     }
 
-    /// Encrypts the blocks again and replaces the rejected bits, until none is rejected.
-    [[nodiscard, gnu::noinline, gnu::flatten]] group_bits redraw(const philox_lanes& stream,
-                                                                 block_group blocks,
-                                                                 group_bits bits) const {
+    /// Encrypts the blocks again and replaces the rejected bits, until none is rejected. Then it
+    /// stores the samples.
+    [[gnu::noinline, gnu::flatten]] void redraw(const philox_lanes& stream, block_group blocks,
+                                                group_bits bits, T* to) const {
         do {
-            stream.encrypt(blocks);
+            stream.encrypt_noinline(blocks);
             const group_bits fresh = bits_in_order(blocks);
 #pragma GCC unroll 16
             for (std::size_t i = 0; i < 2 * sets_per_group; ++i) {
-                bits[i] = as<std::uint64_t>(
-                    choose(rejected(bits[i]), as<word>(fresh[i]), as<word>(bits[i])));
+                const auto is_rejected =
+                    rejected(multiply_fully(as<Bits>(bits[i]), draw_.choices).low);
+                bits[i] =
+                    as<std::uint64_t>(choose(is_rejected, as<word>(fresh[i]), as<word>(bits[i])));
             }
-        } while (any_rejected(bits));
-        return bits;
+        } while (store_all(bits, to));
     }
 
-    void store_samples(const batch<Bits>& bits, T* to) const {
-        const auto distances =
-            to_array(draw_.choices == 0 ? bits : multiply_fully(bits, draw_.choices).high);
-        std::array<T, batch<Bits>::size> samples{};
-        for (std::size_t i = 0; i < samples.size(); ++i) {
-            samples[i] = draw_.above_low(distances[i]);
+    void store_samples(const batch<Bits>& distances, T* to) const {
+        if constexpr (sizeof(T) == sizeof(Bits)) {
+            store_anywhere(to, distances + batch<Bits>(static_cast<Bits>(draw_.low)));
+        } else {
+            const auto each = to_array(distances);
+            std::array<T, batch<Bits>::size> samples{};
+            for (std::size_t i = 0; i < samples.size(); ++i) {
+                samples[i] = draw_.above_low(each[i]);
+            }
+            std::memcpy(to, samples.data(), sizeof samples);
         }
-        std::memcpy(to, samples.data(), sizeof samples);
     }
 
     integer_draw<T, Bits> draw_;

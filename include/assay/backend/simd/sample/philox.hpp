@@ -31,7 +31,7 @@ inline wide_words lane_numbers() {
 class philox_lanes {
 public:
     // NOLINTNEXTLINE(*-member-init): the loop sets the keys
-    explicit philox_lanes(const philox& stream)
+    [[gnu::noinline]] explicit philox_lanes(const philox& stream)
         : subsequence_low_(stream.subsequence), subsequence_high_(stream.subsequence >> 32) {
         batch_pair<std::uint64_t> key{wide_words(stream.seed), wide_words(stream.seed >> 32)};
 #pragma GCC unroll 10
@@ -63,6 +63,13 @@ public:
                      product_0};
             }
         }
+    }
+
+    /// Does what `encrypt` does, in one copy of the code that all callers share.
+    [[gnu::flatten, gnu::noinline]] void encrypt_noinline(block_group& sets) const {
+        block_group own = sets;
+        encrypt(own);
+        sets = own;
     }
 
 private:

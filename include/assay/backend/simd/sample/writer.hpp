@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <utility>
 
 #include <assay/backend/simd/sample/draws.hpp>
 #include <assay/backend/simd/sample/philox.hpp>
@@ -34,7 +33,7 @@ public:
             const std::uint64_t skipped = rest.position % per_block;
             const std::uint64_t same_high_word = (std::uint64_t{1} << 32) - low_half(block);
             const std::uint64_t reach = std::min(rest.size + skipped, same_high_word * per_block);
-            if (rest.stride != 1 || reach <= group_size / 2) {
+            if (rest.stride != 1 || (reach <= group_size / 2 && has_written_)) {
                 enqueue(rest.take(std::min(rest.size, room() * per_block - skipped)));
             } else if (skipped > 0 || reach < group_size) {
                 // NOLINTNEXTLINE(*-member-init): written next
@@ -46,11 +45,19 @@ public:
                              reach / group_size);
             }
         }
+        has_written_ = true;
     }
 
     /// Writes the stretches that are still in the queue.
-    void flush() {
+    [[gnu::noinline]] void flush() {
+        if (queued_blocks_ == 0) {
+            return;
+        }
         alignas(64) std::array<T, queue_blocks * per_block> samples;  // NOLINT(*-member-init)
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < group_blocks; i += blocks_per_set) {
+            store_anywhere(&numbers_[queued_blocks_ + i], wide_words(std::uint64_t{0}));
+        }
         for (std::size_t i = 0; i < queued_blocks_; i += group_blocks) {
             write_numbered(&samples[i * per_block], &numbers_[i]);
         }
@@ -77,7 +84,7 @@ private:
 
     static void copy(const T* from, const stretch<T>& to) {
         if (to.stride == 1) {
-            std::memcpy(to.first, from, to.size * sizeof(T));
+            copy_few_bytes(to.first, from, to.size * sizeof(T));
             return;
         }
         for (std::size_t i = 0; i < to.size; ++i) {
@@ -91,9 +98,6 @@ private:
 
     void enqueue(const stretch<T>& x) {
         const std::size_t blocks = blocks_of(x);
-        if (!std::exchange(queue_used_, true)) {
-            numbers_.fill(0);
-        }
         for (std::size_t i = 0; i < blocks; i += blocks_per_set) {
             (wide_words(x.position / per_block + i) + lane_numbers())
                 .store_unaligned(&numbers_[queued_blocks_ + i]);
@@ -115,7 +119,11 @@ private:
                 for_interleaving(load<std::uint64_t>(numbers + i * blocks_per_set));
             blocks[i] = stream_.counters(number, swap_halves(number));
         }
-        stream_.encrypt(blocks);
+        if constexpr (std::floating_point<T>) {
+            stream_.encrypt(blocks);
+        } else {  // narrow shards of other types are too rare to repay compiling the rounds again
+            stream_.encrypt_noinline(blocks);
+        }
         draw_.store(stream_, blocks, to);
     }
 
@@ -140,12 +148,12 @@ private:
 
     philox_lanes stream_;
     draw_lanes<Draw> draw_;
-    bool queue_used_ = false;
+    /// The first stretch is often the only one, so it does not wait in the queue.
+    bool has_written_ = false;
     std::size_t queued_blocks_ = 0;
     std::size_t queued_stretches_ = 0;
-    /// The queued block numbers, with padding for the last vector that `enqueue` stores. `flush`
-    /// encrypts whole groups, so it may also encrypt stale numbers, whose samples are not used.
-    std::array<std::uint64_t, queue_blocks + blocks_per_set> numbers_;
+    /// The queued block numbers. `flush` encrypts whole groups, so it pads them with zeros.
+    std::array<std::uint64_t, queue_blocks + group_blocks> numbers_;
     std::array<stretch<T>, queue_blocks> stretches_;
 };
 

@@ -9,22 +9,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include <assay/backend/simd/vector/values.hpp>
 #include <assay/rules/summary/statistics.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Counts the true lanes of masks, in a vector of V. V may be a floating-point type, since a block
-/// is short enough for floats to count exactly.
+/// Counts the true lanes of masks for vectors of V. With mask registers it counts in V, which may
+/// be a floating-point type, since a block is short enough for floats to count exactly. Otherwise a
+/// true lane is the integer -1, which it subtracts.
 template <class V>
 class lane_counter {
 public:
+    /// An implicit constructor would lack the instruction set that the dispatch backend turns on.
+    lane_counter() : counts_(count{0}) {}
+
     void add(const typename batch<V>::batch_bool_type& hit) {
         if constexpr (has_mask_registers) {
             counts_ = choose(hit, counts_ + V{1}, counts_);
         } else {
-            counts_ += choose(hit, batch<V>(V{1}), batch<V>(V{0}));
+            counts_ -= batch<count>(same_bits<typename batch<count>::register_type>(hit.data));
         }
     }
 
@@ -33,7 +38,9 @@ public:
     }
 
 private:
-    batch<V> counts_ = V{0};
+    using count = std::conditional_t<has_mask_registers, V, word_t<V>>;
+
+    batch<count> counts_;  // NOLINT(*-default-member-init)
 };
 
 /// Returns a mask of the lanes that hold a NaN or an infinity. The exponent fields are compared as
@@ -77,8 +84,7 @@ class block_scan {
 public:
     block_scan(T origin, bool abs, double scale)
         : decode_{!wants_moments(goal) && abs},
-          origin_key_{first_register(
-              decode_.keys(load_bits(padded<lane_count>({&origin, 1}, origin).data())))},
+          origin_key_{decode_.keys(bits_in_every_lane(origin))},
           least_{origin_key_, origin_key_},
           most_{least_},
           scale_{scale},
@@ -108,8 +114,14 @@ private:
     using key = key_for<T>;
     using number = widened_t<T>;
 
-    static batch<key> first_register(const batch<key>& keys) { return keys; }
-    static batch<key> first_register(const batch_pair<key>& keys) { return keys.first; }
+    /// Repeats what `load_bits` would give for this value.
+    static batch<word_t<T>> bits_in_every_lane(const T& value) {
+        if constexpr (real_element<T>) {
+            return bits_of(widened(value));
+        } else {
+            return static_cast<word_t<T>>(value);  // NOLINT(*-signed-char-misuse): a number
+        }
+    }
 
     template <std::size_t chain>
     void add_half(const element_bits<T>& bits) {
@@ -232,7 +244,7 @@ template <scan_for goal, class T>
 /// The first pass assumes finite values that need no scale. A block with a NaN or an infinity, or
 /// with very large or very small doubles, is scanned again while it is still in cache.
 template <class T>
-statistics<T> statistics_of_block(std::span<const T> block) {
+[[gnu::noinline]] statistics<T> statistics_of_block(std::span<const T> block) {
     statistics<T> result = scan_block<scan_for::plain_moments>(block, false);
     if constexpr (real_element<T>) {
         if (!is_finite_value(result.spread.offset)) {

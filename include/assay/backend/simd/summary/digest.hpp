@@ -5,12 +5,19 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <cstring>
+#include <type_traits>
 
 #include <assay/backend/simd/vector/values.hpp>
 #include <assay/rules/summary/digest.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
+
+/// The vector form of `scramble`.
+inline unsigned_words scramble_lanes(unsigned_words x) {
+    x = (x ^ (x >> 16)) * unsigned_words(first_scramble_factor);
+    return (x ^ (x >> 13)) * unsigned_words(second_scramble_factor);
+}
 
 /// Adds up the digest's terms for every `spread`-th word from `word_position` on, a vector at a
 /// time. All the words must lie in one segment, where the keys grow by a constant step.
@@ -19,12 +26,14 @@ class digest_lanes {
 public:
     explicit digest_lanes(std::uint64_t word_position)
         : mask_{progression(digest_keys::at(word_position).mask, mask_step)},
-          factor_{progression(digest_keys::at(word_position).factor, factor_step)} {}
+          factor_{progression(digest_keys::at(word_position).factor, factor_step)},
+          odd_factor_{factor_ + unsigned_words(factor_step)} {}
 
     void add(const words& word) {
-        const auto mixed = as<std::uint64_t>(scramble(as<std::uint32_t>(word) ^ mask_));
-        const auto factor = as<std::uint64_t>(factor_);
-        sum_ += multiply_low_halves(mixed, factor) + multiply_low_halves(mixed >> 32, factor >> 32);
+        const auto mixed = as<std::uint64_t>(scramble_lanes(as<std::uint32_t>(word) ^ mask_));
+        sum_ += multiply_low_halves(mixed, as<std::uint64_t>(factor_)) +
+                multiply_low_halves(mixed >> 32, as<std::uint64_t>(odd_factor_));
+        odd_factor_ += unsigned_words(factor_step * std::uint32_t{lane_count});
         mask_ += unsigned_words(mask_step * std::uint32_t{lane_count});
         factor_ += unsigned_words(factor_step * std::uint32_t{lane_count});
     }
@@ -37,6 +46,8 @@ private:
 
     unsigned_words mask_;
     unsigned_words factor_;
+    /// The factors of the odd lanes, in the even ones. Keeping them up is cheaper than a shift.
+    unsigned_words odd_factor_;
     batch<std::uint64_t> sum_ = std::uint64_t{0};
 };
 
@@ -69,27 +80,50 @@ std::array<words, words_per_element<T>> digest_words(const T* values) {
     }
 }
 
-/// Returns the sum of the digest's terms for a run whose first element is at `position`. The run
-/// must lie within one segment.
+/// Returns the sum of the digest's terms for `size` elements, of which the first is at `position`.
+/// They must lie within one segment. It prefetches the memory `ahead` bytes after what it reads.
 template <class T>
-[[gnu::flatten]] std::uint64_t digest_in_segment(std::span<const T> run, std::uint64_t position) {
+[[gnu::flatten]] std::uint64_t digest_in_segment(const T* values, std::size_t size,
+                                                 std::uint64_t position, std::size_t ahead) {
     constexpr std::uint32_t spread = words_per_element<T>;
     digest_lanes<spread> low{position * spread};
     digest_lanes<spread> high{position * spread + 1};
     std::size_t i = 0;
-    for (; i + lane_count <= run.size(); i += lane_count) {
-        prefetch_ahead<lane_count>(&run[i]);
-        const auto word = digest_words(&run[i]);
+#pragma GCC unroll 2
+    for (; i + lane_count <= size; i += lane_count) {
+        prefetch_ahead<lane_count>(values + i, ahead);
+        const auto word = digest_words(values + i);
         low.add(word.front());
         if constexpr (spread == 2) {
             high.add(word.back());
         }
     }
     digest_sum rest;
-    for (; i < run.size(); ++i) {
-        rest.add(run[i], position + i);
+    for (; i < size; ++i) {
+        T value{};
+        std::memcpy(static_cast<void*>(&value), values + i, sizeof value);
+        rest.add(value, position + i);
     }
     return low.total() + high.total() + rest.total();
+}
+
+/// The type as which elements of type T are digested. Integers of one size have the same digest.
+template <class T>
+using digest_t = std::conditional_t<real_element<T>, T, unsigned_of_size<sizeof(T)>>;
+
+/// Does what `digest_in_segment` does, across any number of segments. It reads the elements as
+/// bytes, so they may have been stored as another type of the same size.
+template <class T>
+[[gnu::noinline]] std::uint64_t digest_of_run(const void* values, std::size_t size,
+                                              std::uint64_t position, std::size_t ahead) {
+    constexpr std::uint64_t segment = digest_segment / words_per_element<T>;
+    std::uint64_t sum = 0;
+    for (std::size_t done = 0, count = 0; done < size; done += count) {
+        count = std::min<std::uint64_t>(size - done, segment - (position + done) % segment);
+        sum +=
+            digest_in_segment(static_cast<const T*>(values) + done, count, position + done, ahead);
+    }
+    return sum;
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -16,27 +16,33 @@ namespace assay::detail::inline ASSAY_TARGET {
 /// Whether the run holds a NaN or an infinity. Their exponent fields are all ones, and only such a
 /// field carries into the sign bit when 1 is added to it.
 template <real_element T>
-[[gnu::flatten]] bool has_nonfinite(std::span<const T> run) {
+[[gnu::flatten, gnu::noinline]] bool has_nonfinite(std::span<const T> run) {
     using bits = batch<word_t<T>>;
     constexpr std::size_t group = 128 / sizeof(T);
     constexpr word_t<T> in_each = half_element<T> ? 0x10001 : 1;  // two values share a lane
     const bits exponent(float_layout<T>::infinity * in_each);
     const bits one((float_layout<T>::fraction + 1) * in_each);
-    bits carries(0);
-    const auto take = [&](const T* values) {
+    constexpr std::size_t width = sizeof(bits) / sizeof(T);
+    if (run.size() < width) {
+        return count_leading_finite(run) < run.size();
+    }
+    const auto carries_at = [&](std::size_t i) {
+        return wrapping_sum(load<word_t<T>>(&run[i]) & exponent, one);
+    };
+    // The last vector may overlap the one before it, since reading a value twice does no harm.
+    bits carries = carries_at(run.size() - width);
+    std::size_t done = 0;
+    for (; done + group <= run.size(); done += group) {
         bits found(0);
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < group; i += sizeof(bits) / sizeof(T)) {
-            found |= wrapping_sum(load<word_t<T>>(values + i) & exponent, one);
+        for (std::size_t i = 0; i < group; i += width) {
+            found |= carries_at(done + i);
         }
         carries |= found;
-    };
-    // Reading some values twice does no harm, and is quicker than padding the last group.
-    if (run.size() >= group) {
-        take(run.last(group).data());
-        run = run.first((run.size() - 1) / group * group);
     }
-    for_each_group<group>(run, T{}, take);
+    for (; done + width < run.size(); done += width) {
+        carries |= carries_at(done);
+    }
     if constexpr (half_element<T>) {
         carries |= carries << 16;
     }

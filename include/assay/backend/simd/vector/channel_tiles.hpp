@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include <assay/backend/simd/tuning.hpp>
@@ -24,9 +23,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 /// One row of a square for `transpose_square`: 16 bytes, as lanes of `size` bytes.
 template <std::size_t size>
 struct square_row {
-    using lane =
-        std::tuple_element_t<std::size_t{std::countr_zero(size)},
-                             std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+    using lane = unsigned_of_size<size>;
     static constexpr std::size_t width = 16 / size;
 
     typename plain_vector<lane, width>::type lanes;
@@ -119,7 +116,10 @@ private:
         const std::size_t square_rows = rows / side * side;
         const std::size_t square_count = stride == 1 ? count / side * side : 0;
         for (std::size_t row = 0; row < square_rows && square_count > 0; row += side) {
-            prefetch_rows(from, row + tuning::tile_rows_ahead, side);
+            prefetch_rows(from, row + tuning::tile_rows_ahead, side, 0);
+            if (row < tuning::tile_rows_ahead) {  // these rows come first for the next channels
+                prefetch_rows(from, row, side, 128);
+            }
             for (std::size_t i = 0; i < square_count; i += side) {
                 transpose_square(from + i, &offsets_[row], &values_[i * pitch + row], pitch);
             }
@@ -133,11 +133,12 @@ private:
         }
     }
 
-    /// Prefetches rows, which lie too far apart for the hardware to predict. A tile's part of a row
-    /// may straddle two cache lines.
-    void prefetch_rows(const T* from, std::size_t first, std::size_t count) const {
+    /// Prefetches rows from `skipped` bytes after `from`. They lie too far apart for the hardware
+    /// to predict. A tile's part of a row may straddle two cache lines.
+    void prefetch_rows(const T* from, std::size_t first, std::size_t count,
+                       std::size_t skipped) const {
         for (std::size_t row = first; row < std::min(first + count, rows_); ++row) {
-            const auto address = std::bit_cast<std::uintptr_t>(from + offsets_[row]);
+            const auto address = std::bit_cast<std::uintptr_t>(from + offsets_[row]) + skipped;
             __builtin_prefetch(std::bit_cast<const void*>(address));
             __builtin_prefetch(std::bit_cast<const void*>(address + 64));
         }

@@ -307,20 +307,20 @@ batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& 
     }
 }
 
-/// Adds 1 to `counts` in the lanes where a < b. Without mask registers a true comparison gives -1,
-/// which is subtracted.
-template <std::signed_integral V>
-batch<V> count_if_less(const batch<V>& counts, const batch<V>& a, const batch<V>& b) {
+/// Adds `step`, which is 1 or -1, to the lanes of `x` in which `mask` is set. The sums may wrap.
+/// Without mask registers, a lane of the mask is -1 where it is set.
+template <int step>
+words step_where(const word_mask& mask, const words& x) {
 #if ASSAY_X86_BITS == 512
-    if constexpr (sizeof(V) == 4) {
-        return _mm512_mask_add_epi32(counts, (a < b).data, counts, batch<V>(V{1}));
-    } else {
-        return _mm512_mask_add_epi64(counts, (a < b).data, counts, batch<V>(V{1}));
-    }
+    return choose(mask, wrapping_sum(x, words(step)), x);
 #else
-    return counts - batch<V>(std::bit_cast<typename batch<V>::register_type>((a < b).data));
+    const unsigned_words set = same_bits<unsigned_words::register_type>(mask.data);
+    return as<std::int32_t>(step < 0 ? as<std::uint32_t>(x) + set : as<std::uint32_t>(x) - set);
 #endif
 }
+
+inline words step_back(const word_mask& mask, const words& x) { return step_where<-1>(mask, x); }
+inline words step_forward(const word_mask& mask, const words& x) { return step_where<1>(mask, x); }
 
 /// Returns `x` unchanged, but on x86 forces it into a register and hides its origin. The optimiser
 /// then cannot load it again, or fuse or regroup the arithmetic on either side.
@@ -342,7 +342,7 @@ inline wide_words computed_first(const wide_words& x) {
 /// The mask of a < b for 32-bit lanes. It has the same type for floats as for integers.
 template <class V>
 word_mask less(const batch<V>& a, const batch<V>& b) {
-    return std::bit_cast<word_mask::register_type>((a < b).data);
+    return same_bits<word_mask::register_type>((a < b).data);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

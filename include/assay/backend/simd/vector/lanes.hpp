@@ -63,11 +63,18 @@ lanes<V> splat(V value) {
     }
 }
 
+/// Does what std::bit_cast does. That one is compiled without the wide instruction sets of the
+/// dispatch backend, so it cannot take or return their registers.
+template <class To, class From>
+[[gnu::always_inline]] inline To same_bits(const From& x) {
+    return __builtin_bit_cast(To, x);
+}
+
 /// Reinterprets a register's bits as lanes of type `To`. xsimd's own cast is not used, because its
 /// template arguments changed between releases.
 template <class To, class From>
 batch<To> as(const batch<From>& x) {
-    return std::bit_cast<typename batch<To>::register_type>(x.data);
+    return same_bits<typename batch<To>::register_type>(x.data);
 }
 
 /// Adds signed lanes, wrapping on overflow. Plain `+` must not overflow, because on NEON it is
@@ -95,7 +102,7 @@ void store_anywhere(void* to, const batch<V>& x) {
 
 template <class V>
 std::array<V, batch<V>::size> to_array(const batch<V>& x) {
-    return std::bit_cast<std::array<V, batch<V>::size>>(x.data);
+    return same_bits<std::array<V, batch<V>::size>>(x.data);
 }
 
 /// The compiler's built-in vector of `size` lanes, used for shuffles that xsimd lacks in some
@@ -125,7 +132,7 @@ struct plain_vector {
 template <class V, class Join>
 V fold_lanes(const batch<V>& x, Join join) {
     using plain = plain_vector<V, batch<V>::size>;
-    return plain::fold(std::bit_cast<typename plain::type>(x.data), join);
+    return plain::fold(same_bits<typename plain::type>(x.data), join);
 }
 
 template <class V>
@@ -142,25 +149,33 @@ inline unsigned_words progression(std::uint32_t start, std::uint32_t step) {
     return load<std::uint32_t>(steps.data()) + unsigned_words(start);
 }
 
-/// Prefetches the memory of `count` elements, `tuning::prefetch_bytes` after `values`. That may lie
+/// Prefetches the memory of `count` elements, `distance` bytes after `values`. That may lie
 /// past the end of the tensor, which is safe because a prefetch cannot fault.
 template <std::size_t count, class T>
-void prefetch_ahead(const T* values) {
-    const auto address = std::bit_cast<std::uintptr_t>(values) + tuning::prefetch_bytes;
+void prefetch_ahead(const T* values, std::size_t distance = tuning::prefetch_bytes) {
+    const auto address = std::bit_cast<std::uintptr_t>(values) + distance;
 #pragma GCC unroll 4
     for (std::size_t line = 0; line < count * sizeof(T); line += 64) {
         __builtin_prefetch(std::bit_cast<const void*>(address + line));
     }
 }
 
-/// Copies `tail`, which has at most `size` elements, and pads the copy with `filler`. Vector code
-/// can then load it whole without reading past the tensor.
+/// Calls the C library's memcpy. Where GCC knows that the size is small, its default tuning uses
+/// `rep movs` instead, which takes tens of nanoseconds to start.
+inline void copy_few_bytes(void* to, const void* from, std::size_t size) {
+    asm("" : "+r"(size));  // NOLINT(*-no-assembler)
+    std::memcpy(to, from, size);
+}
+
+/// Copies `tail`, which has at most `size` elements, to `to`, and pads the copy with `filler`.
+/// Vector code can then load it whole without reading past the tensor.
 template <std::size_t size, class T>
-std::array<T, size> padded(std::span<const T> tail, T filler) {
-    std::array<T, size> values;  // NOLINT(*-member-init): filled next
-    values.fill(filler);
-    std::memcpy(values.data(), tail.data(), tail.size_bytes());
-    return values;
+void copy_padded(std::span<const T> tail, T filler, std::array<T, size>& to) {
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < size; ++i) {
+        to[i] = filler;
+    }
+    copy_few_bytes(to.data(), tail.data(), tail.size_bytes());
 }
 
 /// Calls `visit(values)` with a pointer to each group of `size` elements of `run`. The last group
@@ -169,14 +184,25 @@ std::array<T, size> padded(std::span<const T> tail, T filler) {
 template <std::size_t size, bool prefetch = false, class T, class Visit>
 void for_each_group(std::span<const T> run, T filler, Visit visit) {
     const std::size_t whole = run.size() / size * size;
-    for (std::size_t i = 0; i < whole; i += size) {
-        if constexpr (prefetch) {
-            prefetch_ahead<size>(&run[i]);
-        }
-        visit(&run[i]);
-    }
+    std::array<T, size> last;  // NOLINT(*-member-init): filled if it is used
     if (whole < run.size()) {
-        visit(padded<size>(run.subspan(whole), filler).data());
+        copy_padded(run.subspan(whole), filler, last);
+    }
+    // The padded group goes through the same loop, so that `visit` is compiled only once.
+    const T* next = run.data();
+    const T* end = next + whole;
+    for (bool has_last = whole < run.size();; has_last = false) {
+        for (; next != end; next += size) {
+            if constexpr (prefetch) {
+                prefetch_ahead<size>(next);
+            }
+            visit(next);
+        }
+        if (!has_last) {
+            return;
+        }
+        next = last.data();
+        end = next + size;
     }
 }
 

@@ -20,7 +20,7 @@ lanes<V> generate(F lane) {
     for (std::size_t i = 0; i < lane_count; ++i) {
         values[i] = static_cast<V>(lane(i));  // NOLINT(*-signed-char-misuse): numbers, not text
     }
-    return std::bit_cast<lanes<V>>(values);
+    return same_bits<lanes<V>>(values);
 }
 
 /// Loads `lane_count` integers of the 8-bit or 16-bit type T and extends them to 32 bits, with
@@ -34,7 +34,7 @@ words load_extended(const void* from) {
 
 /// Packs the high 16 bits of every lane of the pair into one register, in order.
 inline words top_halves(const batch_pair<std::int32_t>& x) {
-    const auto halves = std::bit_cast<std::array<std::uint16_t, 4 * lane_count>>(x);
+    const auto halves = same_bits<std::array<std::uint16_t, 4 * lane_count>>(x);
     std::array<std::uint16_t, 2 * lane_count> tops{};
     for (std::size_t i = 0; i < tops.size(); ++i) {
         tops[i] = halves[2 * i + 1];
@@ -78,22 +78,22 @@ batch_pair<double> widen(const batch<V>& x) {
 /// The high 32 bits of each 64-bit lane.
 template <class V>
 words high_words(const batch_pair<V>& x) {
-    const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
+    const auto values = same_bits<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i] >> 32; });
 }
 
 /// The low 32 bits of each 64-bit lane.
 template <class V>
 words low_words(const batch_pair<V>& x) {
-    const auto values = std::bit_cast<std::array<std::int64_t, lane_count>>(x);
+    const auto values = same_bits<std::array<std::int64_t, lane_count>>(x);
     return generate<std::int32_t>([&](std::size_t i) { return values[i]; });
 }
 
 /// The mask of a < b for 64-bit lanes, in the form that selects among 32-bit lanes.
 template <class V>
 word_mask less(const batch_pair<V>& a, const batch_pair<V>& b) {
-    const auto left = std::bit_cast<std::array<V, lane_count>>(a);
-    const auto right = std::bit_cast<std::array<V, lane_count>>(b);
+    const auto left = same_bits<std::array<V, lane_count>>(a);
+    const auto right = same_bits<std::array<V, lane_count>>(b);
     return generate<std::int32_t>([&](std::size_t i) { return left[i] < right[i]; }) != words(0);
 }
 
@@ -136,7 +136,7 @@ inline batch_pair<std::uint64_t> interleave_low_words(const std::array<wide_word
     for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = static_cast<std::uint32_t>(to_array(x[i % 4])[interleaved_lane(i / 4)]);
     }
-    return std::bit_cast<batch_pair<std::uint64_t>>(values);
+    return same_bits<batch_pair<std::uint64_t>>(values);
 }
 
 /// Converts x >> 11 to a double, exactly. The high 32 bits and the next 21 are each written into

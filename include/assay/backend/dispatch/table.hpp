@@ -1,0 +1,155 @@
+#pragma once
+
+// The kernels of one instruction set, as function pointers. Each file in src/dispatch/ fills one
+// table with the kernels of the simd backend, compiled for its instruction set.
+//
+// A table has kernels for one type of each kind, such as std::int64_t but not `long long`. The
+// overloads beside this file convert their arguments to those types. Every kernel takes the number
+// of threads first, and has the contract of its namesake in backend/kernels.hpp.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <assay/core/channels.hpp>
+#include <assay/core/writable.hpp>
+#include <assay/rules/gather/any_keys.hpp>
+#include <assay/rules/gather/any_lengths.hpp>
+#include <assay/rules/histogram/any_plan.hpp>
+#include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/rules/sample/draws.hpp>
+#include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/summary/statistics.hpp>
+
+namespace assay::detail {
+
+template <class T>
+struct table_type : std::type_identity<own_t<T>> {};
+template <std::integral T>
+struct table_type<T>
+    : std::conditional<std::is_signed_v<T>, std::make_signed_t<unsigned_of_size<sizeof(T)>>,
+                       unsigned_of_size<sizeof(T)>> {};
+
+/// The element type in the table that has the same values and bits as T. For bool it is
+/// std::uint8_t.
+template <class T>
+using table_t = typename table_type<T>::type;
+
+/// Keeps the optimiser from moving reads and writes of memory across a kernel, which may treat that
+/// memory as another type with the same bits. It must live until the kernel has returned.
+struct aliasing_barrier {
+    aliasing_barrier() { asm volatile("" ::: "memory"); }
+    aliasing_barrier(const aliasing_barrier&) = delete;
+    aliasing_barrier& operator=(const aliasing_barrier&) = delete;
+    ~aliasing_barrier() { asm volatile("" ::: "memory"); }
+};
+
+/// Returns `x` with elements of type U. That is a reference to `x` if it has that type.
+template <class T, class U = table_t<T>>
+decltype(auto) for_table(const strided<T>& x) {
+    if constexpr (std::same_as<T, U>) {
+        return x;
+    } else {
+        return x.template as<U>();
+    }
+}
+
+template <class T, class U = table_t<T>>
+channels<U> for_table(const channels<T>& x) {
+    return {for_table<T, U>(x.first), x.count, x.stride};
+}
+
+template <class Draw>
+struct sample_kernels {
+    void (*fill_samples)(int, const output<typename Draw::value_type>&, std::uint64_t,
+                         const fill_plan<Draw>&);
+};
+
+template <class T>
+struct histogram_kernels {
+    using plan = any_plan<key_for<T>>;
+
+    void (*count_slots)(int, const strided<T>&, const plan&, std::span<std::uint64_t>);
+    void (*count_slots_per_channel)(int, const channels<T>&,
+                                    const std::vector<channel_counts<plan>>&);
+};
+
+template <class T>
+struct summary_kernels {
+    value_range<T> (*find_value_range)(int, const strided<T>&, range_filter);
+    std::vector<value_range<T>> (*find_value_range_per_channel)(int, const channels<T>&,
+                                                                range_filter);
+    statistics<T> (*compute_statistics)(int, const strided<T>&);
+    std::vector<statistics<T>> (*compute_statistics_per_channel)(int, const channels<T>&);
+    std::uint64_t (*compute_digest)(int, const strided<T>&, std::uint64_t);
+    statistics_and_digest<T> (*compute_statistics_and_digest)(int, const strided<T>&);
+};
+
+template <class T>
+struct nonfinite_kernels {
+    std::optional<std::uint64_t> (*find_nonfinite)(int, const strided<T>&);
+};
+
+template <class Index>
+struct range_kernels {
+    range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
+};
+
+template <class T, class Index>
+struct gather_kernels {
+    void (*gather_flat)(int, const any_length_plan<T, Index>&);
+    void (*gather_padded_rows)(int, const padded_plan<T, Index>&);
+    void (*gather_dense)(int, const dense_plan<T, Index, no_keys>&);
+    void (*gather_sorted)(int, const dense_plan<T, Index, any_keys>&);
+};
+
+struct thread_kernels {
+    /// Returns the number of threads that a request gets, which depends on whether the table was
+    /// compiled with OpenMP.
+    int (*threads_granted)(int);
+};
+
+/// A struct that has the members of all these groups of kernels.
+template <class... Groups>
+struct kernel_groups : Groups... {};
+
+template <template <class> class Group>
+using for_every_number =
+    kernel_groups<Group<std::int8_t>, Group<std::int16_t>, Group<std::int32_t>, Group<std::int64_t>,
+                  Group<std::uint8_t>, Group<std::uint16_t>, Group<std::uint32_t>,
+                  Group<std::uint64_t>, Group<float16>, Group<bfloat16>, Group<float>,
+                  Group<double>>;
+
+template <class Index>
+using for_every_size =
+    kernel_groups<range_kernels<Index>, gather_kernels<element_bytes<1>, Index>,
+                  gather_kernels<element_bytes<2>, Index>, gather_kernels<element_bytes<4>, Index>,
+                  gather_kernels<element_bytes<8>, Index>>;
+
+/// Integers are drawn as unsigned ones, since a sample has the same bits with either sign.
+template <class T, class Bits = std::uint32_t>
+using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
+
+using kernel_table = kernel_groups<
+    thread_kernels, sample_kernels<real_draw<float>>, sample_kernels<real_draw<double>>,
+    sample_kernels<half_draw<float16>>, sample_kernels<half_draw<bfloat16>>,
+    integer_kernels<std::uint8_t>, integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
+    integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
+    histogram_kernels<bool>, for_every_number<histogram_kernels>, for_every_number<summary_kernels>,
+    nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
+    nonfinite_kernels<double>, for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+
+// If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
+// share/assay/dispatch/.
+extern const kernel_table baseline_kernels;
+#ifdef __x86_64__
+extern const kernel_table avx2_kernels;
+extern const kernel_table avx512_kernels;
+#endif
+
+}  // namespace assay::detail

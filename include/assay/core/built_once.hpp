@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <utility>
+
+namespace assay::detail {
+
+/// A value that is built when it is first needed. Several threads may call its const members at
+/// once. If they race to build the value, one result is kept and the others are dropped.
+template <class T>
+class built_once {
+public:
+    built_once() = default;
+    explicit built_once(T value) : value_{new T{std::move(value)}} {}
+
+    built_once(const built_once& other) {
+        if (const T* const theirs = other.get_if_built()) {
+            value_.store(new T{*theirs}, std::memory_order_relaxed);
+        }
+    }
+
+    built_once(built_once&& other) noexcept : value_{other.release()} {}
+
+    built_once& operator=(built_once other) noexcept {
+        delete release();
+        value_.store(other.release(), std::memory_order_relaxed);
+        return *this;
+    }
+
+    ~built_once() { delete release(); }
+
+    /// Returns the value, or null if it has not been built.
+    [[nodiscard]] const T* get_if_built() const { return value_.load(std::memory_order_acquire); }
+
+    /// Returns the value. If there is none yet, it is the result of `build()`.
+    template <class Build>
+    const T& get(const Build& build) const {
+        const T* known = get_if_built();
+        if (known == nullptr) [[unlikely]] {
+            auto own = std::make_unique<const T>(build());
+            if (value_.compare_exchange_strong(known, own.get())) {
+                known = own.release();
+            }
+        }
+        return *known;
+    }
+
+private:
+    /// Gives up the value. Only members that are not const call this, so no other thread is here.
+    const T* release() {
+        const T* const value = value_.load(std::memory_order_relaxed);
+        value_.store(nullptr, std::memory_order_relaxed);
+        return value;
+    }
+
+    mutable std::atomic<const T*> value_{nullptr};
+};
+
+}  // namespace assay::detail

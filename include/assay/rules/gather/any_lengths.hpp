@@ -1,0 +1,50 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <assay/rules/gather/ranges.hpp>
+
+namespace assay::detail {
+
+/// An output of lengths whose integer type is known only at run time.
+class any_lengths {
+public:
+    template <std::integral Length>
+    explicit any_lengths(const array_view<Length, 1>& lengths)
+        : data_{static_cast<std::byte*>(static_cast<void*>(lengths.data))},
+          stride_{lengths.strides[0] * std::int64_t{sizeof(Length)}},
+          size_{sizeof(Length)} {}
+
+    /// Stores the length of an example. It must fit the type.
+    void set(std::uint64_t example, std::uint64_t length) const {
+        std::byte* const to = data_ + static_cast<std::int64_t>(example) * stride_;
+        switch (size_) {
+            case 1: store(to, static_cast<std::uint8_t>(length)); break;
+            case 2: store(to, static_cast<std::uint16_t>(length)); break;
+            case 4: store(to, static_cast<std::uint32_t>(length)); break;
+            default: store(to, length); break;
+        }
+    }
+
+private:
+    static void store(std::byte* to, auto length) { std::memcpy(to, &length, sizeof length); }
+
+    std::byte* data_;
+    std::int64_t stride_;
+    std::size_t size_;
+};
+
+/// A `flat_plan` for any type of lengths, so that a gather is compiled once for all of them.
+template <class T, class Index>
+struct any_length_plan {  // NOLINT(*-member-init): `lengths` has no default, so it is always given
+    array_view<const T, 1> data;
+    range_table<Index> ranges;
+    array_view<T, 1> values;
+    any_lengths lengths;
+    std::uint64_t total = 0;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,78 @@
+// A guard and a recorder on the same step share one reading of its output.
+
+#include "../support/common.hpp"
+#include "../support/text.hpp"
+
+namespace one_pass_test {
+
+/// The scalar backend, with a count of the kernels that read a tensor of floats.
+struct counting : assay::scalar {  // NOLINT(misc-use-internal-linkage)
+    int* passes = nullptr;
+
+    using floats = assay::detail::strided<float>;
+
+    friend auto find_nonfinite(counting exec, const floats& x) {
+        return find_nonfinite(exec.counted(), x);
+    }
+    friend auto compute_statistics(counting exec, const floats& x) {
+        return compute_statistics(exec.counted(), x);
+    }
+    friend auto compute_digest(counting exec, const floats& x, std::uint64_t position) {
+        return compute_digest(exec.counted(), x, position);
+    }
+    friend auto compute_statistics_and_digest(counting exec, const floats& x) {
+        return compute_statistics_and_digest(exec.counted(), x);
+    }
+
+private:
+    [[nodiscard]] assay::scalar counted() const {
+        ++*passes;
+        return {};
+    }
+};
+
+}  // namespace one_pass_test
+
+template <>
+inline constexpr bool assay::detail::is_backend<one_pass_test::counting> = true;
+
+namespace one_pass_test {
+
+using namespace support;
+
+TEST_CASE("a guard and a recorder read a clean output once, in either order") {
+    const std::vector<float> x{1, -2, 0, 70'000};
+    assay::recorder alone;
+    assay::probe{assay::scalar{}, alone}("x", x);
+
+    int passes = 0;
+    assay::recorder first;
+    assay::recorder second;
+    assay::probe{counting{{}, &passes}, first, assay::nan_guard{}}("x", x);
+    CHECK(passes == 1);
+    assay::probe{counting{{}, &passes}, assay::nan_guard{{.above = 70'000}}, second}("x", x);
+    CHECK(passes == 2);
+    CHECK(first.trace() == alone.trace());
+    CHECK(second.trace() == alone.trace());
+}
+
+TEST_CASE("a guard beside a recorder stops where it would alone") {
+    for (const float bad : {quiet_nan<float>, inf<float>, -inf<float>, -9.0F}) {
+        const std::vector<float> x{1, bad, 3};
+        const assay::nan_guard guard{{.above = 8}};
+        const auto message = [&](auto&... monitors) {
+            return std::string{error_of<assay::numeric_error>([&] {
+                                   assay::probe{assay::simd{}, monitors...}("x", x);
+                               }).what()};
+        };
+        assay::recorder before;
+        assay::recorder after;
+        CHECK(message(before, guard, after) == message(guard));
+        CHECK(before.trace().size() == 1);
+        CHECK(after.trace().size() == 0);
+    }
+    assay::probe integers{assay::simd{}, assay::nan_guard{{.above = 8}}, assay::recorder{}};
+    CHECK_NOTHROW(integers("x", std::vector<int>{9}));
+}
+
+}  // namespace one_pass_test
