@@ -1,12 +1,11 @@
 // Streaming histograms, 16-bit floats and channels, each beside the plain form of the same work.
 
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "histogram_workloads.hpp"
 
 namespace {
 
-constexpr assay::simd exec{};
+constexpr bench::backend exec = bench::one_thread;
 
 /// Times `work(x)` on the first `size` values of a shape.
 template <class T, class Work>
@@ -24,12 +23,10 @@ template <class Spacing, class T>
 void measure_streaming(const bench::workload<T>& load) {
     const auto time = [&](const std::string& contender, const auto& empty) {
         bench::measure("calibration/" + load.name + "/" + contender, load.size, [=] {
-            const std::span<const T> all =
-                bench::values<T>(load.kind).first(std::min(bench::large, 64 * load.size));
-            return [all, h = std::remove_cvref_t<decltype(empty)>{empty}.add(exec, all),
-                    size = load.size, start = std::size_t{0}]() mutable {
-                start = start + size == all.size() ? 0 : start + size;
-                return h.add(exec, all.subspan(start, size)).total();
+            bench::slices input{bench::values<T>(load.kind), load.size};
+            return [input, h = std::remove_cvref_t<decltype(empty)>{empty}.add(
+                               exec, input.all())]() mutable {
+                return h.add(exec, input.next()).total();
             };
         });
     };
@@ -98,6 +95,61 @@ void measure_channels(const std::string& data, bench::shape kind) {
         [](const auto& x, int axis) { return summarize_per_channel(exec, x, axis); });
 }
 
+/// Batches of 32 rows and 768 channels go to streaming histograms that have seen their values. The
+/// bare loop only increments the same counters, whose addresses it is given.
+void measure_small_batches(std::size_t bins) {
+    static constexpr std::size_t rows = 32;
+    static constexpr std::size_t columns = 768;
+    using histogram = assay::streaming_histogram<float>;
+    const auto time = [&](const std::string& contender, auto prepare) {
+        bench::measure("calibration/small batches, " + std::to_string(bins) + " bins/" + contender,
+                       rows * columns, [=] {
+                           return prepare(bench::slices{bench::values<float>(bench::shape::normal),
+                                                        rows * columns});
+                       });
+    };
+    const auto settled = [bins](std::span<const float> all) {
+        std::vector channels(columns, histogram{bins});
+        add_per_channel(exec, channels, assay::view(all.data(), {all.size() / columns, columns}),
+                        1);
+        return channels;
+    };
+    time("one_histogram", [=](auto input) {
+        return [input, h = histogram{bins}.add(exec, input.all())]() mutable {
+            return h.add(exec, input.next()).total();
+        };
+    });
+    time("per_channel", [=](auto input) {
+        return [input, channels = settled(input.all())]() mutable {
+            add_per_channel(exec, channels, assay::view(input.next().data(), {rows, columns}), 1);
+            return channels.data();
+        };
+    });
+    time("increments", [=](auto input) {
+        const std::vector<histogram> channels = settled(input.all());
+        std::vector<std::uint32_t> places(input.all().size());
+        std::size_t first = 0;
+        for (std::size_t column = 0; column < columns; first += channels[column++].bins()) {
+            const std::span<const double> edges = channels[column].edges();
+            for (std::size_t row = 0; row < places.size() / columns; ++row) {
+                const auto above =
+                    std::ranges::upper_bound(edges, input.all()[row * columns + column]);
+                places[(row / rows * columns + column) * rows + row % rows] =
+                    static_cast<std::uint32_t>(first +
+                                               static_cast<std::size_t>(above - edges.begin() - 1));
+            }
+        }
+        return
+            [places, counts = std::vector<std::uint64_t>(first), start = std::size_t{0}]() mutable {
+                for (const std::uint32_t place : std::span{places}.subspan(start, rows * columns)) {
+                    ++counts[place];
+                }
+                start = (start + rows * columns) % places.size();
+                return counts.data();
+            };
+    });
+}
+
 const bool registered = [] {
     using bench::shape;
     using floats = bench::workload<float>;
@@ -120,6 +172,8 @@ const bool registered = [] {
     measure_type<assay::bfloat16>();
     measure_channels("normal", shape::normal);
     measure_channels("half zero", shape::half_zero);
+    measure_small_batches(256);
+    measure_small_batches(2048);
     return true;
 }();
 

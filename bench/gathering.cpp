@@ -5,15 +5,14 @@
 #include <memory>
 #include <stdexcept>
 
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "gathering_workloads.hpp"
 #include "measure.hpp"
 
 namespace {
 
 using bench::ragged_batch;
-using dense_rows = assay::dense_rows<float, assay::simd>;
+using dense_rows = assay::dense_rows<float, bench::backend>;
 
 constexpr std::size_t padded_width = 12;
 
@@ -122,7 +121,7 @@ public:
 
     void measure_flat() const {
         measure("flat", "loop", flat_loop);
-        measure_assay("flat", [](assay::simd exec, const ragged_batch& batch, outputs& out,
+        measure_assay("flat", [](bench::backend exec, const ragged_batch& batch, outputs& out,
                                  const auto& ranges) {
             assay::gather_ranges_into(exec, out.values, out.lengths, batch.data, ranges);
         });
@@ -130,7 +129,7 @@ public:
 
     void measure_padded() const {
         measure("padded", "loop", padded_loop);
-        measure_assay("padded", [](assay::simd exec, const ragged_batch& batch, outputs& out,
+        measure_assay("padded", [](bench::backend exec, const ragged_batch& batch, outputs& out,
                                    const auto& ranges) {
             const std::size_t features = batch.lengths.size();
             assay::gather_padded_into(
@@ -143,7 +142,7 @@ public:
     void measure_dense() const {
         measure("dense", "loop", copying_loop);
         measure_assay("dense", [gather = assay::dense_gatherer{batch_->lengths}](
-                                   assay::simd exec, const ragged_batch& batch, outputs& out,
+                                   bench::backend exec, const ragged_batch& batch, outputs& out,
                                    const auto& ranges) mutable {
             gather.into(exec, out.rows, batch.data, ranges);
         });
@@ -152,7 +151,7 @@ public:
     void measure_sorted() const {
         measure("sorted", "loop", sorting_loop);
         measure_assay("sorted", [gather = assay::dense_gatherer{batch_->lengths}](
-                                    assay::simd exec, const ragged_batch& batch, outputs& out,
+                                    bench::backend exec, const ragged_batch& batch, outputs& out,
                                     const auto& ranges) mutable {
             gather.into(exec, out.rows, batch.data, ranges, batch.keys);
         });
@@ -177,7 +176,7 @@ private:
                     [own = work, threads](const ragged_batch& batch, outputs& out) mutable {
                         const auto ranges = assay::view(batch.ranges.data(),
                                                         {batch.examples, batch.lengths.size(), 2});
-                        own(assay::simd{.threads = threads}, batch, out, ranges);
+                        own(bench::on_threads(threads), batch, out, ranges);
                     });
         }
     }

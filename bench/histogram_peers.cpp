@@ -59,7 +59,34 @@ void measure_small_integers(const bench::workload<T>& given) {
     }
 }
 
+/// The work that no histogram can avoid: it reads 4 bytes for each value, which here are its bin,
+/// and makes one increment. Four copies of the counters keep equal values from waiting for each
+/// other.
+void measure_increments(const bench::workload<float>& load) {
+    bench::measure("histograms/" + load.name + "/increments", load.size, [load] {
+        static std::vector<std::uint32_t> bins;
+        for (const float x : bench::values<float>(load.kind).subspan(bins.size())) {
+            const double place = (x - load.low) / (load.high - load.low) * load.bins;
+            bins.push_back(static_cast<std::uint32_t>(std::clamp(place, 0.0, load.bins - 1.0)));
+        }
+        return [] {
+            constexpr std::size_t stride = 2048 + 256;
+            std::vector<std::uint32_t> counts(4 * stride);
+            const std::uint32_t* const end = bins.data() + bins.size();
+            for (const std::uint32_t* next = bins.data(); next != end; next += 16) {
+                __builtin_prefetch(end - next > 512 ? next + 512 : next);
+#pragma GCC unroll 16
+                for (std::size_t i = 0; i < 16; ++i) {
+                    ++(counts.data() + i % 4 * stride)[next[i]];
+                }
+            }
+            return counts;
+        };
+    });
+}
+
 const bool registered = [] {
+    measure_increments(bench::normal_floats());
     bench::for_each_linear_workload([]<class T>(const bench::workload<T>& load) {
         measure_boost<bh::axis::transform::id>(load);
         if constexpr (std::floating_point<T>) {  // it makes its edges in the element type

@@ -10,6 +10,7 @@
 #include <random>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "measure.hpp"
@@ -66,14 +67,11 @@ struct workload {
     std::size_t size = large;
 };
 
-/// Small inputs rotate through 64 slices, so that the branch
-/// predictor cannot learn one by heart.
 template <class T, class Work>
 void measure(const workload<T>& load, const std::string& contender, Work work) {
     measure("histograms/" + load.name + "/" + contender, load.size, [load, work] {
-        return [load, work, all = values<T>(load.kind), slice = std::size_t{0}]() mutable {
-            slice = slice + 1 == std::min<std::size_t>(64, large / load.size) ? 0 : slice + 1;
-            return work(all.subspan(slice * load.size, load.size), load);
+        return [load, work, input = slices{values<T>(load.kind), load.size}]() mutable {
+            return work(input.next(), load);
         };
     });
 }
@@ -90,6 +88,11 @@ void for_each_linear_workload(Visit visit) {
     visit(workload<float>{"uniform", shape::uniform});
     visit(workload<float>{"awkward_bounds", shape::normal, 2000, -3.3, 4.1});
     visit(workload<float>{"small", shape::normal, 64, -4, 4, 1000});
+    for (const auto& [bins, size] : {std::pair{64U, 100U}, {2048U, 1000U}, {1U << 20, 1U << 20}}) {
+        const std::string name = "new_" + std::to_string(bins);
+        visit(workload<float>{name, shape::normal, bins, -4, 4, size});
+        visit(workload<float>{name + "_awkward", shape::normal, bins, -3.3, 4.1, size});
+    }
     visit(workload<double>{"double"});
     visit(workload<double>{"double_half_zero", shape::half_zero});
     visit(workload<std::uint8_t>{"uint8", shape::pixels, 256, 0, 256});

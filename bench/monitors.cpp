@@ -1,5 +1,4 @@
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "measure.hpp"
 #include "plain_read.hpp"
 
@@ -7,7 +6,7 @@ namespace {
 
 using assay::input, assay::node, assay::output;
 
-constexpr assay::simd one_thread{};
+using bench::one_thread;
 
 std::span<float> floats(std::size_t size) {
     static auto values = assay::uniform<float>(one_thread, {bench::large}, {.low = -1});
@@ -29,10 +28,10 @@ void measure_on(const std::string& name, std::size_t size, std::size_t per, cons
 }
 
 /// The monitor is a new one in each call, so that a recorder does not grow.
-template <class Monitor>
-void measure_probe(const std::string& name, const Monitor& monitor) {
-    const auto work = [monitor](std::span<const float> x) {
-        assay::probe probe{one_thread, Monitor{monitor}};
+template <class... Monitors>
+void measure_probe(const std::string& name, const Monitors&... monitors) {
+    const auto work = [monitors...](std::span<const float> x) {
+        assay::probe probe{one_thread, Monitors{monitors}...};
         benchmark::DoNotOptimize(x);
         probe("x", x);
         return 0;
@@ -57,6 +56,11 @@ const bool registered = [] {
     measure_probe("nan_guard", assay::nan_guard{});
     measure_probe("nan_guard_above", assay::nan_guard{{.above = 65504}});
     measure_probe("recorder", assay::recorder{});
+    measure_probe("guard_and_recorder", assay::nan_guard{}, assay::recorder{});
+    // The recorder's arithmetic alone, on a tensor that stays in the first-level cache.
+    measure_on("large/arithmetic", 4096, 4096, [](std::span<const float> x) {
+        return compute_statistics_and_digest(one_thread, assay::detail::memory_of(x));
+    });
     return true;
 }();
 

@@ -32,9 +32,13 @@ bh::axis::regular<Real, Transform, bh::axis::null_type> boost_axis(unsigned bins
 }
 
 template <class T>
+auto as_xtensor(std::span<const T> x) {
+    return xt::adapt(x.data(), x.size(), xt::no_ownership{}, std::array{x.size()});
+}
+
+template <class T>
 auto xtensor_histogram(std::span<const T> x, std::size_t bins, double low, double high) {
-    const auto tensor = xt::adapt(x.data(), x.size(), xt::no_ownership{}, std::array{x.size()});
-    return xt::histogram(tensor, bins, static_cast<T>(low), static_cast<T>(high));
+    return xt::histogram(as_xtensor(x), bins, static_cast<T>(low), static_cast<T>(high));
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 """Times one Python peer on one suite, and prints nanoseconds per element by workload as JSON."""
 
+import importlib.metadata
 import json
 import sys
 import timeit
@@ -28,6 +29,21 @@ def numpy_sampling():
     generator = numpy.random.default_rng(1)
     outputs = {"float": numpy.zeros(LARGE, numpy.float32), "double": numpy.zeros(LARGE)}
     return {name: time_of(lambda: generator.random(dtype=out.dtype, out=out)) for name, out in outputs.items()}
+
+
+def ihist_images():
+    """Images like those of images.cpp, on one thread, into counts that exist."""
+    import ihist
+
+    shape, times = (2048, 2048), {}
+    for bits in (12, 16):
+        counts = numpy.zeros(2**bits, numpy.uint32)
+        images = {"random": numpy.random.default_rng(1).integers(2**bits, size=shape, dtype=numpy.uint16),
+                  "constant": numpy.full(shape, 1000, numpy.uint16)}
+        for kind, image in images.items():
+            times[f"{bits} bits, {kind}"] = time_of(lambda: ihist.histogram(image, bits=bits, out=counts, parallel=False),
+                                                    image.size, 5)
+    return times
 
 
 def caffe2_histograms():
@@ -64,5 +80,5 @@ def caffe2_gathering():
 
 
 peer, suite = sys.argv[1:]
-name = {"numpy": f"numpy {numpy.__version__}", "caffe2": "Caffe2"}[peer]
+name = "Caffe2" if peer == "caffe2" else f"{peer} {importlib.metadata.version(peer)}"
 print(json.dumps({"name": name, **globals()[f"{peer}_{suite}"]()}))

@@ -1,4 +1,4 @@
-"""Runs the benchmarks and the Python peers, and prints the tables of docs/performance.md."""
+"""Runs the benchmarks and the Python peers, and prints tables of their times and of the targets."""
 
 import argparse
 import json
@@ -11,10 +11,12 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 import chart
-from tables import calibration, gathering, histograms, monitors, sampling, sweep
+from tables import builds as across_builds
+from tables import calibration, gathering, histograms, images, monitors, sampling, sweep, tiny
 
-SUITES = {"histograms": histograms, "calibration": calibration,
-          "sampling": sampling, "gathering": gathering, "monitors": monitors, "sweep": sweep}
+SUITES = {"histograms": histograms, "images": images, "calibration": calibration,
+          "sampling": sampling, "gathering": gathering, "monitors": monitors, "tiny": tiny, "sweep": sweep}
+BUILDS = ("native", "dispatch", "avx2", "plain")
 
 
 def run_build(program, suite, repetitions):
@@ -48,31 +50,36 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("folder", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--only", choices=SUITES, action="append", help="may be repeated; all by default")
+    parser.add_argument("--without", choices=BUILDS[1:], action="append", default=[], help="a build to leave out")
     parser.add_argument("--repetitions", type=int, default=15)
     parser.add_argument("--numpy", default=sys.executable, metavar="PYTHON", help="a Python with numpy")
+    parser.add_argument("--ihist", metavar="PYTHON", help="a Python with ihist; skipped otherwise")
     parser.add_argument("--caffe2", metavar="PYTHON", help="a Python with Caffe2; skipped otherwise")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the headline figures")
     options = parser.parse_args()
     if options.chart and not chart.SUITES <= set(options.only or SUITES):
         parser.error(f"--chart needs the suites {', '.join(sorted(chart.SUITES))}")
 
-    programs = {build: options.folder / f"bench_{build}" for build in ("native", "avx2", "plain")}
-    pythons = {"numpy": options.numpy, "caffe2": options.caffe2}
-    native = {}
+    programs = {build: options.folder / f"bench_{build}" for build in BUILDS if build not in options.without}
+    pythons = {"numpy": options.numpy, "ihist": options.ihist, "caffe2": options.caffe2}
+    suites = {}
     for suite in options.only or SUITES:
         print(f"## {suite}\n")
         repetitions = min(options.repetitions, getattr(SUITES[suite], "MOST_REPETITIONS", options.repetitions))
         builds = {build: run_build(path, suite, repetitions) for build, path in programs.items() if path.exists()}
-        native[suite] = builds["native"]
+        suites[suite] = builds
         if suite == "monitors":
             for target in ("large_graph", "one_histogram"):
-                native[suite]["compile"][target] = min(compile_seconds(options.folder, target) for _ in range(3))
+                builds["native"]["compile"][target] = min(compile_seconds(options.folder, target) for _ in range(3))
         peers = {peer: run_python_peer(pythons[peer], peer, suite) for peer in SUITES[suite].PYTHON_PEERS if pythons[peer]}
         SUITES[suite].report(builds, peers)
+    print("## builds\n")
+    across_builds.report(suites)
     if options.chart:
-        options.chart.write_text(chart.chart(native))
-    if not options.caffe2:
-        print("Caffe2 was skipped; see --caffe2.")
+        options.chart.write_text(chart.chart({suite: builds["native"] for suite, builds in suites.items()}))
+    for peer in ("ihist", "caffe2"):
+        if not pythons[peer]:
+            print(f"{peer} was skipped; see --{peer}.")
 
 
 if __name__ == "__main__":

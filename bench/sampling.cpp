@@ -15,8 +15,7 @@
 
 #include <Random123/philox.h>
 
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "measure.hpp"
 
 namespace {
@@ -62,7 +61,7 @@ template <class T>
 void measure_reals(const std::string& load, std::size_t size) {
     using engine = std::conditional_t<sizeof(T) == 4, std::mt19937, std::mt19937_64>;
     measure_fill<T>(load + "/assay", size, [](std::span<T> out, std::uint32_t seed) {
-        assay::fill_uniform(assay::simd{}, out, {.low = -5, .high = 10, .seed = seed});
+        assay::fill_uniform(bench::one_thread, out, {.low = -5, .high = 10, .seed = seed});
     });
     measure_fill<T>(load + "/random123", size, random123_loop<T>);
     measure_fill<T>(load + "/mt19937", size, [random = engine{}](std::span<T> out, auto) mutable {
@@ -83,7 +82,7 @@ template <class T>
 void measure_integers(const std::string& load, T high) {
     using engine = std::conditional_t<sizeof(T) == 4, std::mt19937, std::mt19937_64>;
     measure_fill<T>(load + "/assay", large, [=](std::span<T> out, std::uint32_t seed) {
-        assay::fill_uniform_int(assay::simd{}, out, {.high = high, .seed = seed});
+        assay::fill_uniform_int(bench::one_thread, out, {.high = high, .seed = seed});
     });
     measure_fill<T>(load + "/mt19937", large,
                     [=, random = engine{}](std::span<T> out, auto) mutable {
@@ -103,11 +102,10 @@ const bool registered = [] {
     measure_integers<std::uint32_t>("sampling/uint32 to 999", 999);
     measure_integers<std::uint32_t>("sampling/uint32 to 2^31", 1U << 31);
     measure_integers<std::uint64_t>("sampling/uint64 to 10^12", 1'000'000'000'000);
-    measure_fill<float>("sampling/float/assay_2_threads", large,
-                        [](std::span<float> out, std::uint32_t seed) {
-                            assay::fill_uniform(assay::simd{.threads = 2}, out,
-                                                {.low = -5, .high = 10, .seed = seed});
-                        });
+    measure_fill<float>(
+        "sampling/float/assay_2_threads", large, [](std::span<float> out, std::uint32_t seed) {
+            assay::fill_uniform(bench::on_threads(2), out, {.low = -5, .high = 10, .seed = seed});
+        });
     measure_fill<float>(
         "sampling/float/memset_2_threads", large, [](std::span<float> out, std::uint32_t seed) {
 #pragma omp parallel for num_threads(2)
@@ -118,7 +116,7 @@ const bool registered = [] {
     measure_fill<float>(
         "sampling/16 of 1000 columns/assay", large, [](std::span<float> out, std::uint32_t seed) {
             assay::fill_uniform(
-                assay::simd{}, assay::view(out.data(), {large / 16, 16}),
+                bench::one_thread, assay::view(out.data(), {large / 16, 16}),
                 {.seed = seed, .shard = {.whole = {large / 16, 1000}, .start = {0, 32}}});
         });
     return true;

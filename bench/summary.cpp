@@ -1,5 +1,4 @@
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "histogram_workloads.hpp"
 #include "plain_read.hpp"
 
@@ -7,7 +6,7 @@ namespace {
 
 template <class T>
 void measure_passes(const bench::workload<T>& load) {
-    constexpr assay::simd exec{};
+    constexpr bench::backend exec = bench::one_thread;
     bench::measure(load, "read", [](auto x, const auto&) { return bench::plain_read<false>(x); });
     bench::measure(load, "read_prefetched",
                    [](auto x, const auto&) { return bench::plain_read<true>(x); });

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <assay/assay.hpp>
-
+#include "backend.hpp"
 #include "histogram_workloads.hpp"
 #include "peers.hpp"
 
@@ -12,7 +11,7 @@ namespace {
 
 using bench::shape;
 using floats = std::span<const float>;
-constexpr assay::simd exec{};
+constexpr bench::backend exec = bench::one_thread;
 
 /// The usual values, repeated as far as the largest size needs.
 floats repeated(shape kind) {
@@ -28,11 +27,8 @@ floats repeated(shape kind) {
 template <class Make>
 void measure(const std::string& name, shape kind, std::size_t size, Make make) {
     bench::measure("sweep/" + name, size, [=] {
-        const floats all = repeated(kind);
-        return [work = make(), all, size, slices = std::min<std::size_t>(64, all.size() / size),
-                slice = std::size_t{0}]() mutable {
-            slice = slice + 1 == slices ? 0 : slice + 1;
-            return work(all.subspan(slice * size, size));
+        return [work = make(), input = bench::slices{repeated(kind), size}]() mutable {
+            return work(input.next());
         };
     });
 }
@@ -84,7 +80,7 @@ void measure_scans(std::size_t size) {
     });
     time("summarize", "assay", [](floats x) { return assay::summarize(exec, x); });
     time("summarize", "xtensor", [](floats x) {
-        const auto tensor = xt::adapt(x.data(), x.size(), xt::no_ownership{}, std::array{x.size()});
+        const auto tensor = bench::as_xtensor(x);
         constexpr auto now = xt::evaluation_strategy::immediate;
         return std::array{xt::amin(tensor, now)(), xt::amax(tensor, now)(), xt::sum(tensor, now)()};
     });

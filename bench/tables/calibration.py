@@ -21,6 +21,10 @@ def targets(native):
         if not work.startswith("summaries"):
             for axis, bound in (("leading", 2), ("trailing", 4)):
                 yield at_most(f"{work}: {axis} axis / whole", native[work][axis] / native[work]["whole"], bound)
+    for work in having(native, "per_channel"):
+        for other, title, bound in (("one_histogram", "one histogram", 3), ("increments", "bare increments", 1.1)):
+            yield at_most(f"{work}: per channel ({native[work]['per_channel']:.2f} ns) / {title}",
+                          native[work]["per_channel"] / native[work][other], bound)
 
 
 def report(builds, peers):

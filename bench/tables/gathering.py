@@ -19,9 +19,12 @@ def targets(builds, peers):
         yield loop_ratio("native", f"{form}, long ranges", 1)
         if "avx2" in builds:
             yield loop_ratio("avx2", f"{form}, 512 examples", 1)
+    if "avx2" in builds:
+        yield loop_ratio("avx2", "sorted, 512 examples", 6)
+        yield loop_ratio("avx2", "sorted, long ranges", 5)
     for form in FORMS:
         times = builds["native"][f"{form}, 32768 examples"]
-        yield at_least(f"{form}, 32768 examples: 1 thread / 2 threads", times["assay"] / times["assay_2_threads"], 1.5)
+        yield at_least(f"{form}, 32768 examples: 1 thread / 2 threads", times["assay"] / times["assay_2_threads"], 1.8)
 
 
 def report(builds, peers):

@@ -1,4 +1,4 @@
-from .markdown import at_least, at_most, cells, print_table, print_targets, quickest
+from .markdown import at_least, at_most, cells, for_avx2, print_table, print_targets, quickest
 
 PYTHON_PEERS = ("numpy", "caffe2")
 CPP_PEERS = ("boost", "boost_integer", "xtensor")
@@ -9,7 +9,12 @@ def targets(builds, peers):
     native = builds["native"]
     normal = native["normal"]
     fixed, self_binning = normal["assay"], normal["assay_self_binning"]
-    yield at_least("linear: Boost.Histogram / assay", normal["boost"] / fixed, 5)
+    yield at_least("linear: Boost.Histogram / assay", normal["boost"] / fixed, 5.5)
+    avx2 = for_avx2(builds)
+    yield at_least("linear, AVX2: Boost.Histogram / assay", avx2["normal"]["boost"] / avx2["normal"]["assay"], 5)
+    yield at_most("linear: assay / bare increments", fixed / normal["increments"], 1.1)
+    for work in sorted(work for work in avx2 if work.startswith("new_")):
+        yield at_least(f"{work}, AVX2: Boost.Histogram / assay", avx2[work]["boost"] / avx2[work]["assay"], 1)
     yield at_least("linear: `xt::histogram` / assay", normal["xtensor"] / fixed, 3)
     yield at_least("logarithmic: Boost.Histogram / assay", native["log"]["boost"] / native["log"]["assay"], 8)
     for skewed in ("half_zero", "constant", "heavy_tailed"):
@@ -21,7 +26,7 @@ def targets(builds, peers):
             yield at_least(f"self-binning: {name} ({time:.1f} ns) / assay", time / self_binning, bound)
     for work, bound in (("first_nonfinite", 1.25), ("summarize", 2), ("digest", 2)):
         yield at_most(f"`{work}` / plain read", normal[work] / quickest(normal, READS), bound)
-    yield at_least("1 thread / 2 threads", fixed / normal["assay_2_threads"], 1.6)
+    yield at_least("1 thread / 2 threads", fixed / normal["assay_2_threads"], 1.8)
     rivals = [("native", work) for work in ("double", "uint8", "int16", "small")]
     for build, work in rivals + [(build, "normal") for build in builds if build != "native"]:
         times = builds[build][work]

@@ -5,6 +5,11 @@ def quickest(times, names):
     return min(times[name] for name in names if name in times)
 
 
+def for_avx2(builds):
+    """The times of the avx2 build, or on another architecture those of the native one."""
+    return builds.get("avx2", builds["native"])
+
+
 def cells(times, *groups):
     """The quickest of each group of contenders, or a blank where none ran."""
     return [f"{quickest(times, group):.2f}" if set(group) & set(times) else "" for group in groups]

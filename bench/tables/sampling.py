@@ -1,4 +1,4 @@
-from .markdown import at_least, at_most, cells, print_table, print_targets, quickest
+from .markdown import at_least, at_most, cells, for_avx2, print_table, print_targets, quickest
 
 PYTHON_PEERS = ("numpy",)
 
@@ -11,8 +11,11 @@ def targets(builds):
     yield at_least("Random123 / assay", floats["random123"] / own, 3)
     yield at_most("assay / `memset`", own / floats["memset"], 2.5)
     # Where memory is the limit, matching two threads of memset is enough.
-    bound = round(min(1.6, own / floats["memset_2_threads"]), 2)
+    bound = round(min(1.8, own / floats["memset_2_threads"]), 2)
     yield at_least("1 thread / 2 threads", own / floats["assay_2_threads"], bound)
+    for work, least in (("float", 4), ("uint64 to 10^12", 1)):
+        times = for_avx2(builds)[work]
+        yield at_least(f"{work}, AVX2: Mersenne Twister / assay", times["mt19937"] / times["assay"], least)
     rivals = [("native", "double"), ("native", "100 floats")]
     for build, work in rivals + [(build, "float") for build in builds if build != "native"]:
         times = builds[build][work]
