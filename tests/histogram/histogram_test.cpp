@@ -152,6 +152,21 @@ TEST_CASE("printing shows bars, the range and what fell outside") {
           std::string::npos);
 }
 
+TEST_CASE("assigning a histogram of the same size keeps spans valid, and a move leaves no bins") {
+    assay::histogram<float> h{4, 0, 1};
+    const assay::histogram<float> other{4, 0, 2};
+    const std::span<const double> edges = h.edges();
+    h = other;
+    CHECK(edges.data() == h.edges().data());
+    CHECK(edges.back() == 2);
+
+    assay::histogram<float> taken = std::move(h);
+    CHECK(h.bins() == 0);  // NOLINT(*-use-after-move)
+    CHECK_THROWS_AS(taken += h, assay::error);
+    h = other;
+    CHECK(h == other);
+}
+
 TEST_CASE("threads that ask a new histogram for its edges all get the same ones") {
     for (int round = 0; round < 20; ++round) {
         const assay::histogram<float> h{100'000, -3.3, 4.1};

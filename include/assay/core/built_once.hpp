@@ -22,10 +22,26 @@ public:
 
     built_once(built_once&& other) noexcept : value_{other.release()} {}
 
-    built_once& operator=(built_once other) noexcept {
+    /// Use `assign`, which is told how to build the other's value.
+    built_once& operator=(const built_once&) = delete;
+
+    built_once& operator=(built_once&& other) noexcept {
+        T* const theirs = other.release();
         delete release();
-        value_.store(other.release(), std::memory_order_relaxed);
+        value_.store(theirs, std::memory_order_relaxed);
         return *this;
+    }
+
+    /// Copies `other`, whose value `get_theirs()` builds and returns. If this has a value already,
+    /// it is assigned in place, so that pointers into its memory last as they would for a plain
+    /// member.
+    template <class Get>
+    void assign(const built_once& other, const Get& get_theirs) {
+        if (T* const own = value_.load(std::memory_order_relaxed)) {
+            *own = get_theirs();
+        } else {
+            *this = built_once{other};
+        }
     }
 
     ~built_once() { delete release(); }
@@ -36,9 +52,9 @@ public:
     /// Returns the value. If there is none yet, it is the result of `build()`.
     template <class Build>
     const T& get(const Build& build) const {
-        const T* known = get_if_built();
+        T* known = value_.load(std::memory_order_acquire);
         if (known == nullptr) [[unlikely]] {
-            auto own = std::make_unique<const T>(build());
+            auto own = std::make_unique<T>(build());
             if (value_.compare_exchange_strong(known, own.get())) {
                 known = own.release();
             }
@@ -48,13 +64,13 @@ public:
 
 private:
     /// Gives up the value. Only members that are not const call this, so no other thread is here.
-    const T* release() {
-        const T* const value = value_.load(std::memory_order_relaxed);
+    T* release() {
+        T* const value = value_.load(std::memory_order_relaxed);
         value_.store(nullptr, std::memory_order_relaxed);
         return value;
     }
 
-    mutable std::atomic<const T*> value_{nullptr};
+    mutable std::atomic<T*> value_{nullptr};
 };
 
 }  // namespace assay::detail

@@ -76,6 +76,10 @@ streaming_state<Spacing> with_strays(const streaming_state<Spacing>& state, cons
 template <class Backend, class T, class Spacing>
 void add_short_channels(const Backend& exec, const std::vector<streaming_state<Spacing>*>& states,
                         const channels<T>& x) {
+    std::vector<bool> had_negatives(x.count);
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        had_negatives[channel] = states[channel]->has_negatives;
+    }
     count_channels(exec, x, states);
     std::vector<std::pair<std::size_t, streaming_state<Spacing>>> wider;
     try {
@@ -87,6 +91,7 @@ void add_short_channels(const Backend& exec, const std::vector<streaming_state<S
     } catch (...) {
         for (std::size_t channel = 0; channel < x.count; ++channel) {
             streaming_state<Spacing>& state = *states[channel];
+            state.has_negatives = had_negatives[channel];
             for_each_element(x[channel],
                              [&](const T& v) { --state.slots[state.plan().slot_of(v)]; });
         }

@@ -27,7 +27,8 @@ struct quantizer {
     /// - 1 levels above zero, and a negative value becomes zero.
     bool is_signed = true;
     /// Promises that no counted value was negative, as after a ReLU. Unsigned levels need this only
-    /// for a histogram with `abs` that was loaded from a file, which does not record the signs.
+    /// for a histogram with `abs` that was loaded from a file or merged with one that was, since a
+    /// file does not record the signs.
     bool no_negatives = false;
 };
 

@@ -43,7 +43,24 @@ public:
         outline_.choose_method<Number>();
     }
 
-    [[nodiscard]] std::size_t bins() const { return outline_.bins; }
+    fixed_state(const fixed_state&) = default;
+    fixed_state(fixed_state&&) noexcept = default;
+    fixed_state& operator=(fixed_state&&) noexcept = default;
+    ~fixed_state() = default;
+
+    // NOLINTNEXTLINE(*-self-assignment): harmless here
+    fixed_state& operator=(const fixed_state& other) {
+        slots.reserve(other.slots.size());  // so that nothing can fail once the plan has changed
+        plan_.assign(other.plan_, [&]() -> const plan_type& { return other.plan(); });
+        slots = other.slots;
+        total = other.total;
+        has_negatives = other.has_negatives;
+        outline_ = other.outline_;
+        return *this;
+    }
+
+    /// A histogram that was moved from has no bins.
+    [[nodiscard]] std::size_t bins() const { return slots.empty() ? 0 : outline_.bins; }
     [[nodiscard]] bool include_high() const { return outline_.include_high; }
     [[nodiscard]] bool abs() const { return outline_.abs; }
 
@@ -51,7 +68,10 @@ public:
         return plan_.get([this] { return make_plan(); });
     }
 
-    [[nodiscard]] const bin_rule& rule() const { return plan().rule; }
+    [[nodiscard]] const bin_rule& rule() const {
+        static const bin_rule none;
+        return slots.empty() ? none : plan().rule;
+    }
 
     /// Counts the values of `x`. If it throws, nothing has changed.
     template <class Backend, class Stored>
@@ -105,8 +125,8 @@ private:
 
     [[nodiscard, gnu::noinline]] plan_type make_plan() const {
         return in_standard_mode([this] {
-            return plan_type{
-                {make_edges(linear{}, bins(), outline_.low, outline_.high), include_high(), abs()}};
+            return plan_type{{make_edges(linear{}, outline_.bins, outline_.low, outline_.high),
+                              include_high(), abs()}};
         });
     }
 

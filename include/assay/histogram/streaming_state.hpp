@@ -58,6 +58,24 @@ public:
     streaming_state(std::size_t most, bool abs, const cell_span& span = {})
         : most_bins{most}, slots(plan_type{span}.slot_count()), plan_{span, abs} {}
 
+    streaming_state(const streaming_state&) = default;
+    streaming_state(streaming_state&&) noexcept = default;
+    streaming_state& operator=(streaming_state&&) noexcept = default;
+    ~streaming_state() = default;
+
+    // NOLINTNEXTLINE(*-self-assignment): harmless here
+    streaming_state& operator=(const streaming_state& other) {
+        slots.reserve(other.slots.size());  // so that nothing can fail once the edges have changed
+        rule_.assign(other.rule_, [&]() -> const bin_rule& { return other.rule(); });
+        most_bins = other.most_bins;
+        slots = other.slots;
+        total = other.total;
+        has_negatives = other.has_negatives;
+        plan_ = other.plan_;
+        last_batch_fitted_ = other.last_batch_fitted_;
+        return *this;
+    }
+
     /// Returns the edges of the cells.
     [[nodiscard]] const bin_rule& rule() const {
         return rule_.get([this] { return rule_of_cells(plan_); });

@@ -140,11 +140,12 @@ H from_saved(const saved_histogram& saved) {
     }
     H h = empty_like<H>(saved);
     std::ranges::copy(saved.slots, state_of(h).slots.begin());
-    state_of(h).has_negatives =
-        std::is_signed_v<widened_t<typename H::value_type>>;  // a file does not say
     for (const std::uint64_t count : saved.slots) {
         state_of(h).total = checked_total(h.total(), count);
     }
+    // A file does not say whether a value was negative.
+    state_of(h).has_negatives =
+        std::is_signed_v<widened_t<typename H::value_type>> && h.total() > 0;
     return h;
 }
 
