@@ -132,13 +132,8 @@ assay_test(flags_plain SOURCES ${same_bits} FLAGS -O2)
 assay_test(flags_unfused SOURCES ${same_bits} FLAGS -O3 ${arch_flags} -ffp-contract=off)
 assay_test(allocations SOURCES core/allocations_test.cpp)
 
-# clang-tidy reads each file once, and the headers once for each width of vector.
+# clang-tidy reads each file once. It sees each width of vector in src/dispatch/.
 set_target_properties(flags_O0 flags_fused flags_unfused PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  assay_executable(tidy_avx2 SOURCES backend/tag_test.cpp LIBRARIES assay_doctest_main
-                   FLAGS -march=x86-64-v3)
-  set_target_properties(tidy_avx2 PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
 
 if(CUDAToolkit_FOUND AND TARGET CUDA::curand)
   assay_test(curand SOURCES sample/curand_test.cpp LIBRARIES CUDA::toolkit)

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <assay/backend/dispatch/tag.hpp>
@@ -15,9 +16,9 @@
 namespace assay::detail {
 
 template <class Result, class Given>
-std::vector<Result> bit_cast_each(std::vector<Given> given) {
+std::vector<Result> bit_cast_each(std::vector<Given>&& given) {
     if constexpr (std::same_as<Result, Given>) {
-        return given;
+        return std::move(given);
     } else {
         std::vector<Result> results;
         results.reserve(given.size());
