@@ -88,6 +88,9 @@ assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp
            sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
            gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
+if(CMAKE_CROSSCOMPILING)  # under an emulator, running it takes far longer than optimising it
+  target_compile_options(entry_points PRIVATE -Og)
+endif()
 
 # Graphs, monitors, adapters and files. CI also runs this program under sanitizers.
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
