@@ -35,6 +35,7 @@
 #include <assay/sample/random_seed.hpp>
 #include <assay/sample/uniform.hpp>
 #include <assay/sample/uniform_int.hpp>
+#include <assay/summary/compare.hpp>
 #include <assay/summary/digest.hpp>
 #include <assay/summary/first_nonfinite.hpp>
 #include <assay/summary/per_channel.hpp>

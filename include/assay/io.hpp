@@ -8,7 +8,10 @@
 
 #include <assay/io/file_recorder.hpp>
 #include <assay/io/histogram.hpp>
+#include <assay/io/reference_check.hpp>
 #include <assay/io/report.hpp>
+#include <assay/io/save_tensors.hpp>
 #include <assay/io/saving_guard.hpp>
+#include <assay/io/tensor_file.hpp>
 #include <assay/io/tolerance.hpp>
 #include <assay/io/trace.hpp>

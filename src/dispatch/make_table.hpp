@@ -38,6 +38,7 @@ ASSAY_ENTRY(compute_statistics_per_channel);
 ASSAY_ENTRY(compute_digest);
 ASSAY_ENTRY(compute_statistics_and_digest);
 ASSAY_ENTRY(find_nonfinite);
+ASSAY_ENTRY(compute_differences);
 ASSAY_ENTRY(validate_ranges);
 ASSAY_ENTRY(gather_flat);
 ASSAY_ENTRY(gather_padded_rows);
@@ -70,6 +71,8 @@ template <class T>
 constexpr void set_entries(nonfinite_kernels<T>& group) {
     group = {find_nonfinite_entry::call};
 }
+
+constexpr void set_entries(comparison_kernels& group) { group = {compute_differences_entry::call}; }
 
 template <class Index>
 constexpr void set_entries(range_kernels<Index>& group) {

@@ -60,6 +60,7 @@
 #include <assay/core/runs.hpp>
 #include <assay/core/text.hpp>
 #include <assay/rules/summary/digest.hpp>
+#include <assay/rules/summary/exact_numbers.hpp>
 
 // ASSAY_PUSH_TARGET("feature,...") compiles the functions that follow with those features, up to
 // ASSAY_POP_TARGET.

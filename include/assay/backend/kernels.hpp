@@ -28,6 +28,7 @@
 //   A kernel that only writes tensors may return before that work is done.
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -36,6 +37,7 @@
 #include <assay/core/backend.hpp>
 #include <assay/core/channels.hpp>
 #include <assay/core/side.hpp>
+#include <assay/core/untyped.hpp>
 #include <assay/core/writable.hpp>
 #include <assay/rules/gather/ranges.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
@@ -44,6 +46,7 @@
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/summary/bad_values.hpp>
+#include <assay/rules/summary/differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
 #include <assay/rules/summary/value_range.hpp>
 
@@ -163,6 +166,15 @@ concept has_find_bad_value = requires(const Backend& exec, const strided<stored_
     { find_bad_value(exec, x, rule) } -> std::same_as<bad_value>;
 };
 
+/// Returns what a `difference_meter` gives for the pairs of elements at each row-major position.
+/// The tensors have the same size, and any two types. The sums need to agree with those of other
+/// backends only to rounding.
+template <class Backend>
+concept has_compute_differences =
+    requires(const Backend& exec, const untyped<stored_on_t<Backend, std::byte>>& x) {
+        { compute_differences(exec, x, x) } -> std::same_as<differences>;
+    };
+
 // Gathering.
 
 /// Returns the first range, in row-major order, that fails `is_valid(data_size)`, or if none does,
@@ -258,8 +270,9 @@ concept complete_backend =
     has_find_value_range_per_channel<Backend> && has_compute_statistics<Backend> &&
     has_compute_statistics_per_channel<Backend> && has_compute_digest<Backend> &&
     has_compute_statistics_and_digest<Backend> && has_find_nonfinite<Backend> &&
-    has_find_bad_value<Backend> && has_validate_ranges<Backend> && has_find_long_example<Backend> &&
-    has_find_mismatch<Backend> && has_ranges_between<Backend> && has_ranges_end_to_end<Backend> &&
-    has_gather_flat<Backend> && has_gather_padded_rows<Backend> && has_gather_dense<Backend>;
+    has_find_bad_value<Backend> && has_compute_differences<Backend> &&
+    has_validate_ranges<Backend> && has_find_long_example<Backend> && has_find_mismatch<Backend> &&
+    has_ranges_between<Backend> && has_ranges_end_to_end<Backend> && has_gather_flat<Backend> &&
+    has_gather_padded_rows<Backend> && has_gather_dense<Backend>;
 
 }  // namespace assay::detail

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -12,6 +13,7 @@
 #include <assay/core/error.hpp>
 #include <assay/core/extents.hpp>
 #include <assay/core/input.hpp>
+#include <assay/core/untyped.hpp>
 #include <assay/core/view.hpp>
 
 namespace assay {
@@ -42,6 +44,8 @@ decltype(auto) with_element_type(element_type type, Work&& work) {
     return work(type_identity<float>{});
 }
 
+struct any_view_access;
+
 }  // namespace detail
 
 /// A `readable_tensor` whose elements lie in host memory, so that an `any_view` can refer to them.
@@ -50,8 +54,8 @@ template <class X>
 concept host_tensor = readable_tensor<X> && detail::stored_tensor<X> && !detail::device_memory<X>;
 
 /// A read-only view of host memory whose element type is known only at run time. The memory must
-/// outlive the view. Monitors, `summarize`, `digest` and `first_nonfinite` take one as it is; for
-/// any other call, use `as<T>()` or `visit`.
+/// outlive the view. Monitors, `summarize`, `digest`, `first_nonfinite` and `compare` take one as
+/// it is; for any other call, use `as<T>()` or `visit`.
 class any_view {
 public:
     /// Views the elements of `x` without copying them. The view does not keep a temporary alive.
@@ -114,12 +118,29 @@ public:
     }
 
 private:
+    friend detail::any_view_access;
+
+    any_view(const void* data, detail::element_type type, const extents& shape,
+             const extents& strides, std::shared_ptr<const void> owner)
+        : data_{data}, type_{type}, shape_{shape}, strides_{strides}, owner_{std::move(owner)} {}
+
     const void* data_;
     detail::element_type type_;
     extents shape_;
     extents strides_;
     /// Keeps the memory alive, if this view was made to own it.
     std::shared_ptr<const void> owner_;
+};
+
+/// Lets the library make and read an `any_view` without code for each element type.
+struct detail::any_view_access {
+    static any_view make(const void* data, element_type type, const extents& shape,
+                         const extents& strides, std::shared_ptr<const void> owner = {}) {
+        return {data, type, shape, strides, std::move(owner)};
+    }
+
+    static const void* data(const any_view& x) { return x.data_; }
+    static element_type type(const any_view& x) { return x.type_; }
 };
 
 template <>
@@ -129,5 +150,37 @@ inline constexpr bool detail::is_any_view<any_view> = true;
 template <class X>
 concept untyped_tensor = detail::is_any_view<X> ||
                          (detail::adapted<X> && detail::is_any_view<detail::adapter_view_t<X>>);
+
+namespace detail {
+
+/// Returns the real numbers of a view. Complex elements become pairs of reals.
+[[gnu::noinline]] inline untyped<> numbers_of(const any_view& x) {
+    const element_type type = any_view_access::type(x);
+    const void* const data = any_view_access::data(x);
+    if (!is_complex(type)) {
+        return {type, {static_cast<const std::byte*>(data), x.shape(), x.strides()}};
+    }
+    // `as_reals` looks only at the strides, so one complex type can stand for both.
+    const strided<std::complex<float>> pairs{static_cast<const std::complex<float>*>(data),
+                                             x.shape(), x.strides()};
+    return {part_of_type(type), as_reals(pairs).as<std::byte>()};
+}
+
+/// Returns a view of any tensor on the host. For a lazy one, the view owns a copy.
+template <class X>
+any_view host_view(const X& x) {
+    if constexpr (std::constructible_from<any_view, const X&>) {
+        return x;
+    } else {
+        static_assert(!device_memory<X>,
+                      "assay: this call needs host memory; copy the tensor with assay::to_host");
+        const auto copy = std::make_shared<const stored_input<element_t<X>>>(x);
+        const extents shape = shape_of(x);
+        return any_view_access::make(copy->memory.data(), element_type_of<element_t<X>>(), shape,
+                                     packed_strides(shape), copy);
+    }
+}
+
+}  // namespace detail
 
 }  // namespace assay

@@ -81,6 +81,43 @@ constexpr std::string_view name_of(element_type type) {
     return element_type_names[static_cast<std::size_t>(type)];
 }
 
+constexpr bool is_complex(element_type type) { return type >= element_type::complex64; }
+
+/// Returns the type of a complex number's parts, and any other type as it is.
+constexpr element_type part_of_type(element_type type) {
+    if (!is_complex(type)) {
+        return type;
+    }
+    return type == element_type::complex64 ? element_type::float32 : element_type::float64;
+}
+
+/// Returns the size of an element in bytes.
+constexpr std::size_t size_of_element(element_type type) {
+    constexpr std::array<std::uint8_t, 15> sizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
+    return sizes[static_cast<std::size_t>(type)];
+}
+
+/// Calls `work(std::type_identity<T>{})` with the C++ type that stands for `type`, which is not
+/// complex. A bool is given as its byte.
+template <class Work>
+ASSAY_HOST_DEVICE decltype(auto) with_number_type(element_type type, Work&& work) {
+    using std::type_identity;
+    switch (type) {
+        case element_type::int8: return work(type_identity<std::int8_t>{});
+        case element_type::int16: return work(type_identity<std::int16_t>{});
+        case element_type::int32: return work(type_identity<std::int32_t>{});
+        case element_type::int64: return work(type_identity<std::int64_t>{});
+        case element_type::uint16: return work(type_identity<std::uint16_t>{});
+        case element_type::uint32: return work(type_identity<std::uint32_t>{});
+        case element_type::uint64: return work(type_identity<std::uint64_t>{});
+        case element_type::float16: return work(type_identity<float16>{});
+        case element_type::bfloat16: return work(type_identity<bfloat16>{});
+        case element_type::float32: return work(type_identity<float>{});
+        case element_type::float64: return work(type_identity<double>{});
+        default: return work(type_identity<std::uint8_t>{});
+    }
+}
+
 /// Returns numpy's name of the type.
 template <readable_element T>
 std::string type_name() {

@@ -140,6 +140,11 @@ inline double not_a_number() {
     return std::bit_cast<double>(opaque(float_layout<double>::quiet_nan));
 }
 
+/// Returns +infinity. It is made at run time for the same reason.
+inline double positive_infinity() {
+    return std::bit_cast<double>(opaque(float_layout<double>::infinity));
+}
+
 /// Returns the value that is `steps` representable numbers above `x`, or below it if `steps` is
 /// negative. The two zeros count as one number.
 template <real_element T>

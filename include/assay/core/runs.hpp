@@ -23,6 +23,14 @@ struct interval {
     [[nodiscard]] std::uint64_t size() const { return end - begin; }
 };
 
+/// Calls `visit(block)` for consecutive intervals of at most `longest` positions that cover `part`.
+template <class Visit>
+void for_each_block(interval part, std::uint64_t longest, Visit visit) {
+    for (std::uint64_t begin = part.begin; begin < part.end; begin += longest) {
+        visit(interval{begin, std::min(begin + longest, part.end)});
+    }
+}
+
 /// Yields the elements of an interval in order, in runs of at most `longest`. Long contiguous rows
 /// are read in place, and any other layout is copied through a small buffer.
 template <class T>

@@ -10,6 +10,9 @@
 #include <string_view>
 #include <system_error>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <assay/core/error.hpp>
 #include <assay/core/float_mode.hpp>
 
@@ -32,6 +35,33 @@ auto work_on_file(std::string_view action, const std::filesystem::path& path, co
         fail_on_file(action, path, std::make_error_code(std::errc::not_enough_memory));
     }
 }
+
+/// Returns `work()`. If that throws an error, the file's name is put before the message.
+template <class Work>
+auto about_file(const std::filesystem::path& path, const Work& work) {
+    try {
+        return work();
+    } catch (const error& cause) {
+        fail(printable(path.string()), ": ", cause.what());
+    }
+}
+
+/// A file or folder that is open only to be mapped, locked or synced. `number` is -1 if opening
+/// failed. Opening does not wait for the other end of a pipe.
+struct file_descriptor {
+    int number;
+
+    explicit file_descriptor(const std::filesystem::path& path)
+        : number{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)} {}
+    file_descriptor(const file_descriptor&) = delete;
+    file_descriptor& operator=(const file_descriptor&) = delete;
+
+    ~file_descriptor() {
+        if (number >= 0) {
+            close(number);
+        }
+    }
+};
 
 [[gnu::cold]] inline std::ifstream open_to_read(const std::filesystem::path& path) {
     std::ifstream file{path, std::ios::binary};

@@ -34,7 +34,7 @@ auto load_histogram_file(const std::filesystem::path& path, std::string_view hol
                          const Use& use) {
     return work_on_file("read", path, [&] {
         std::ifstream file = open_to_read(path);
-        try {
+        return about_file(path, [&] {
             const histogram_file contents = read_histograms(file, path);
             const auto shown = [](std::string_view form) {
                 return form == "one" ? "one histogram"
@@ -44,9 +44,7 @@ auto load_histogram_file(const std::filesystem::path& path, std::string_view hol
                 fail("it holds ", shown(contents.holds), ", but ", shown(holds), " was asked for");
             }
             return use(contents.histograms);
-        } catch (const error& cause) {
-            fail(printable(path.string()), ": ", cause.what());
-        }
+        });
     });
 }
 

@@ -45,6 +45,15 @@ public:
         return {*document_, *found, name};
     }
 
+    /// Calls `visit(key, value)` for each field of an object, in order. Errors call a value `name`.
+    template <class Visit>
+    void for_each_field(const char* name, const Visit& visit) const {
+        expect(is(json_kind::object), "an object");
+        for (std::size_t i = 0; i < items().size(); i += 2) {
+            visit(bytes_of(items()[i]), field{*document_, items()[i + 1], name});
+        }
+    }
+
     /// The number of items in a list.
     [[nodiscard]] std::size_t length() const {
         expect(is(json_kind::list), "a list");

@@ -203,8 +203,8 @@ json_document run_json_parser(Adapter input, json_builder& builder) {
     return std::move(builder.result);
 }
 
-/// Parses a line of at most `max_line_bytes`. Bad syntax sets the result's `problem`, and passing a
-/// limit throws.
+/// Parses a text whose length the caller has limited. Bad syntax sets the result's `problem`, and
+/// passing a limit throws.
 inline json_document parse_json_line(std::string_view line) {
     json_builder builder;
     return run_json_parser(nlohmann::detail::input_adapter(line.data(), line.data() + line.size()),

@@ -64,6 +64,12 @@ public:
         return *this;
     }
 
+    /// Writes the name of a field that may need escaping. `name` must be UTF-8.
+    json_writer& text_key(std::string_view name) { return text(name).close(':'); }
+
+    /// Writes a value that is JSON already.
+    json_writer& verbatim(std::string_view value) { return append(value); }
+
     json_writer& flag(bool value) { return append(value ? "true" : "false"); }
 
     [[gnu::noinline]] json_writer& count(int128 value) { return append(text_of(value)); }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The limits of trace and histogram files. A loader refuses a file as soon as it passes one, and a
-// save refuses to write what could not be loaded.
+// The limits of trace, histogram and tensor files. A loader refuses a file as soon as it passes
+// one, and a save refuses to write what could not be loaded.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,5 +20,12 @@ inline constexpr std::size_t max_list_items = (std::size_t{1} << 24) + 1;
 /// The most bytes in a histogram file: 16 GiB. That holds 2^28 bins, even if every edge and count
 /// has the greatest number of digits.
 inline constexpr std::uint64_t max_histogram_file_bytes = std::uint64_t{1} << 34;
+
+/// The most bytes in the header of a .npy file, which is also numpy's limit.
+inline constexpr std::size_t max_npy_header_bytes = 10000;
+
+/// The most bytes in the header of a safetensors file, which is also that format's limit, and in
+/// the index of a sharded one.
+inline constexpr std::size_t max_safetensors_header_bytes = 100'000'000;
 
 }  // namespace assay

@@ -11,7 +11,6 @@
 #include <system_error>
 #include <utility>
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,22 +27,6 @@ namespace assay::detail {
         fail("cannot write ", printable(shown.string()), ": a file_recorder has it open");
     }
 }
-
-/// A file or folder that is open only to be locked or synced. `number` is -1 if opening failed.
-struct file_descriptor {
-    int number;
-
-    explicit file_descriptor(const std::filesystem::path& path)
-        : number{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
-    file_descriptor(const file_descriptor&) = delete;
-    file_descriptor& operator=(const file_descriptor&) = delete;
-
-    ~file_descriptor() {
-        if (number >= 0) {
-            close(number);
-        }
-    }
-};
 
 /// A file that is open for writing. Every failure throws an error that names the file.
 class output_file {

@@ -63,6 +63,23 @@ template <std::convertible_to<const trace&> Trace = trace>
                                      options.title);
 }
 
+/// Returns an HTML page with the verdict of a `reference_check`, and a chart and a table of the
+/// error of each step. Only the title of `options` is used.
+template <std::same_as<trace_diff> Verdict>
+[[nodiscard]] std::string html_report(const Verdict& verdict, const report_options& options = {}) {
+    return detail::in_standard_mode([&] { return detail::verdict_page(verdict, options.title); });
+}
+
+/// Writes `html_report(verdict, options)` to `path`. A file that is already there stays as it is
+/// until the new one is whole. Throws `assay::error` if the file cannot be written, or if memory
+/// runs out.
+template <std::same_as<trace_diff> Verdict>
+void save_report(const std::filesystem::path& path, const Verdict& verdict,
+                 const report_options& options = {}) {
+    detail::replace_file(
+        path, [&](detail::output_file& file) { file.write(html_report(verdict, options)); });
+}
+
 /// Writes `html_report(run, options)` to `path`. A file that is already there stays as it is until
 /// the new one is whole. Throws `assay::error` if the file cannot be written, or if memory runs
 /// out.

@@ -3,147 +3,22 @@
 // Measures how far apart the tensors that two runs kept are, at the steps whose bits differ.
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <assay/backend/scalar.hpp>
 #include <assay/core/float_mode.hpp>
-#include <assay/core/integer.hpp>
 #include <assay/io/kept_values.hpp>
+#include <assay/io/reference/bounds.hpp>
+#include <assay/io/reference/step_judge.hpp>
 #include <assay/monitor/diff.hpp>
 
 namespace assay {
-
-/// The error that `diff` allows in each value of a kept tensor. A value passes if
-/// `|got - expected| <= absolute + relative * |expected|`, or if the two are at most `ulps` apart.
-/// NaN matches only NaN, and an infinity only itself.
-struct tolerance {
-    /// The error that is allowed whatever the value's size. It must be finite and at least 0.
-    double absolute = 0;
-    /// The further error that is allowed, as a share of the expected magnitude. It must be finite
-    /// and at least 0.
-    double relative = 0;
-    /// The error that is allowed in units in the last place, which are steps from one value of the
-    /// element type to the next. It must be at least 0.
-    integer<std::uint64_t> ulps = 0;
-};
-
 namespace detail {
-
-/// Accumulates the errors between pairs of kept tensors.
-class error_meter {
-public:
-    explicit error_meter(const tolerance& allowed) : allowed_{allowed} {}
-
-    tensor_errors errors;
-    /// The coordinates and the file of the first value that is beyond the tolerance.
-    std::string first_beyond;
-
-    /// Reads and compares two tensors, which must have the same type and shape.
-    [[gnu::cold]] void add(const kept_tensor& expected, const kept_tensor& got) {
-        const kept_values got_values{got};
-        const std::size_t first = compare(kept_values{expected}, got_values);
-        if (first < got_values.size() && first_beyond.empty()) {
-            first_beyond = joined(coordinates_text(first / parts_of(got), got.record.shape), " of ",
-                                  printable(got.file));
-        }
-    }
-
-private:
-    /// Returns the index of the first value beyond the tolerance, or the size if there is none.
-    [[gnu::noinline]] std::size_t compare(const kept_values& expected, const kept_values& got) {
-        std::size_t first = got.size();
-        errors.count += got.size();
-        for (std::size_t i = 0; i < got.size(); ++i) {
-            if (expected.bits(i) != got.bits(i) &&
-                !passes(got.type(), expected.bits(i), got.bits(i))) {
-                ++errors.beyond_tolerance;
-                first = std::min(first, i);
-            }
-        }
-        return first;
-    }
-
-    /// Records the errors between two different numbers, and returns whether they are tolerated.
-    bool passes(const number_type& type, std::uint64_t expected_bits, std::uint64_t got_bits) {
-        if (!type.is_finite(expected_bits) || !type.is_finite(got_bits)) {
-            errors.absolute = errors.relative = unbounded();
-            errors.ulps = std::numeric_limits<std::uint64_t>::max();
-            return false;
-        }
-        const int128 steps = type.rank(got_bits) - type.rank(expected_bits);
-        const auto ulps = static_cast<std::uint64_t>(steps < 0 ? -steps : steps);
-        const double expected = type.value(expected_bits);
-        const double got = type.value(got_bits);
-        const double size = std::abs(expected);
-        const double distance =
-            type.is_integer() ? static_cast<double>(ulps) : std::abs(got - expected);
-        errors.absolute = std::max(errors.absolute, distance);
-        if (ulps > 0) {
-            errors.relative = std::max(errors.relative, size > 0 ? distance / size : unbounded());
-        }
-        errors.ulps = std::max(errors.ulps, ulps);
-        if (!is_finite_value(distance)) {
-            // The distance overflowed, and the bound may too, so both are compared at half size.
-            return ulps <= allowed_.ulps ||
-                   std::abs(got / 2 - expected / 2) <=
-                       allowed_.absolute / 2 + allowed_.relative * (size / 2);
-        }
-        return ulps <= allowed_.ulps || distance <= allowed_.absolute + allowed_.relative * size;
-    }
-
-    /// Returns +infinity. It is not a constant, which -ffast-math would be free to discard.
-    static double unbounded() {
-        return std::bit_cast<double>(opaque(float_layout<double>::infinity));
-    }
-
-    tolerance allowed_;
-};
-
-/// Measures the errors of a step's kept tensors, and stores them in `difference`. If they are
-/// within the tolerance, it rewrites the difference's text to say so, and returns an empty string.
-/// Otherwise it returns lines that say why not, each of which starts with a line break.
-template <class = void>
-[[gnu::cold]] std::string apply_tolerance(step_difference& difference,
-                                          const recorded_step& expected, const recorded_step& got,
-                                          const tolerance& allowed) {
-    if (expected.kept.empty() || got.kept.empty()) {
-        return "\n  no tolerance applies, since the output was not kept in both runs";
-    }
-    const auto same_form = [](const kept_tensor& a, const kept_tensor& b) {
-        return a.record.type == b.record.type && a.record.shape == b.record.shape;
-    };
-    if (!std::equal(expected.kept.begin(), expected.kept.end(), got.kept.begin(), got.kept.end(),
-                    same_form)) {
-        return "\n  no tolerance applies, since the kept tensors differ in type or shape";
-    }
-    error_meter meter{allowed};
-    for (std::size_t i = 0; i < got.kept.size(); ++i) {
-        meter.add(expected.kept[i], got.kept[i]);
-    }
-    const tensor_errors& errors = difference.errors.emplace(meter.errors);
-    const std::string sizes = joined(
-        "greatest errors: absolute ", text_of(errors.absolute, 3), ", relative ",
-        text_of(errors.relative, 3), ", ",
-        errors.ulps == std::numeric_limits<std::uint64_t>::max() ? "inf" : text_of(errors.ulps),
-        " ULP");
-    if (errors.beyond_tolerance > 0) {
-        return joined("\n  ", sizes, "\n  beyond tolerance: ", errors.beyond_tolerance, " of ",
-                      counted(errors.count, "value"), ", first at ", meter.first_beyond);
-    }
-    difference.text = joined(step_text(got.index, difference.got_entry.value_or(0),
-                                       joined(" (", printable(got.name), "): within tolerance")),
-                             "; ", sizes,
-                             expected.inputs.size() == got.inputs.size()
-                                 ? ""
-                                 : joined("; also ", input_count_text(expected, got)));
-    return "";
-}
 
 /// The result of comparing two traces with a tolerance.
 struct tolerance_diff {
@@ -153,49 +28,157 @@ struct tolerance_diff {
     std::vector<std::string> reasons{};
 };
 
-[[gnu::cold]] inline void check_tolerance(const char* name, const double& bound) {
-    if (!is_finite(bound) || bound < 0) {
-        fail("diff: the ", name, " tolerance is ", bound, ", but must be finite and at least 0");
+/// What the kept tensors of a differing step show.
+struct kept_verdict {
+    bool passes = false;
+    /// If the step passes, a phrase that says so. Otherwise lines that say why not, each of which
+    /// starts with a line break.
+    std::string text{};
+    std::optional<tensor_errors> errors{};
+};
+
+/// Judges each value against the bounds, for a tolerance that allows no noise.
+template <class = void>
+[[gnu::cold]] kept_verdict judge_values(const recorded_step& expected, const recorded_step& got,
+                                        const tolerance& allowed) {
+    const auto same_form = [](const kept_tensor& a, const kept_tensor& b) {
+        return a.record.type == b.record.type && a.record.shape == b.record.shape;
+    };
+    if (!std::equal(expected.kept.begin(), expected.kept.end(), got.kept.begin(), got.kept.end(),
+                    same_form)) {
+        return {false, "\n  no tolerance applies, since the kept tensors differ in type or shape"};
     }
+    error_meter<> meter{allowed};
+    std::string first_beyond;
+    for (std::size_t i = 0; i < got.kept.size(); ++i) {
+        const any_view second = open_kept(got.kept[i]);
+        const any_view first = open_kept(expected.kept[i]);
+        const auto position = meter.add(numbers_of(first), numbers_of(second));
+        if (position && first_beyond.empty()) {
+            first_beyond =
+                joined(coordinates_text(*position / compared_view(second).parts(), second.shape()),
+                       " of ", printable(got.kept[i].file));
+        }
+    }
+    if (first_beyond.empty()) {
+        return {true, joined("within tolerance; ", meter.sizes()), meter.errors};
+    }
+    return {false,
+            joined("\n  ", meter.sizes(), "\n  beyond tolerance: ", meter.errors.beyond_tolerance,
+                   " of ", counted(meter.errors.count, "value"), ", first at ", first_beyond),
+            meter.errors};
 }
 
-template <class = void>
-[[gnu::cold]] tolerance_diff diff_with_tolerance(const trace& expected, const trace& got,
-                                                 const tolerance& allowed) {
-    static_cast<void>(allowed.ulps.within("diff", "ulps", 0));
-    check_tolerance("absolute", allowed.absolute);
-    check_tolerance("relative", allowed.relative);
-    tolerance_diff result{diff(expected, got)};
-    trace_diff& found = result.found;
-    for (step_difference& difference : std::exchange(found.steps, {})) {
+/// Applies a tolerance to the differences of two traces, in the order of the second.
+template <class Backend>
+class trace_measurer {
+public:
+    trace_measurer(const Backend& exec, const trace& expected, const trace& got,
+                   const tolerance& allowed)
+        : exec_{exec}, expected_{expected}, got_{got}, allowed_{allowed}, judge_{allowed} {}
+
+    [[gnu::cold]] tolerance_diff run() {
+        result_.found = diff(expected_, got_);
+        for (step_difference& difference : std::exchange(result_.found.steps, {})) {
+            apply_to(std::move(difference));
+        }
+        return std::move(result_);
+    }
+
+private:
+    void apply_to(step_difference difference) {
+        trace_diff& found = result_.found;
         const std::size_t i = difference.expected_entry.value_or(0);
         const std::size_t j = difference.got_entry.value_or(0);
-        const bool is_measurable = difference.kind >= mismatch::input && !got.steps[j].is_note();
-        std::string reason;
-        if (is_measurable) {
-            reason = in_standard_mode([&] {
-                return apply_tolerance(difference, expected.steps[i], got.steps[j], allowed);
-            });
+        const bool allows_noise = allowed_.noise != rounding::none;
+        const std::size_t measured_before = found.measured.size();
+        kept_verdict verdict;
+        if (difference.kind >= (allows_noise ? mismatch::type : mismatch::input) &&
+            !got_.steps[j].is_note() && !expected_.steps[i].is_note()) {
+            if (expected_.steps[i].kept.empty() || got_.steps[j].kept.empty()) {
+                verdict.text =
+                    "\n  no tolerance applies, since the output was not kept in both runs";
+            } else {
+                verdict = allows_noise ? judge_noise(i, j)
+                                       : judge_values(expected_.steps[i], got_.steps[j], allowed_);
+            }
         }
-        if (!is_measurable || !reason.empty()) {
-            difference.text += reason;
+        difference.errors = verdict.errors;
+        difference.is_measured = found.measured.size() > measured_before;
+        if (!verdict.passes) {
+            difference.text += verdict.text;
             found.steps.push_back(std::move(difference));
-            result.reasons.push_back(std::move(reason));
-            continue;
+            result_.reasons.push_back(std::move(verdict.text));
+            return;
         }
+        const recorded_step& expected = expected_.steps[i];
+        const recorded_step& got = got_.steps[j];
+        difference.text =
+            joined(step_text(got.index, j, joined(" (", printable(got.name), "): ")), verdict.text,
+                   expected.inputs.size() == got.inputs.size()
+                       ? ""
+                       : joined("; also ", input_count_text(expected, got)));
         found.tolerated.push_back(std::move(difference));
-        if (auto unread = uncompared(expected.steps[i], i, got.steps[j], j)) {
+        if (auto unread = uncompared(expected, i, got, j)) {
             found.not_compared.push_back(std::move(*unread));
         }
     }
-    return result;
+
+    /// Judges the kept tensors of entry `i` of the expected trace and entry `j` of the second.
+    kept_verdict judge_noise(std::size_t i, std::size_t j) {
+        const recorded_step& expected = expected_.steps[i];
+        const recorded_step& got = got_.steps[j];
+        if (expected.kept.size() != got.kept.size()) {
+            return {
+                false,
+                "\n  no tolerance applies, since the outputs have different numbers of tensors"};
+        }
+        for (; next_entry_ <= j; ++next_entry_) {
+            if (got_.steps[next_entry_].index == 0 && !got_.steps[next_entry_].is_note()) {
+                judge_.start_run();
+            }
+        }
+        kept_verdict verdict{true};
+        for (std::size_t k = 0; k < got.kept.size(); ++k) {
+            judgement judged = judge_.judge(
+                exec_,
+                {joined(got.name, got.kept.size() > 1 ? joined("[", k, "]") : ""), got.index},
+                open_kept(expected.kept[k]), open_kept(got.kept[k]));
+            if (verdict.passes) {
+                const bool departs = judged.measured.departs;
+                verdict = {!departs, joined(departs ? "\n  " : "", judged.heading, judged.details),
+                           judged.errors};
+            }
+            result_.found.measured.push_back(std::move(judged.measured));
+        }
+        return verdict;
+    }
+
+    Backend exec_;
+    const trace& expected_;
+    const trace& got_;
+    tolerance allowed_;
+    step_judge judge_;
+    tolerance_diff result_;
+    /// The first entry of the second trace that has not been checked for the start of a run.
+    std::size_t next_entry_ = 0;
+};
+
+/// `exec` is the host backend that compares the tensors.
+template <class Backend = scalar>
+[[gnu::cold]] tolerance_diff diff_with_tolerance(const trace& expected, const trace& got,
+                                                 const tolerance& allowed,
+                                                 const Backend& exec = {}) {
+    check_tolerance("diff", allowed);
+    return in_standard_mode([&] { return trace_measurer{exec, expected, got, allowed}.run(); });
 }
 
 }  // namespace detail
 
 /// Compares two traces as `diff(expected, got)` does, and then measures the error of each differing
 /// output that both runs kept. Steps that are within the tolerance are listed in `tolerated`
-/// instead of `steps`.
+/// instead of `steps`. If the tolerance allows `noise`, the two runs may also differ in their
+/// element types, and in their shapes as far as `compare` allows.
 ///
 /// Throws `assay::error` if a bound of `allowed` is negative or not finite, or if the file of a
 /// kept tensor that it needs is missing or damaged.

@@ -2,6 +2,7 @@
 
 // The result of comparing two traces.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include <assay/core/step.hpp>
+#include <assay/monitor/error_table.hpp>
 #include <assay/monitor/mismatch.hpp>
 
 namespace assay {
@@ -43,18 +45,28 @@ struct step_difference {
     std::optional<std::size_t> got_entry{};
     /// A message that describes the difference, in one or more lines.
     std::string text{};
-    /// The sizes of the errors. Only a `diff` with a tolerance measures them, and only if both runs
-    /// kept the output.
+    /// The sizes of the errors. They are measured only where values are judged against the bounds
+    /// of a `tolerance`.
     std::optional<tensor_errors> errors{};
+    /// Whether the step is also in `trace_diff::measured`.
+    bool is_measured = false;
 };
 
-/// The result of comparing two traces with `diff`.
+namespace detail {
+
+template <class Diff>
+std::string diff_text(const Diff& found, bool has_table);
+
+}  // namespace detail
+
+/// The result of comparing two traces with `diff`, or a run with a file in a `reference_check`.
 struct trace_diff {
     /// The steps that differ, in order.
     std::vector<step_difference> steps{};
     /// The steps whose bits differ, but by no more than the tolerance. They are not among `steps`.
     std::vector<step_difference> tolerated{};
-    /// The number of steps that both runs read in full, and that have the same bits.
+    /// The number of steps that both runs read in full, and that have the same bits. In a
+    /// `reference_check`, equal values are enough.
     std::size_t identical = 0;
     /// The steps that hold a value which assay could not read, and whose other values are the same
     /// or within the tolerance.
@@ -64,6 +76,13 @@ struct trace_diff {
     std::string inconclusive{};
     /// The names in either trace's `trace::unmatched`, each listed once.
     std::vector<std::string> unmatched_names{};
+    /// The error of each tensor that was measured, in order. A `reference_check` measures all, and
+    /// a `diff` that allows noise measures the kept tensors of the steps whose bits differ.
+    std::vector<measured_step> measured{};
+    /// The names that a `reference_check` was shown, but that its file lacks.
+    std::vector<std::string> not_in_reference{};
+    /// The names in a `reference_check`'s file that it was never shown.
+    std::vector<std::string> not_probed{};
 
     /// Returns true if no step differs, neither run is empty or was cut short, and some output was
     /// compared.
@@ -85,46 +104,70 @@ struct trace_diff {
                    : steps.front();
     }
 
-    /// Returns the verdict, and a line or more for each step that is not identical. There is no
-    /// line break at the end.
-    [[nodiscard]] std::string to_string() const {
-        using detail::joined;
-        std::string text = joined(
-            verdict(), tolerated.empty() ? "" : joined(tolerated.size(), " within tolerance, "),
-            not_compared.empty() ? "" : joined(not_compared.size(), " not compared, "),
-            detail::counted(identical, "identical step"),
-            steps.empty() || inconclusive.empty() ? "" : joined("; ", inconclusive));
-        for (const auto* list : {&steps, &tolerated}) {
-            for (const step_difference& difference : *list) {
-                text += joined("\n", difference.text);
-            }
-        }
-        for (const uncompared_step& step : not_compared) {
-            text += joined("\n", step.text);
-        }
-        if (!unmatched_names.empty()) {
-            text += joined("\n", detail::unmatched_text(unmatched_names));
-        }
-        return text;
-    }
+    /// Returns the verdict, and a line or more for each step that is not identical. Steps that were
+    /// `measured` are shown as a table. There is no line break at the end.
+    [[nodiscard]] std::string to_string() const { return detail::diff_text(*this, true); }
 
     /// Writes `diff.to_string()`.
     friend std::ostream& operator<<(std::ostream& out, const trace_diff& diff) {
         return out << diff.to_string();
     }
-
-private:
-    [[nodiscard]] std::string verdict() const {
-        using detail::joined;
-        if (!steps.empty()) {
-            return joined("the runs diverge at ", detail::printable(steps[0].step.name), ": ",
-                          steps.size(), " differing, ");
-        }
-        if (!inconclusive.empty()) {
-            return joined("no verdict, since ", inconclusive, ": ");
-        }
-        return not_compared.empty() ? "the runs agree: " : "the runs agree where they were read: ";
-    }
 };
 
+namespace detail {
+
+inline std::string verdict_text(const trace_diff& found) {
+    if (!found.steps.empty()) {
+        return joined("the runs diverge at ", printable(found.steps[0].step.name), ": ",
+                      found.steps.size(), " differing, ");
+    }
+    if (!found.inconclusive.empty()) {
+        return joined("no verdict, since ", found.inconclusive, ": ");
+    }
+    return found.not_compared.empty() ? "the runs agree: "
+                                      : "the runs agree where they were read: ";
+}
+
+/// Returns a line that lists up to 12 of the names, or nothing if there are none.
+[[gnu::cold]] inline std::string name_list(const std::vector<std::string>& names,
+                                           const char* which) {
+    if (names.empty()) {
+        return "";
+    }
+    const auto shown = std::min<std::ptrdiff_t>(std::ssize(names), 12);
+    return joined("\n", counted(names.size(), "name"), which,
+                  comma_separated({names.begin(), names.begin() + shown}),
+                  std::ssize(names) > shown ? ", ..." : "");
+}
+
+/// Returns the text of a `trace_diff`. Of the steps in its table, only the first that differs is
+/// also described in words.
+template <class Diff>
+[[gnu::cold]] std::string diff_text(const Diff& found, bool has_table) {
+    std::string text = joined(
+        verdict_text(found),
+        found.tolerated.empty() ? "" : joined(found.tolerated.size(), " within tolerance, "),
+        found.not_compared.empty() ? "" : joined(found.not_compared.size(), " not compared, "),
+        counted(found.identical, "identical step"),
+        found.steps.empty() || found.inconclusive.empty() ? "" : joined("; ", found.inconclusive));
+    for (const auto* list : {&found.steps, &found.tolerated}) {
+        for (const step_difference& difference : *list) {
+            if (!difference.is_measured || &difference == found.steps.data()) {
+                text += joined("\n", difference.text);
+            }
+        }
+    }
+    if (has_table && !found.measured.empty()) {
+        text += joined("\n", table_text(error_table(found.measured)));
+    }
+    for (const uncompared_step& step : found.not_compared) {
+        text += joined("\n", step.text);
+    }
+    return joined(
+        text, name_list(found.not_in_reference, " that the reference lacks: "),
+        name_list(found.not_probed, " that only the reference has: "),
+        found.unmatched_names.empty() ? "" : "\n" + unmatched_text(found.unmatched_names));
+}
+
+}  // namespace detail
 }  // namespace assay

@@ -4,11 +4,13 @@
 // backend/kernels.hpp has the contracts, and the folder summary/ has the code that runs on the
 // device.
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include <assay/backend/device/summary/channels.hpp>
+#include <assay/backend/device/summary/differences.hpp>
 #include <assay/backend/device/summary/shares.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
@@ -46,6 +48,17 @@ template <real_element T>
 std::optional<std::uint64_t> find_nonfinite(const device& exec, const strided<on_device<T>>& x) {
     const bad_value first = find_bad_value(exec, x, {});
     return first.kind == bad_kind::none ? std::nullopt : std::optional{first.position};
+}
+
+template <std::same_as<on_device<std::byte>> Byte>
+differences compute_differences(const device& exec, const untyped<Byte>& expected,
+                                const untyped<Byte>& got) {
+    const uploaded_axes expected_axes{exec, expected.layout};
+    const uploaded_axes got_axes{exec, got.layout};
+    return sum_of_shares<differences>(
+        exec, got.size(),
+        differences_share{{expected.type, expected.layout.data(), expected_axes.get()},
+                          {got.type, got.layout.data(), got_axes.get()}});
 }
 
 template <class T>

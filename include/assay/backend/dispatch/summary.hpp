@@ -70,6 +70,11 @@ std::optional<std::uint64_t> find_nonfinite(dispatch exec, const strided<T>& x) 
     return call_kernel(exec, &nonfinite_kernels<table_t<T>>::find_nonfinite, for_table(x));
 }
 
+inline differences compute_differences(dispatch exec, const untyped<>& expected,
+                                       const untyped<>& got) {
+    return call_kernel(exec, &comparison_kernels::compute_differences, expected, got);
+}
+
 /// Like `simd`, this uses the scalar loop, since it only describes a value that was already found.
 template <real_element T>
 bad_value find_bad_value(dispatch /*exec*/, const strided<T>& x, const bad_value_rule& rule) {

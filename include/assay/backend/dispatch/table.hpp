@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <assay/core/channels.hpp>
+#include <assay/core/untyped.hpp>
 #include <assay/core/writable.hpp>
 #include <assay/rules/gather/any_keys.hpp>
 #include <assay/rules/gather/any_lengths.hpp>
@@ -24,6 +25,7 @@
 #include <assay/rules/histogram/channel_counts.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/summary/differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
 
 namespace assay::detail {
@@ -39,15 +41,6 @@ struct table_type<T>
 /// std::uint8_t.
 template <class T>
 using table_t = typename table_type<T>::type;
-
-/// Keeps the optimiser from moving reads and writes of memory across a kernel, which may treat that
-/// memory as another type with the same bits. It must live until the kernel has returned.
-struct aliasing_barrier {
-    aliasing_barrier() { asm volatile("" ::: "memory"); }
-    aliasing_barrier(const aliasing_barrier&) = delete;
-    aliasing_barrier& operator=(const aliasing_barrier&) = delete;
-    ~aliasing_barrier() { asm volatile("" ::: "memory"); }
-};
 
 /// Returns `x` with elements of type U. That is a reference to `x` if it has that type.
 template <class T, class U = table_t<T>>
@@ -95,6 +88,10 @@ struct nonfinite_kernels {
     std::optional<std::uint64_t> (*find_nonfinite)(int, const strided<T>&);
 };
 
+struct comparison_kernels {
+    differences (*compute_differences)(int, const untyped<>&, const untyped<>&);
+};
+
 template <class Index>
 struct range_kernels {
     range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
@@ -135,14 +132,16 @@ using for_every_size =
 template <class T, class Bits = std::uint32_t>
 using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
 
-using kernel_table = kernel_groups<
-    thread_kernels, sample_kernels<real_draw<float>>, sample_kernels<real_draw<double>>,
-    sample_kernels<half_draw<float16>>, sample_kernels<half_draw<bfloat16>>,
-    integer_kernels<std::uint8_t>, integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
-    integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
-    histogram_kernels<bool>, for_every_number<histogram_kernels>, for_every_number<summary_kernels>,
-    nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
-    nonfinite_kernels<double>, for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+using kernel_table =
+    kernel_groups<thread_kernels, comparison_kernels, sample_kernels<real_draw<float>>,
+                  sample_kernels<real_draw<double>>, sample_kernels<half_draw<float16>>,
+                  sample_kernels<half_draw<bfloat16>>, integer_kernels<std::uint8_t>,
+                  integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
+                  integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
+                  histogram_kernels<bool>, for_every_number<histogram_kernels>,
+                  for_every_number<summary_kernels>, nonfinite_kernels<float16>,
+                  nonfinite_kernels<bfloat16>, nonfinite_kernels<float>, nonfinite_kernels<double>,
+                  for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

@@ -3,10 +3,12 @@
 // The summary kernels as plain loops. backend/kernels.hpp has their contracts.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <assay/backend/scalar/tag.hpp>
@@ -14,6 +16,7 @@
 #include <assay/core/runs.hpp>
 #include <assay/rules/summary/bad_values.hpp>
 #include <assay/rules/summary/digest.hpp>
+#include <assay/rules/summary/exact_numbers.hpp>
 #include <assay/rules/summary/statistics.hpp>
 #include <assay/rules/summary/value_range.hpp>
 
@@ -92,6 +95,12 @@ bad_value find_bad_value(scalar /*exec*/, const strided<T>& x, const bad_value_r
         }
     }
     return {};
+}
+
+template <std::same_as<std::byte> Byte>
+differences compute_differences(scalar /*exec*/, const untyped<Byte>& expected,
+                                const untyped<Byte>& got) {
+    return exact_differences<std::void_t<Byte>>(expected, got, {0, got.size()});
 }
 
 template <class T>

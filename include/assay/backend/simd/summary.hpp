@@ -5,15 +5,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <assay/backend/scalar/summary.hpp>
 #include <assay/backend/simd/channels.hpp>
 #include <assay/backend/simd/summary/block_scan.hpp>
+#include <assay/backend/simd/summary/differences.hpp>
 #include <assay/backend/simd/summary/digest.hpp>
 #include <assay/backend/simd/summary/nonfinite.hpp>
 #include <assay/backend/simd/threads.hpp>
@@ -90,6 +93,14 @@ std::optional<std::uint64_t> find_nonfinite(simd exec, const strided<T>& x) {
 template <real_element T>
 bad_value find_bad_value(simd /*exec*/, const strided<T>& x, const bad_value_rule& rule) {
     return find_bad_value(scalar{}, x, rule);
+}
+
+template <std::same_as<std::byte> Byte>
+differences compute_differences(simd exec, const untyped<Byte>& expected,
+                                const untyped<Byte>& got) {
+    return sum_over_parts<differences>(
+        count_parts(exec, got.size()), got.size(),
+        [&](interval part) { return pair_scanner<std::void_t<Byte>>{expected, got}.scan(part); });
 }
 
 template <class T>

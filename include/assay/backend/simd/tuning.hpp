@@ -62,6 +62,11 @@ inline constexpr std::size_t nonfinite_block = 4096;
 /// reduction at its end, and short enough to be still in cache if it needs a second pass.
 inline constexpr std::size_t value_range_block = 16384;
 
+/// How many pairs `compare` scans at once. Integers are first converted to doubles, in shorter
+/// blocks that stay in the first-level cache.
+inline constexpr std::size_t compared_block = 2048;
+inline constexpr std::size_t converted_block = 512;
+
 /// How many sets of Philox blocks are encrypted together: enough to hide the latency of a round,
 /// and few enough to stay in registers.
 constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 5 : 2; }

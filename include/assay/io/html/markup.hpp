@@ -67,6 +67,26 @@ svg .bad{fill:var(--bad)}
 .graph text{fill:var(--ink);font-size:14px}.graph .bad text{fill:var(--bad);font-weight:700}
 .graph path{fill:none;stroke:var(--bar);stroke-width:1.5;opacity:.6}
 .graph .source{fill:var(--back);stroke:var(--bar);stroke-width:1.5}
+.errors{position:relative;margin:1.6rem 0 1rem 3rem}.errors svg{height:14rem}
+.errors figcaption span{overflow:hidden;text-overflow:ellipsis}
+.decades{position:absolute;right:100%;width:3rem;height:14rem}
+.decades span{position:absolute;right:.4rem;margin-top:-.7em;white-space:nowrap}
+.marker{position:absolute;top:-1.4rem;margin:0 -.4em;font-size:13px;white-space:nowrap}
+svg .band{fill:var(--good);opacity:.2}
+svg .grid{stroke:var(--line);vector-effect:non-scaling-stroke}
+.scrolls{overflow-x:auto}table{border-collapse:collapse;font-size:13px;white-space:nowrap}
+th,td{padding:.15rem .6rem;text-align:left;border-top:1px solid var(--line)}
+tr.bad{background:var(--bad-back);color:var(--bad)}
 )css";
+
+/// Returns a whole page, which may load nothing and run no script. `body` is not escaped.
+[[gnu::cold]] inline std::string page_markup(std::string_view title, std::string_view body) {
+    return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
+                  R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
+                  R"(<meta http-equiv="Content-Security-Policy" )",
+                  R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
+                  tag("title", "", escaped(title)), tag("style", "", report_style),
+                  "</head><body>\n", body, "</body></html>\n");
+}
 
 }  // namespace assay::detail

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <assay/io/html/diagram.hpp>
+#include <assay/io/html/errors.hpp>
 #include <assay/io/html/steps.hpp>
 #include <assay/io/html/verdict.hpp>
 #include <assay/io/tolerance.hpp>
@@ -105,13 +106,8 @@ public:
     }
 
     [[nodiscard, gnu::cold]] std::string markup(std::string_view title) const {
-        return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
-                      R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
-                      R"(<meta http-equiv="Content-Security-Policy" )",
-                      R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
-                      tag("title", "", escaped(title)), tag("style", "", report_style),
-                      "</head><body>\n", header(title), overview(), graph(), steps(),
-                      "</body></html>\n");
+        return page_markup(title,
+                           joined(header(title), verdict_.errors, overview(), graph(), steps()));
     }
 
 private:

@@ -16,6 +16,7 @@
 #include <assay/io/kept_values.hpp>
 #include <assay/monitor/diff.hpp>
 #include <assay/monitor/sketch.hpp>
+#include <assay/rules/summary/exact_numbers.hpp>
 
 namespace assay::detail {
 
@@ -59,6 +60,20 @@ struct report_row {
     return joined(text_of(1e6 * seconds, 4), " &micro;s");
 }
 
+/// Returns the nearest doubles to the real numbers of a tensor.
+template <class = void>
+[[gnu::cold]] std::vector<double> to_doubles(const any_view& x) {
+    const untyped<> numbers = numbers_of(x);
+    std::vector<double> values(numbers.size());
+    for_each_block({0, numbers.size()}, exact_block<>::capacity, [&](interval part) {
+        const exact_block<> block{numbers, part};
+        for (std::size_t i = 0; i < part.size(); ++i) {
+            values[part.begin + i] = block[i].value;
+        }
+    });
+    return values;
+}
+
 /// Draws the histogram that a `reporter` recorded. Without one, and if the step kept exactly one
 /// tensor, it draws a histogram of that tensor.
 template <class = void>
@@ -67,7 +82,7 @@ template <class = void>
         return step.details ? sketch_markup(step.details->histogram) : "";
     }
     try {
-        const std::vector<double> values = kept_values{step.kept.front()}.to_doubles();
+        const std::vector<double> values = to_doubles(open_kept(step.kept.front()));
         return sketch_markup(sketch_of(scalar{}, values, summarize(scalar{}, values)));
     } catch (const error& cause) {
         return tag("p", "dim", escaped(cause.what()));

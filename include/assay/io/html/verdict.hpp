@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <assay/io/html/errors.hpp>
 #include <assay/monitor/trace.hpp>
 #include <assay/monitor/trace_diff.hpp>
 
@@ -19,6 +20,8 @@ struct report_verdict {
     bool is_conclusive = true;
     bool is_complete = true;
     std::vector<std::string> unmatched{};
+    /// The markup of the errors that were measured, if any were.
+    std::string errors{};
 };
 
 [[gnu::cold]] inline report_verdict verdict_of(const trace& run) {
@@ -45,13 +48,18 @@ struct report_verdict {
     return verdict;
 }
 
-[[gnu::cold]] inline report_verdict verdict_of(const trace& expected, const trace& got,
-                                               const trace_diff& found) {
+template <class = void>
+[[gnu::cold]] report_verdict verdict_of(const trace& expected, const trace& got,
+                                        const trace_diff& found) {
     const char* const agreement =
         found.not_compared.empty() ? "The runs agree" : "The runs agree where they were read";
     const bool is_conclusive = found.inconclusive.empty();
-    return {true, is_conclusive ? agreement : joined("No verdict, since ", found.inconclusive),
-            is_conclusive, expected.complete && got.complete, found.unmatched()};
+    return {true,
+            is_conclusive ? agreement : joined("No verdict, since ", found.inconclusive),
+            is_conclusive,
+            expected.complete && got.complete,
+            found.unmatched(),
+            errors_markup(found.measured)};
 }
 
 }  // namespace assay::detail

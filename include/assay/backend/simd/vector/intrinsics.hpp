@@ -54,6 +54,10 @@ inline batch_pair<double> widen(const batch<float>& x) {
             _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))};
 }
 
+inline batch_pair<double> load_widened(const float* from) {
+    return {_mm512_cvtps_pd(_mm256_loadu_ps(from)), _mm512_cvtps_pd(_mm256_loadu_ps(from + 8))};
+}
+
 inline batch_pair<double> widen(const words& x) {
     return {_mm512_cvtepi32_pd(_mm512_castsi512_si256(x)),
             _mm512_cvtepi32_pd(_mm512_extracti32x8_epi32(x, 1))};
@@ -139,6 +143,10 @@ inline void store_float16(void* to, const batch<float>& x) {
 inline batch_pair<double> widen(const batch<float>& x) {
     return {_mm256_cvtps_pd(_mm256_castps256_ps128(x)),
             _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1))};
+}
+
+inline batch_pair<double> load_widened(const float* from) {
+    return {_mm256_cvtps_pd(_mm_loadu_ps(from)), _mm256_cvtps_pd(_mm_loadu_ps(from + 4))};
 }
 
 inline batch_pair<double> widen(const words& x) {
@@ -259,6 +267,12 @@ words low_words(const batch_pair<V>& x) {
     return half_words<0>(x);
 }
 
+#endif
+
+// `load_widened` loads `lane_count` floats as doubles. Wider instruction sets convert each half as
+// they load it, which saves a shuffle.
+#if ASSAY_X86_BITS < 256
+inline batch_pair<double> load_widened(const float* from) { return widen(load<float>(from)); }
 #endif
 
 // `load_float16` converts `lane_count` float16s in memory to floats. `store_float16` does the

@@ -1,0 +1,101 @@
+#pragma once
+
+// Judges each value of a tensor against the bounds of a `tolerance`.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+#include <assay/io/reference/tolerance.hpp>
+#include <assay/monitor/trace_diff.hpp>
+#include <assay/rules/summary/exact_numbers.hpp>
+
+namespace assay::detail {
+
+/// Accumulates the errors between pairs of tensors.
+template <class = void>
+class error_meter {
+public:
+    explicit error_meter(const tolerance& allowed) : allowed_{allowed} {}
+
+    tensor_errors errors;
+
+    /// Compares two tensors of one size, and returns the position of the first value that is beyond
+    /// the tolerance. Units in the last place are those of the coarser type.
+    [[gnu::noinline]] std::optional<std::uint64_t> add(const untyped<>& expected,
+                                                       const untyped<>& got) {
+        const element_type unit = coarser_type(expected.type, got.type);
+        std::optional<std::uint64_t> first;
+        errors.count += got.size();
+        for_each_pair(expected, got, {0, got.size()},
+                      [&](const exact_number& e, const exact_number& g, std::uint64_t position) {
+                          if (!passes(unit, e, g)) {
+                              ++errors.beyond_tolerance;
+                              first = first.value_or(position);
+                          }
+                      });
+        return first;
+    }
+
+    /// Returns the greatest errors as text.
+    [[nodiscard, gnu::cold]] std::string sizes() const {
+        return joined("greatest errors: absolute ", text_of(errors.absolute, 3), ", relative ",
+                      text_of(errors.relative, 3), ", ",
+                      errors.ulps == most_ulps ? "inf" : text_of(errors.ulps), " ULP");
+    }
+
+private:
+    static constexpr std::uint64_t most_ulps = std::numeric_limits<std::uint64_t>::max();
+
+    /// Returns the place among the values of `unit` of the one nearest `x`. For an integer type,
+    /// that is `x` itself.
+    static int128 rank(element_type unit, const exact_number& x) {
+        return with_number_type(unit, [&]<class T>(std::type_identity<T>) -> int128 {
+            if constexpr (real_element<T>) {
+                const word_t<T> bits = bits_of(static_cast<T>(x.value));
+                return bits < 0 ? -int128{bits & float_layout<T>::magnitude} : int128{bits};
+            } else {
+                return static_cast<int128>(x.value) + static_cast<int128>(x.rest);
+            }
+        });
+    }
+
+    /// Records the errors between two numbers, and returns whether they are tolerated.
+    bool passes(element_type unit, const exact_number& e, const exact_number& g) {
+        if (!is_finite(e.value) || !is_finite(g.value)) {
+            if (e.matches_nonfinite(g)) {
+                return true;
+            }
+            errors.absolute = errors.relative = positive_infinity();
+            errors.ulps = most_ulps;
+            return false;
+        }
+        const double distance = std::abs(g.minus(e));
+        if (distance == 0) {
+            return true;
+        }
+        const int128 steps = rank(unit, g) - rank(unit, e);
+        const auto ulps =
+            static_cast<std::uint64_t>(std::min<int128>(steps < 0 ? -steps : steps, most_ulps));
+        const double size = std::abs(e.value);
+        errors.absolute = std::max(errors.absolute, distance);
+        errors.relative =
+            std::max(errors.relative, size > 0 ? distance / size : positive_infinity());
+        errors.ulps = std::max(errors.ulps, ulps);
+        if (!is_finite_value(distance)) {
+            // The distance overflowed, and the bound may too, so both are compared at half size.
+            return ulps <= allowed_.ulps ||
+                   std::abs(g.value / 2 - e.value / 2) <=
+                       allowed_.absolute / 2 + allowed_.relative * (size / 2);
+        }
+        return ulps <= allowed_.ulps || distance <= allowed_.absolute + allowed_.relative * size;
+    }
+
+    tolerance allowed_;
+};
+
+}  // namespace assay::detail

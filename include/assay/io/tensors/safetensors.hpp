@@ -1,0 +1,186 @@
+#pragma once
+
+// Reads the safetensors format, and makes the header of such a file. A file is the length of its
+// header in 8 bytes, that header in JSON, and then the tensors' bytes, end to end.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
+#include <assay/io/limits.hpp>
+#include <assay/io/tensors/encoded_tensor.hpp>
+
+namespace assay::detail {
+
+/// The format's names of the element types, in the order of `element_type`. It has no complex128.
+inline constexpr std::array<std::string_view, 14> safetensors_types{
+    "BOOL", "I8",  "I16", "I32",  "I64", "U8",  "U16",
+    "U32",  "U64", "F16", "BF16", "F32", "F64", "C64"};
+
+/// The format's names of the 8-bit floats, in the order of `float8_format`.
+inline constexpr std::array<std::string_view, 5> safetensors_float8_types{
+    "F8_E4M3", "F8_E5M2", "F8_E4M3FNUZ", "F8_E5M2FNUZ", "F8_E8M0"};
+
+inline constexpr std::string_view safetensors_metadata = "__metadata__";
+
+struct safetensors_entry {
+    std::string name;
+    encoded_tensor tensor{};
+    /// The type's name in the file if assay cannot read it, as for floats of 4 bits.
+    std::optional<std::string> unknown_type{};
+};
+
+/// Reads one tensor's entry of the header. `data` is all that follows the header.
+template <class = void>
+[[gnu::cold]] safetensors_entry safetensors_entry_of(std::string name, const field& object,
+                                                     const shared_bytes& data) {
+    safetensors_entry entry{std::move(name)};
+    encoded_tensor& tensor = entry.tensor;
+    const std::string type = object["dtype"].text();
+    const auto index_in = [&](const auto& names) {
+        return static_cast<std::size_t>(std::find(names.begin(), names.end(), type) -
+                                        names.begin());
+    };
+    if (const std::size_t i = index_in(safetensors_types); i < safetensors_types.size()) {
+        tensor.type = static_cast<element_type>(i);
+    } else if (const std::size_t j = index_in(safetensors_float8_types);
+               j < safetensors_float8_types.size()) {
+        tensor.float8 = static_cast<float8_format>(j);
+    } else {
+        entry.unknown_type = type;
+    }
+    tensor.shape = object["shape"].counts();
+    const std::vector<std::uint64_t> offsets = object["data_offsets"].counts();
+    if (offsets.size() != 2 || offsets[0] > offsets[1]) {
+        fail("its data_offsets are not a start and an end");
+    }
+    if (offsets[1] > data.bytes.size()) {
+        fail("truncated: its data ends at byte ", offsets[1], ", but the file has only ",
+             data.bytes.size(), " bytes of data");
+    }
+    tensor.data = data.part(offsets[0], offsets[1] - offsets[0]);
+    if (!entry.unknown_type && tensor.needed_bytes() != tensor.data.bytes.size()) {
+        fail("the shape ", shape_text(tensor.shape), " of ", type, " needs ", tensor.needed_bytes(),
+             " bytes, but its data_offsets span ", tensor.data.bytes.size());
+    }
+    return entry;
+}
+
+/// Throws unless the tensors cover `data` exactly, with no gap and no overlap.
+template <class = void>
+[[gnu::cold]] void check_coverage(const std::vector<safetensors_entry>& entries,
+                                  std::string_view data) {
+    std::multimap<const char*, const safetensors_entry*> by_start;
+    for (const safetensors_entry& entry : entries) {
+        if (!entry.tensor.data.bytes.empty()) {
+            by_start.emplace(entry.tensor.data.bytes.data(), &entry);
+        }
+    }
+    const char* end = data.data();
+    for (const auto& [start, entry] : by_start) {
+        if (start != end) {
+            fail("tensor \"", printable(entry->name), "\" ",
+                 start < end ? "overlaps the one before it" : "follows a gap in the data");
+        }
+        end += entry->tensor.data.bytes.size();
+    }
+    if (const char* const last = data.data() + data.size(); end != last) {
+        fail("the file goes on for ", counted(static_cast<std::uint64_t>(last - end), "byte"),
+             " after its last tensor");
+    }
+}
+
+/// Checks the contents of a safetensors file, and returns its tensors in the order of the header.
+/// Errors give only the cause.
+template <class = void>
+[[gnu::cold]] std::vector<safetensors_entry> parse_safetensors(const shared_bytes& file) {
+    const std::string_view bytes = file.bytes;
+    if (bytes.size() < 8) {
+        fail(bytes.empty() ? "the file is empty" : "truncated: the file ends inside its header");
+    }
+    const std::uint64_t length = little_endian(bytes.substr(0, 8));
+    if (length > max_safetensors_header_bytes) {
+        fail("the header claims ", length, " bytes, but the limit is ",
+             max_safetensors_header_bytes);
+    }
+    if (length > bytes.size() - 8) {
+        fail("truncated: the file ends inside its header, which claims ", length, " bytes");
+    }
+    const json_document parsed = parse_json_line(bytes.substr(8, length));
+    if (!parsed.problem.empty()) {
+        fail("damaged header: ", parsed.problem);
+    }
+    const shared_bytes data = file.part(8 + length, bytes.size());
+    std::vector<safetensors_entry> entries;
+    field{parsed, "the header"}.for_each_field(
+        "its entry", [&](std::string_view name, const field& object) {
+            try {
+                if (name != safetensors_metadata) {
+                    entries.push_back(safetensors_entry_of(std::string{name}, object, data));
+                }
+            } catch (const error& cause) {
+                fail("tensor \"", printable(name), "\": ", cause.what());
+            }
+        });
+    check_coverage(entries, data.bytes);
+    return entries;
+}
+
+/// Reads the index of a sharded file, and returns each tensor's name with the name of its shard.
+template <class = void>
+[[gnu::cold]] std::vector<std::pair<std::string, std::string>> parse_safetensors_index(
+    std::string_view text) {
+    if (text.size() > max_safetensors_header_bytes) {
+        fail("the index has ", text.size(), " bytes, but the limit is ",
+             max_safetensors_header_bytes);
+    }
+    const json_document parsed = parse_json_line(text);
+    if (!parsed.problem.empty()) {
+        fail(text.empty() ? "the file is empty" : parsed.problem);
+    }
+    std::vector<std::pair<std::string, std::string>> listed;
+    field{parsed, "the index"}["weight_map"].for_each_field("a shard", [&](std::string_view name,
+                                                                           const field& value) {
+        const std::string& shard = listed.emplace_back(name, value.text()).second;
+        if (shard.starts_with('/') || joined("/", shard, "/").find("/../") != std::string::npos) {
+            fail("the shard ", printable(shard), " is not within the folder of the index");
+        }
+    });
+    return listed;
+}
+
+/// Returns the bytes that come before the data. The tensor `tensors[i]` starts at `starts[i]`.
+template <class Tensors>
+[[gnu::cold]] std::string safetensors_header(const Tensors& tensors,
+                                             const std::vector<std::uint64_t>& starts) {
+    json_writer json;
+    json.open('{');
+    for (std::size_t i = 0; const auto& [name, x] : tensors) {
+        const element_type type = any_view_access::type(x);
+        json.text_key(name).open('{');
+        json.key("dtype").text(safetensors_types.at(static_cast<std::size_t>(type)));
+        json.key("shape").counts(std::vector<std::int64_t>{x.shape().begin(), x.shape().end()});
+        json.key("data_offsets").open('[').count(starts[i]);
+        json.count(starts[i++] + x.size() * size_of_element(type)).close(']').close('}');
+    }
+    std::string text = json.close('}').take();
+    text.append(7 - (text.size() + 7) % 8, ' ');  // so that the data is aligned
+    if (text.size() > max_safetensors_header_bytes) {
+        fail("save_safetensors: the header would have ", text.size(), " bytes, but the limit is ",
+             max_safetensors_header_bytes);
+    }
+    const auto length = std::bit_cast<std::array<char, 8>>(std::uint64_t{text.size()});
+    return text.insert(0, length.data(), length.size());
+}
+
+}  // namespace assay::detail
