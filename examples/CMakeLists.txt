@@ -1,17 +1,4 @@
-assay_require(cxxopts)
-
-add_library(inspect_parts STATIC inspect/report_integers.cpp inspect/report_floats.cpp
-            inspect/command.cpp inspect/npy.cpp inspect/traces.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
-target_compile_options(inspect_parts PRIVATE ${arch_flags})
-target_include_directories(inspect_parts INTERFACE inspect)
-target_link_libraries(inspect_parts PUBLIC assay::io PRIVATE cxxopts::cxxopts)
-# These are mostly other libraries' parsers: slow to optimise, and quick enough.
-set_source_files_properties(inspect/command.cpp inspect/npy.cpp inspect/traces.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1)
-
-add_executable(inspect inspect/main.cpp)
-target_link_libraries(inspect PRIVATE inspect_parts)
 
 assay_executable(report SOURCES report.cpp LIBRARIES assay::io)
 assay_executable(first SOURCES first.cpp LIBRARIES assay::dispatch)

@@ -50,7 +50,8 @@ assay_require_random123()
 
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
-    backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp)
+    backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
+    backend/compare_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.
@@ -100,20 +101,23 @@ target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 assay_sanitize(monitors)
 include(adapt/adapters.cmake)
-if(TARGET inspect_parts)
+if(TARGET assay_commands)
   target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
-                 io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp
-                 inspect/inspect_test.cpp inspect/traces_test.cpp release/files_test.cpp)
-  target_link_libraries(monitors PRIVATE inspect_parts)
-  assay_sanitize(inspect_parts)
+                 io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
+                 io/reference_test.cpp program/show_test.cpp program/traces_test.cpp
+                 program/compare_test.cpp release/files_test.cpp)
+  target_link_libraries(monitors PRIVATE assay::io assay_commands)
+  assay_sanitize(assay_commands)
   include(io/locale.cmake)
   if(EXISTS "${ASSAY_REAL_DATA}/data")
-    target_sources(monitors PRIVATE inspect/real_data_test.cpp gather/click_log_test.cpp
+    target_sources(monitors PRIVATE program/real_data_test.cpp gather/click_log_test.cpp
                    histogram/activations_test.cpp)
     target_compile_definitions(monitors PRIVATE ASSAY_REAL_DATA="${ASSAY_REAL_DATA}")
   else()
     assay_skip(real_data "no real tensors")
   endif()
+else()
+  assay_skip(files_and_program "ASSAY_BUILD_PROGRAM is off; it needs libzip")
 endif()
 if(ASSAY_TEST_SCOPE STREQUAL "library")
   return()
@@ -125,6 +129,12 @@ add_library(adoption_sources OBJECT EXCLUDE_FROM_ALL consumer/options.cpp report
 target_link_libraries(adoption_sources PRIVATE assay::io)
 target_compile_options(adoption_sources PRIVATE -O0)
 
+if(TARGET assay_program AND ASSAY_INSTALL)
+  add_test(NAME program_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program/package.sh ${PROJECT_BINARY_DIR}
+           ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/two_steps.npz)
+  set_tests_properties(program_package PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK build_folder)
+endif()
+include(models/models.cmake)
 include(release/release.cmake)
 assay_test(file_limits SOURCES io/limits_test.cpp io/sync_test.cpp LIBRARIES assay::io FLAGS -O1)
 assay_mpi_test(mpi)

@@ -1,162 +1,249 @@
+// Reads the command line, and calls the command that it names.
+
 #include "command.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <exception>
+#include <functional>
+#include <initializer_list>
 #include <ostream>
-#include <stdexcept>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#define CXXOPTS_NO_REGEX  // it would take longer to compile than all the rest of this file
 #include <cxxopts.hpp>
 
-#include <assay/backend/simd/tag.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/monitor/trace.hpp>
 
-#include "npy.hpp"
-#include "report.hpp"
-#include "samples.hpp"
-#include "traces.hpp"
+#include "commands.hpp"
+#include "file_kind.hpp"
 
-namespace inspect {
+namespace program {
 namespace {
 
-cxxopts::Options command_line() {
-    cxxopts::Options options{
-        "inspect",
-        "Shows the type, shape, summary and histogram of .npy files, or of "
-        "built-in tensors if none is named.\nShows the steps of a trace file, and compares two."};
-    options.custom_help("[OPTION...] [FILE.npy... | TRACE | EXPECTED_TRACE GOT_TRACE]");
+using assay::detail::fail;
+
+constexpr std::string_view overview = R"(assay shows and compares tensors, traces and histograms.
+
+  assay show FILE...              the type, shape, summary and histogram of each tensor
+  assay compare EXPECTED GOT      the first step at which two runs differ by more than rounding
+  assay merge -o OUT FILE...      the sum of histogram files
+  assay COMMAND --help            the options of a command
+  assay --version
+
+A file is a .npy, .npz or .safetensors file, a .safetensors.index.json, a folder of .npy files, a
+trace, or saved histograms. The exit status is 0 for success or agreement, 1 if the runs differ or
+there is no verdict, and 2 for trouble.
+
+Without a command, files are shown, except that two traces are compared bit for bit.
+)";
+
+auto text_value() { return cxxopts::value<std::string>(); }
+
+void add_chart_options(cxxopts::Options& options) {
     auto add = options.add_options();
-    add("bins", "Number of bins", cxxopts::value<std::int64_t>()->default_value("20"), "N");
+    add("bins", "Number of bins (default: 20)", cxxopts::value<std::int64_t>(), "N");
     add("log", "Logarithmic bins over the positive values");
     add("abs", "Bin magnitudes");
+    add("only", "Show only the names that match, such as 'h.0.*', and each in full", text_value(),
+        "PATTERN");
+}
+
+void add_bound_options(cxxopts::Options& options) {
+    auto add = options.add_options();
+    add("atol", "Absolute error allowed in each value", text_value(), "X");
+    add("rtol", "Relative error allowed besides", text_value(), "X");
+    add("ulps", "Error allowed in units of the last place", cxxopts::value<std::int64_t>(), "N");
+}
+
+/// `command` is empty for a command line that names none.
+cxxopts::Options options_of(const std::string& command) {
+    cxxopts::Options options{command.empty() ? "assay" : "assay " + command};
+    options.custom_help(command == "compare" ? "[OPTION...] EXPECTED GOT" : "[OPTION...] FILE...");
+    options.set_width(100);
+    if (command.empty() || command == "show") {
+        add_chart_options(options);
+    }
+    if (command.empty() || command == "compare") {
+        add_bound_options(options);
+    }
+    auto add = options.add_options();
+    if (command == "compare") {
+        add("noise", "Allow the rounding noise of float32, float16 or bfloat16, whatever is stored",
+            text_value(), "TYPE");
+        add("exact", "Allow no error");
+    }
+    if (command == "merge") {
+        add("o,output", "The file to write", text_value(), "FILE");
+    }
+    add("json", "Print JSON in place of text");
+    add("html", "Also write a report to this file", text_value(), "FILE");
     add("threads", "Number of threads; 0 means all", cxxopts::value<int>()->default_value("1"),
         "N");
-    add("atol", "Absolute error allowed in kept tensors",
-        cxxopts::value<std::string>()->default_value("0"), "X");
-    add("rtol", "Relative error allowed besides", cxxopts::value<std::string>()->default_value("0"),
-        "X");
-    add("ulps", "Error allowed in units of the last place",
-        cxxopts::value<std::int64_t>()->default_value("0"), "N");
-    add("html", "Also write a report to this file", cxxopts::value<std::string>(), "FILE");
+    add("version", "Print the version");
     add("h,help", "Show this help");
     return options;
 }
 
-/// Reads an option as a double, and refuses trailing text. cxxopts itself
-/// would read "1e-3x" or "1,5" as far as it is a number.
-double real_option(const cxxopts::ParseResult& given, const std::string& name) {
+bool has_any(const cxxopts::ParseResult& given, std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [&](const char* name) { return given.count(name) > 0; });
+}
+
+template <class T>
+T value_or(const cxxopts::ParseResult& given, const std::string& name, T otherwise) {
+    return given.count(name) > 0 ? given[name].as<T>() : std::move(otherwise);
+}
+
+/// Reads an option as a double, and refuses trailing text. cxxopts itself would read "1e-3x" or
+/// "1,5" as far as it is a number.
+double real_option(const cxxopts::ParseResult& given, const std::string& name,
+                   double otherwise = 0) {
+    if (given.count(name) == 0) {
+        return otherwise;
+    }
     const auto text = given[name].as<std::string>();
     double value = 0;
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (problem != std::errc{} || end != text.data() + text.size()) {
-        assay::detail::fail("--", name, " is '", text, "', which is not a number");
+        fail("--", name, " is '", text, "', which is not a number");
     }
     return value;
 }
 
-/// Returns the argument of --html, or an empty string. It must end in .html: if the user forgot it,
-/// the option would take the name of an input file, and overwrite that.
-std::string html_path(const cxxopts::ParseResult& given) {
-    if (given.count("html") == 0) {
-        return "";
+/// Returns the index among `choices` of an option's value.
+std::size_t choice_option(const cxxopts::ParseResult& given, const std::string& name,
+                          const std::vector<std::string>& choices) {
+    const auto text = given[name].as<std::string>();
+    const auto found = std::find(choices.begin(), choices.end(), text);
+    if (found == choices.end()) {
+        fail("--", name, " is '", text, "', but must be one of ",
+             assay::detail::comma_separated(choices));
     }
-    const auto path = given["html"].as<std::string>();
-    if (!path.ends_with(".html") && !path.ends_with(".htm")) {
-        assay::detail::fail("--html is '", path, "', but a report's name must end in .html");
-    }
-    return path;
+    return static_cast<std::size_t>(found - choices.begin());
 }
 
-/// Compares two trace files, and returns the exit status.
-int compare(const cxxopts::ParseResult& given, std::ostream& out, std::ostream& errors) {
-    const tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
-                            given["ulps"].as<std::int64_t>()};
-    try {
-        return compare_traces(out, given.unmatched()[0], given.unmatched()[1], allowed,
-                              html_path(given))
-                   ? 0
-                   : 1;
-    } catch (const std::exception& cause) {
-        errors << "inspect: " << cause.what() << '\n';
+/// A report's name must end in .html: if the user forgot it, the option would take the name of an
+/// input file, and overwrite that.
+request request_of(const cxxopts::ParseResult& given, const console& to) {
+    request made{to,
+                 given.unmatched(),
+                 {given["threads"].as<int>()},
+                 given["json"].as<bool>(),
+                 value_or<std::string>(given, "html", "")};
+    if (given.count("html") > 0 && !made.html.ends_with(".html") && !made.html.ends_with(".htm")) {
+        fail("--html is '", made.html, "', but a report's name must end in .html");
+    }
+    static_cast<void>(made.exec.name());  // this checks the number of threads
+    return made;
+}
+
+show_options show_options_of(const cxxopts::ParseResult& given) {
+    const assay::integer<std::int64_t> bins = value_or<std::int64_t>(given, "bins", 20);
+    show_options made{{bins.within("options", "--bins", 1, std::int64_t{assay::max_bins}),
+                       given["log"].as<bool>(), given["abs"].as<bool>()},
+                      has_any(given, {"bins", "log", "abs", "only"})};
+    if (given.count("only") > 0) {
+        made.only = given["only"].as<std::string>();
+    }
+    return made;
+}
+
+assay::tolerance bounds_of(const cxxopts::ParseResult& given) {
+    const assay::tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
+                                   value_or<std::int64_t>(given, "ulps", 0)};
+    assay::detail::check_tolerance("options", allowed);
+    return allowed;
+}
+
+assay::tolerance tolerance_of(const cxxopts::ParseResult& given) {
+    using enum assay::rounding;
+    assay::tolerance allowed = bounds_of(given);
+    const bool is_exact = given["exact"].as<bool>();
+    if (is_exact && has_any(given, {"atol", "rtol", "ulps", "noise"})) {
+        fail("--exact allows no error, so it cannot go with a tolerance or with --noise");
+    }
+    if (given.count("noise") > 0) {
+        allowed.noise = std::array{of_float32, of_float16, of_bfloat16}.at(
+            choice_option(given, "noise", {"float32", "float16", "bfloat16"}));
+    } else if (!is_exact && !has_any(given, {"atol", "rtol", "ulps"})) {
+        allowed.noise = of_types;
+    }
+    return allowed;
+}
+
+/// Checks the arguments, and returns the work that they ask for.
+std::function<int()> work_of(const std::string& command, const cxxopts::ParseResult& given,
+                             const console& to) {
+    const request asked = request_of(given, to);
+    const std::vector<std::string>& files = asked.files;
+    if (command == "compare") {
+        if (files.size() != 2) {
+            fail("compare takes two files, the expected one first, but was given ", files.size());
+        }
+        return [=, allowed = tolerance_of(given)] { return compare(asked, allowed); };
+    }
+    if (!command.empty() && files.empty()) {
+        fail(command, " needs a file");
+    }
+    if (command == "merge") {
+        if (given.count("output") == 0) {
+            fail("merge needs --output, the file to write");
+        }
+        return [=, output = given["output"].as<std::string>()] { return merge(asked, output); };
+    }
+    const auto is_trace = [](const std::string& path) { return kind_of(path) == file_kind::trace; };
+    if (command.empty() && files.size() == 2 && std::ranges::any_of(files, is_trace)) {
+        return [=, allowed = bounds_of(given)] { return compare(asked, allowed, true); };
+    }
+    if (has_any(given, {"atol", "rtol", "ulps"})) {
+        fail("a tolerance needs two trace files, or the command compare");
+    }
+    return [=, options = show_options_of(given)] { return show(asked, options); };
+}
+
+int run_command(int argc, const char* const* argv, const console& to) {
+    if (argc < 2) {
+        to.errors << overview;
         return 2;
     }
-}
-
-void show(std::ostream& out, const std::string& name, const tensor& x, const settings& chosen) {
-    const std::string report =
-        x.kind == 'f' ? report_floats(x, chosen) : report_integers(x, chosen);
-    out << '\n'
-        << name << ": " << x.type_name() << ", shape " << tuple_text(x.shape)
-        << (x.fortran_order ? ", Fortran order\n" : "\n") << report << std::flush;
-    if (chosen.page != nullptr) {
-        assay::recorded_step& step = chosen.page->steps.back();
-        step.name = name;
-        step.output.type = x.type_name();
-        if (step.details) {
-            step.details->seconds.reset();
+    const std::string first = argv[1];
+    const bool has_command = first == "show" || first == "compare" || first == "merge";
+    const std::string command = has_command ? first : "";
+    std::function<int()> work;
+    try {
+        cxxopts::Options options = options_of(command);
+        const int skipped = has_command ? 1 : 0;
+        const cxxopts::ParseResult given = options.parse(argc - skipped, argv + skipped);
+        if (given["help"].as<bool>()) {
+            to.out << (has_command ? "" : overview) << options.help();
+            return 0;
         }
-    }
-}
-
-/// Shows each file, going on after a bad one, and returns the exit status.
-int show_files(const std::vector<std::string>& paths, const settings& chosen, std::ostream& out,
-               std::ostream& errors) {
-    int status = 0;
-    for (const std::string& path : paths) {
-        const bool as_trace = is_trace(path);  // whose errors name the file themselves
-        try {
-            as_trace ? show_trace(out, path, chosen.page) : show(out, path, read_npy(path), chosen);
-        } catch (const std::exception& cause) {
-            errors << "inspect: " << (as_trace ? "" : path + ": ") << cause.what() << '\n';
-            status = 2;
+        if (given["version"].as<bool>()) {
+            to.out << "assay " ASSAY_VERSION "\n";
+            return 0;
         }
+        work = work_of(command, given, to);
+    } catch (const std::exception& cause) {
+        fail(cause.what(), "\nTry --help.");
     }
-    return status;
+    return work();
 }
 
 }  // namespace
 
-int run(int argc, const char* const* argv, std::ostream& out, std::ostream& errors) try {
-    cxxopts::Options options = command_line();
-    const cxxopts::ParseResult given = options.parse(argc, argv);
-    if (given["help"].as<bool>()) {
-        out << options.help();
-        return 0;
-    }
-    if (given.unmatched().size() == 2 && std::ranges::any_of(given.unmatched(), is_trace)) {
-        return compare(given, out, errors);
-    }
-    if (given.count("atol") + given.count("rtol") + given.count("ulps") > 0) {
-        throw std::runtime_error{"a tolerance needs two trace files"};
-    }
-    const std::string html = html_path(given);
-    assay::trace page;
-    const settings chosen{
-        .bins = assay::integer<std::int64_t>{given["bins"].as<std::int64_t>()}.within(
-            "options", "--bins", 1, std::int64_t{assay::max_bins}),
-        .log = given["log"].as<bool>(),
-        .abs = given["abs"].as<bool>(),
-        .threads = given["threads"].as<int>(),
-        .page = html.empty() ? nullptr : &page};
-    const std::string backend = assay::simd{.threads = chosen.threads}.name();
-    out << "backend: " << backend << '\n' << std::flush;
-    const std::vector<std::string>& paths = given.unmatched();
-    const int status = show_files(paths, chosen, out, errors);
-    if (paths.empty()) {
-        for (const auto& [name, x] : samples()) {
-            show(out, name, x, chosen);
-        }
-    }
-    if (!html.empty() && status == 0) {  // a page that left a file out could pass for a clean one
-        save_page(html, page, paths.size() == 1 ? paths.front() : "inspect");
+int run(int argc, const char* const* argv, const console& to) try {
+    const int status = run_command(argc, argv, to);
+    if (!to.out.flush()) {
+        fail("cannot write the output");
     }
     return status;
 } catch (const std::exception& cause) {
-    errors << "inspect: " << cause.what() << "\nTry --help.\n";
+    to.errors << "assay: " << cause.what() << '\n';
     return 2;
 }
 
-}  // namespace inspect
+}  // namespace program

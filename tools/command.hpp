@@ -2,10 +2,18 @@
 
 #include <iosfwd>
 
-namespace inspect {
+namespace program {
 
-/// Runs the whole program, and returns its exit status. That is 1 if two traces do not agree, 2 for
-/// bad arguments or a file that could not be shown, and otherwise 0.
-int run(int argc, const char* const* argv, std::ostream& out, std::ostream& errors);
+/// Where the program writes.
+struct console {
+    std::ostream& out;
+    std::ostream& errors;
+    /// Whether `errors` is a terminal, which then gets a progress line.
+    bool is_terminal = false;
+};
 
-}  // namespace inspect
+/// Runs the whole program, and returns its exit status: 1 if two runs do not agree, 2 for bad
+/// arguments or a file that could not be used, and otherwise 0.
+int run(int argc, const char* const* argv, const console& to);
+
+}  // namespace program

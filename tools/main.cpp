@@ -1,5 +1,9 @@
 #include <iostream>
 
+#include <unistd.h>
+
 #include "command.hpp"
 
-int main(int argc, char** argv) { return inspect::run(argc, argv, std::cout, std::cerr); }
+int main(int argc, char** argv) {
+    return program::run(argc, argv, {std::cout, std::cerr, isatty(STDERR_FILENO) != 0});
+}

@@ -1,42 +1,37 @@
 #pragma once
 
-// What inspect shows when it is given no file.
+// What the program shows when it is given options but no file.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <limits>
+#include <memory>
 #include <random>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "tensor.hpp"
+#include <assay/core/any_view.hpp>
 
-namespace inspect {
+namespace program {
 
 /// A matrix whose element i is `make(i, z)`, for a standard normal z.
 template <class Make>
-tensor sample_matrix(std::size_t rows, std::size_t columns, Make make) {
+assay::any_view sample_matrix(std::size_t rows, std::size_t columns, Make make) {
     using T = std::invoke_result_t<Make, std::size_t, float>;
     std::mt19937_64 engine{rows};
     std::normal_distribution<float> normal;
-    tensor x{std::is_integral_v<T> ? 'u' : 'f',
-             sizeof(T),
-             {rows, columns},
-             false,
-             std::vector<char>(rows * columns * sizeof(T))};
+    const auto values = std::make_shared<std::vector<T>>(rows * columns);
     for (std::size_t i = 0; i < rows * columns; ++i) {
-        const T value = make(i, normal(engine));
-        std::memcpy(&x.bytes[i * sizeof(T)], &value, sizeof(T));
+        (*values)[i] = make(i, normal(engine));
     }
-    return x;
+    return {assay::view(values->data(), {rows, columns}), values};
 }
 
-inline std::vector<std::pair<std::string, tensor>> samples() {
+inline std::vector<std::pair<std::string, assay::any_view>> samples() {
     const auto weight = [](std::size_t, float z) { return 0.05F * z; };
     const auto activation = [](std::size_t i, float z) {
         return i % 40000 == 31337 ? std::numeric_limits<float>::quiet_NaN() : std::max(z, 0.0F);
@@ -50,4 +45,4 @@ inline std::vector<std::pair<std::string, tensor>> samples() {
             {"pixels (built in)", sample_matrix(480, 640, pixel)}};
 }
 
-}  // namespace inspect
+}  // namespace program

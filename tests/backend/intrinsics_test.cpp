@@ -244,6 +244,9 @@ TEST_CASE_TEMPLATE("widen converts each lane to a double", V, float, int32_t) {
         const auto expected = array_of<double, lane_count>([&](size_t i) { return x[i]; });
         REQUIRE(same_values(detail::widen(batch_of(x)), expected));
         REQUIRE(same_values(portable::widen(batch_of(x)), expected));
+        if constexpr (std::same_as<V, float>) {
+            REQUIRE(same_values(detail::load_widened(x.data()), expected));
+        }
     }
 }
 

@@ -53,6 +53,30 @@ TEST_CASE_TEMPLATE("summaries, digests and the first non-finite value", T, float
     }
 }
 
+TEST_CASE_TEMPLATE("tensors of two types and layouts are compared", T, float, assay::bfloat16,
+                   std::int64_t) {
+    engine random{3};
+    doubles expected = values_between<double>(random, layout_room, -100, 100);
+    const std::vector<T> got = values_between<T>(random, layout_room, -100, 100);
+    expected[3] = quiet_nan<double>;
+    expected[4] = 1e-200;
+    for (const tested& exec : each_tested()) {
+        const auto first = sent(exec, expected);
+        const auto second = sent(exec, got);
+        for (const layout& place : layouts()) {
+            const layout flat{1, {place.on_host(got).size()}, {place.start == 0 ? 0 : 1}};
+            const auto c = assay::compare(exec, place.on_tested(first), flat.on_tested(second));
+            const auto right =
+                assay::compare(reference, place.on_host(expected), flat.on_host(got));
+            REQUIRE(counts{c.count, c.finite, c.nonfinite_mismatches, c.worst} ==
+                    counts{right.count, right.finite, right.nonfinite_mismatches, right.worst});
+            REQUIRE(c.max_absolute == right.max_absolute);
+            REQUIRE(std::abs(c.relative_l2 - right.relative_l2) <= 1e-11 * right.relative_l2);
+            REQUIRE(std::abs(c.cosine - right.cosine) <= 1e-11);
+        }
+    }
+}
+
 TEST_CASE("bools and bytes") {
     engine random{2};
     check_passes(any_values<std::int8_t>(random, layout_room));

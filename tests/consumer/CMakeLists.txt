@@ -30,7 +30,7 @@ else()
     target_link_libraries(gpu_part PRIVATE assay::cuda)
   endif()
 endif()
-if(TARGET inspect OR TARGET assay_doctest_main)
+if(TARGET assay_program OR TARGET assay_doctest_main)
   message(FATAL_ERROR "assay built its own examples or tests inside another project")
 endif()
 

@@ -14,7 +14,7 @@ consume() {
   built/consumer
 }
 
-configure() { cmake -S "$tree" -B made -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_EXAMPLES=OFF "$@"; }
+configure() { cmake -S "$tree" -B made -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_EXAMPLES=OFF -DASSAY_BUILD_PROGRAM=OFF "$@"; }
 
 # refused MESSAGE ARGUMENTS...: find_package(assay ARGUMENTS...) must fail, and say why.
 refused() {

@@ -2,8 +2,8 @@
 
 #include "../support/common.hpp"
 #include "../support/scratch_folder.hpp"
+#include "../support/tensor_bytes.hpp"
 #include "../support/text.hpp"
-#include "npy.hpp"
 
 namespace kept_tensors_test {
 
@@ -66,8 +66,8 @@ TEST_CASE("16-bit floats are kept, and compared in their own steps") {
     const scratch_folder folder;
     const assay::kept_tensor kept = kept_run(folder / "a", halves{1, -2}).steps.at(0).kept.at(0);
     CHECK(kept.record.type == "float16");
-    CHECK(inspect::read_npy(kept.file).type_name() == "float16");
-    CHECK(inspect::read_npy(kept.file).bytes == std::vector<char>{0, 0x3c, 0, '\xc0'});
+    CHECK_HOLDS(contents_of(kept.file), "'<f2'");
+    CHECK(contents_of(kept.file).ends_with(bytes_of<char>({0, 0x3c, 0, '\xc0'})));
     CHECK_HOLDS(contents_of(kept_run(folder / "b", truncated{1}).steps.at(0).kept.at(0).file),
                 "'<V2'");
 }
@@ -87,7 +87,7 @@ TEST_CASE_TEMPLATE("integers of every type are read back across their whole rang
     const assay::tensor_errors errors = errors_of(assay::diff(expected, got, {}));
     CHECK(counts{errors.ulps, errors.count, errors.beyond_tolerance} ==
           counts{greatest<std::make_unsigned_t<T>>, 3, 1});
-    CHECK(assay::detail::kept_values{expected.steps.at(0).kept.at(0)}.to_doubles() ==
+    CHECK(values_of(assay::detail::open_kept(expected.steps.at(0).kept.at(0))) ==
           doubles{static_cast<double>(least), static_cast<double>(greatest<T>), 1});
 }
 
@@ -134,13 +134,11 @@ TEST_CASE("the saving guard writes the failing step's tensors") {
     CHECK(error.position() == 4);
     CHECK_HOLDS(error.what(), "1_a_b.input1.npy");
 
-    const inspect::tensor saved = inspect::read_npy(folder / "bad/1_a_b.output.npy");
-    CHECK(saved.shape == std::vector<std::size_t>{2, 3});
-    CHECK(std::ranges::equal(
-        std::as_bytes(std::span{saved.bytes}),
-        std::as_bytes(std::span<const float>{floats{1, 3, 5, 2, inf<float>, 6}})));
-    CHECK(inspect::read_npy(folder / "bad/1_a_b.input0.npy").type_name() == "bool");
-    CHECK(inspect::read_npy(folder / "bad/1_a_b.input1.npy").bytes == std::vector<char>{7});
+    const assay::tensor_file saved{folder / "bad"};
+    CHECK(saved["1_a_b.output"].shape() == assay::extents{2, 3});
+    CHECK(values_of(saved["1_a_b.output"]) == doubles{1, 3, 5, 2, inf<double>, 6});
+    CHECK(saved["1_a_b.input0"].type() == "bool");
+    CHECK(values_of(saved["1_a_b.input1"]) == doubles{7});
 
     assay::probe blocked{exec, assay::saving_guard{folder / "bad/1_a_b.output.npy/below"}};
     CHECK_HOLDS(error_of<assay::numeric_error>([&] { blocked("y", x); }).what(),

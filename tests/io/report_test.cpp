@@ -3,7 +3,7 @@
 #include <assay/io.hpp>
 
 #include "../support/common.hpp"
-#include "../support/run_inspect.hpp"
+#include "../support/run_program.hpp"
 #include "../support/scratch_folder.hpp"
 #include "../support/text.hpp"
 
@@ -117,26 +117,26 @@ TEST_CASE("a very long trace shows the steps around its finding") {
     CHECK(page.find("id=\"s9000\"") != std::string::npos);
 }
 
-TEST_CASE("inspect writes reports of tensors, a trace and a pair") {
+TEST_CASE("the program writes reports of tensors, a trace and a pair") {
     const scratch_folder folder;
     const std::string html = folder / "page.html";
     for (const double last : {3.0, 3.5}) {
         assay::probe{exec, assay::file_recorder{folder / (last == 3 ? "a" : "b"), {.keep = "y"}}}(
             "y", doubles{1, last});
     }
-    CHECK(run_inspect({"--html", html}).status == 0);
+    CHECK(run_program({"--html", html}).status == 0);
     CHECK_HOLDS(contents_of(html), "first: NaN at");
-    CHECK(run_inspect({"--html", html, folder / "a"}).status == 0);
+    CHECK(run_program({"--html", html, folder / "a"}).status == 0);
     CHECK_HOLDS(contents_of(html), "aria-label=\"histogram\"");  // of the kept tensor
-    CHECK(run_inspect({"--html", html, folder / "a", folder / "b"}).status == 1);
+    CHECK(run_program({"--html", html, folder / "a", folder / "b"}).status == 1);
     CHECK_HOLDS(contents_of(html), "The runs diverge at step 0");
-    CHECK(run_inspect({"--html", html, "--atol=1", folder / "a", folder / "b"}).status == 0);
+    CHECK(run_program({"--html", html, "--atol=1", folder / "a", folder / "b"}).status == 0);
     CHECK_HOLDS(contents_of(html), "0 differing, 1 within tolerance");
 
     const std::string before = contents_of(folder / "a");
-    CHECK_HOLDS(run_inspect({"--html", folder / "a", folder / "b"}).errors, "must end in .html");
+    CHECK_HOLDS(run_program({"--html", folder / "a", folder / "b"}).errors, "must end in .html");
     CHECK(contents_of(folder / "a") == before);
-    CHECK_HOLDS(run_inspect({"--html", folder / "no/page.html", folder / "a"}).errors,
+    CHECK_HOLDS(run_program({"--html", folder / "no/page.html", folder / "a"}).errors,
                 "No such file");
 }
 

@@ -7,7 +7,7 @@
 
 #include "../support/common.hpp"
 #include "../support/float_mode.hpp"
-#include "../support/run_inspect.hpp"
+#include "../support/run_program.hpp"
 #include "../support/scratch_folder.hpp"
 #include "../support/text.hpp"
 
@@ -126,7 +126,7 @@ TEST_CASE("saving through a link whose target does not exist writes the target")
     CHECK_REFUSED("circle", assay::save_trace(folder / "circle", {}));
 }
 
-TEST_CASE("what a trace lacks is saved with it, and shown by diffs, reports and inspect") {
+TEST_CASE("what a trace lacks is saved with it, and shown by diffs, reports and the program") {
     const scratch_folder folder;
     assay::file_recorder recorder{folder / "t.jsonl", {.keep = {"cnov1", "conv1"}}};
     assay::probe probe{exec, assay::only({"conv1", "mixed", "<b>"}, recorder)};
@@ -138,7 +138,7 @@ TEST_CASE("what a trace lacks is saved with it, and shown by diffs, reports and 
     const assay::trace trace = assay::load_trace(folder / "t.jsonl");
     CHECK(trace.steps.at(1).input_types == std::vector<std::string>{"tuple(int32) and other"});
     CHECK(assay::diff(trace, trace).unmatched() == recorder.unmatched());
-    const outcome shown = run_inspect({folder / "t.jsonl", folder / "t.jsonl"});
+    const outcome shown = run_program({folder / "t.jsonl", folder / "t.jsonl"});
     CHECK_HOLDS(shown.out, "no step had: cnov1, <b>");
     CHECK_HOLDS(shown.out, "(mixed): not compared");
     CHECK_HOLDS(assay::html_report(trace),
@@ -156,14 +156,14 @@ TEST_CASE("what a trace lacks is saved with it, and shown by diffs, reports and 
     }
 }
 
-TEST_CASE("two crashed runs, and two empty ones, do not agree in a report or in inspect") {
+TEST_CASE("two crashed runs, and two empty ones, do not agree in a report or in the program") {
     const scratch_folder folder;
     assay::trace crashed = keep(folder / "a", 1.0);
     crashed.complete = false;
     for (const auto& [trace, state] :
          {std::pair{crashed, std::string{"cut short"}}, {{}, "empty"}}) {
         assay::save_trace(folder / "t.jsonl", trace);
-        const outcome compared = run_inspect({folder / "t.jsonl", folder / "t.jsonl"});
+        const outcome compared = run_program({folder / "t.jsonl", folder / "t.jsonl"});
         CHECK(compared.status == 1);
         CHECK_HOLDS(compared.out, "no verdict, since both runs were " + state);
         CHECK_HOLDS(assay::html_report(trace, trace),

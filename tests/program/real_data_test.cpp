@@ -1,25 +1,25 @@
 #include "../support/real_data.hpp"
 
 #include "../support/caffe2.hpp"
-#include "../support/run_inspect.hpp"
+#include "../support/run_program.hpp"
 
 namespace real_data_test {
 
 using namespace support;
 
-TEST_CASE("inspect shows every real tensor") {
+TEST_CASE("the program shows every real tensor") {
     int files = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator{real_folder / "data"}) {
         if (entry.path().extension() == ".npy") {
             ++files;
-            const outcome linear = run_inspect({entry.path(), "--threads=2"});
+            const outcome linear = run_program({entry.path(), "--threads=2"});
             CHECK_MESSAGE(linear.status == 0, linear.errors);
             CHECK_HOLDS(linear.out, "underflow or -inf: 0, overflow or +inf: 0");
-            CHECK(run_inspect({entry.path(), "--log", "--abs"}).status == 0);
+            CHECK(run_program({entry.path(), "--log", "--abs"}).status == 0);
         }
     }
     CHECK(files > 0);
-    CHECK_HOLDS(run_inspect({real_folder / "data/science_exoplanets/mass.npy"}).out, "2637 NaN");
+    CHECK_HOLDS(run_program({real_folder / "data/science_exoplanets/mass.npy"}).out, "2637 NaN");
 }
 
 TEST_CASE("self-binning of real tensors gives what Caffe2 gave") {

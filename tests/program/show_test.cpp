@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -10,20 +9,14 @@
 
 #include <assay/core/half.hpp>
 
-#include "../support/run_inspect.hpp"
+#include "../support/run_program.hpp"
+#include "../support/tensor_bytes.hpp"
 
-namespace inspect_test {
+namespace show_test {
 
 using namespace support;
 
 namespace {
-
-template <class T>
-std::string bytes_of(const std::vector<T>& values) {
-    std::string bytes(values.size() * sizeof(T), '\0');
-    std::memcpy(bytes.data(), values.data(), bytes.size());
-    return bytes;
-}
 
 struct npy {
     std::string type = "'<f4'";
@@ -46,23 +39,23 @@ struct npy {
 
 const std::string scratch = "scratch, with a comma.npy";
 
-outcome inspect_bytes(const std::string& bytes, std::vector<std::string> arguments = {}) {
+outcome show_bytes(const std::string& bytes, std::vector<std::string> arguments = {}) {
     std::ofstream{scratch, std::ios::binary} << bytes;
     arguments.push_back(scratch);
-    outcome result = run_inspect(arguments);
+    outcome result = run_program(arguments);
     std::filesystem::remove(scratch);
     return result;
 }
 
 void check_shows(const npy& file, const std::string& text,
                  const std::vector<std::string>& arguments = {}) {
-    const outcome result = inspect_bytes(file.bytes(), arguments);
+    const outcome result = show_bytes(file.bytes(), arguments);
     CHECK_MESSAGE(result.status == 0, result.errors);
     CHECK_HOLDS(result.out, text);
 }
 
 void check_refused(const std::string& bytes, const std::string& cause) {
-    const outcome result = inspect_bytes(bytes);
+    const outcome result = show_bytes(bytes);
     CHECK(result.status == 2);
     CHECK_HOLDS(result.errors, scratch);
     CHECK_HOLDS(result.errors, cause);
@@ -81,7 +74,7 @@ void check_type(const std::string& type, const std::string& name) {
 }  // namespace
 
 TEST_CASE("without files it shows built-in tensors") {
-    const outcome result = run_inspect({});
+    const outcome result = run_program({"--bins=20"});
     CHECK(result.status == 0);
     CHECK_HOLDS(result.out, "weights (built in): float32, shape (1000, 784)");
     CHECK_HOLDS(result.out, "first NaN or infinity at (61, 105)");
@@ -99,6 +92,10 @@ TEST_CASE("every element type is read") {
     check_type<std::uint16_t>("'<u2'", "uint16");
     check_type<std::uint32_t>("'<u4'", "uint32");
     check_type<std::uint64_t>("'<u8'", "uint64");
+    check_shows({.type = "'<c8'",
+                 .shape = "(2,)",
+                 .data = bytes_of<float>({1, 2, 3, std::numeric_limits<float>::infinity()})},
+                "first NaN or infinity at (1)");
     check_shows({.type = "'|b1'", .data = bytes_of<char>({0, 1, 7})},
                 "bool, shape (3)\n3 values in [0, 1]");
 }
@@ -124,7 +121,7 @@ TEST_CASE("a bad file is named with its cause") {
     const std::string good = npy{}.bytes();
     check_refused("", "empty");
     check_refused("1,2,3\n", "not a .npy file");
-    check_refused("PK\x03\x04", "unzip");
+    check_refused("PK\x03\x04", "cut short");
     for (std::size_t size = 6; size < good.size(); ++size) {
         check_refused(good.substr(0, size), "truncated");
     }
@@ -135,9 +132,8 @@ TEST_CASE("a bad file is named with its cause") {
     check_refused(npy{.shape = "(-3,)"}.bytes(), "shape");
     check_refused(npy{.shape = "(3.5,)"}.bytes(), "shape");
     check_refused(npy{.shape = "(1000000000000,)"}.bytes(), "promises 4000000000000 bytes");
-    check_refused(npy{.shape = "(4294967296, 4294967296)"}.bytes(), "overflows");
+    check_refused(npy{.shape = "(4294967296, 4294967296)"}.bytes(), "overflow");
     check_refused(npy{.version = 9}.bytes(), "version 9");
-    CHECK_HOLDS(run_inspect({"."}).errors, ".: Is a directory");
 }
 
 TEST_CASE("a damaged header is refused or makes no difference") {
@@ -146,7 +142,7 @@ TEST_CASE("a damaged header is refused or makes no difference") {
     for (int round = 0; round < 500; ++round) {
         std::string damaged = good;
         damaged[random() % 72] = static_cast<char>(random());
-        const outcome result = inspect_bytes(damaged);
+        const outcome result = show_bytes(damaged);
         const bool same_type = damaged.find("'<f4'") != std::string::npos;
         CHECK((result.status == 2 || !same_type ||
                result.out.find("3 values in [1, 3]") != std::string::npos));
@@ -154,7 +150,7 @@ TEST_CASE("a damaged header is refused or makes no difference") {
 }
 
 TEST_CASE("a missing file does not stop the others") {
-    const outcome result = inspect_bytes(npy{}.bytes(), {"missing.npy"});
+    const outcome result = show_bytes(npy{}.bytes(), {"missing.npy"});
     CHECK(result.status == 2);
     CHECK_HOLDS(result.errors, "missing.npy: No such file");
     CHECK_HOLDS(result.out, "3 values in [1, 3]");
@@ -167,13 +163,13 @@ TEST_CASE("flags choose the bins") {
     check_shows(file, "[  1,  10) 1", {"--abs", "--log", "--bins=2"});
     check_shows(file, "try --abs", {"--log"});
     check_shows({.data = bytes_of<float>({0, 2, 2})}, "only one positive value", {"--log"});
-    CHECK_HOLDS(run_inspect({"--help"}).out, "--threads");
+    CHECK_HOLDS(run_program({"--help"}).out, "--threads");
     for (const char* const bad :
          {"--bins=0", "--bins=x", "--bins=99999999", "--threads=-1", "--nope"}) {
-        const outcome result = run_inspect({bad});
+        const outcome result = run_program({bad});
         CHECK((result.status == 2 && result.out.empty()));
         CHECK_HOLDS(result.errors, "Try --help");
     }
 }
 
-}  // namespace inspect_test
+}  // namespace show_test

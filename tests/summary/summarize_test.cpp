@@ -65,4 +65,28 @@ TEST_CASE("summaries add up to that of the whole") {
     }
 }
 
+TEST_CASE("compare pairs shapes, and has figures for zeros and complex numbers") {
+    constexpr assay::scalar plain{};
+    const doubles x{3, 4, 0, 0, 0, 0};
+    const auto shaped = [&](const assay::extents& shape) { return assay::view(x.data(), shape); };
+    CHECK(assay::compare(plain, shaped({1, 2, 3}), shaped({2, 1, 3})).snr_db == inf<double>);
+    CHECK(assay::compare(plain, shaped({2, 3}), std::vector<bool>(6, true)).max_absolute == 3);
+    CHECK_REFUSED("shape (2, 3) and got has (3, 2)",
+                  assay::compare(plain, shaped({2, 3}), shaped({3, 2})));
+    CHECK_REFUSED("shape (6) and got has (5)", assay::compare(plain, x, shaped({5})));
+
+    const auto figures = [](const assay::comparison& c) {
+        return doubles{c.relative_l2, c.cosine, c.snr_db};
+    };
+    CHECK(figures(assay::compare(plain, doubles(6), doubles(6))) == doubles{0, 1, inf<double>});
+    CHECK(figures(assay::compare(plain, x, doubles(6))) == doubles{1, 0, 0});
+    CHECK(figures(assay::compare(plain, doubles(6), x)) == doubles{inf<double>, 0, -inf<double>});
+
+    const std::vector<std::complex<float>> waves{{1, 2}, {3, 4}};
+    const std::vector<std::complex<double>> others{{1, 2}, {3, 6}};
+    CHECK(assay::compare(plain, waves, assay::any_view{others}).to_string() ==
+          "4 values: relative L2 error 0.365, greatest 2 at 1, cosine 0.981155781, SNR 8.75 dB");
+    CHECK_REFUSED("complex numbers pair only", assay::compare(plain, waves, doubles(2)));
+}
+
 }  // namespace summarize_test

@@ -1,0 +1,27 @@
+"""The port in examples/minilm agrees with PyTorch, and each planted bug is named at its step."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from hub import require
+
+weights = require("sentence-transformers/all-MiniLM-L6-v2")
+saver = Path(__file__).parents[2] / "examples/minilm/save_reference.py"
+subprocess.run([sys.executable, saver, "reference.safetensors"], check=True, capture_output=True)
+
+for storage, bug, verdict in [
+    ("float32", "none", "the runs agree: 61 within tolerance"),
+    ("bfloat16", "none", "the runs agree: 61 within tolerance"),
+    ("float32", "transposed", "the runs diverge at encoder.layer.2.attention.self.key:"),
+    ("float32", "bias", "the runs diverge at encoder.layer.4.attention.output.dense:"),
+    ("float32", "gelu", "the runs diverge at encoder.layer.0.intermediate:"),
+    ("float32", "epsilon", "the runs diverge at embeddings.LayerNorm:"),
+    ("float32", "scale", "the runs diverge at encoder.layer.0.attention.self:"),
+    ("bfloat16", "transposed", "the runs diverge at encoder.layer.2.attention.self.key:"),
+    ("bfloat16", "scale", "the runs diverge at encoder.layer.0.attention.self:"),
+]:
+    run = subprocess.run([sys.argv[1], weights, "reference.safetensors", storage, bug], capture_output=True, text=True)
+    print(storage, bug, *run.stdout.splitlines()[:3], run.stderr, sep="\n  ")
+    assert run.stdout.startswith(verdict) and run.returncode == (bug != "none")
+    assert bug != "bias" or "missing or wrong bias" in run.stdout

@@ -1,0 +1,22 @@
+# Checks against real PyTorch and real models, which `./dev test models` installs and downloads.
+
+assay_skip(real_models "./dev test models runs these, with PyTorch")
+if(NOT TARGET eigen OR NOT TARGET assay_program)
+  return()
+endif()
+
+assay_executable(minilm SOURCES ${PROJECT_SOURCE_DIR}/examples/minilm/main.cpp
+                 LIBRARIES assay::io assay::dispatch eigen FLAGS -O1)
+assay_executable(copy_tensors SOURCES models/copy_tensors.cpp LIBRARIES assay::io FLAGS -O0)
+set_target_properties(minilm copy_tensors PROPERTIES EXCLUDE_FROM_ALL ON)
+
+function(assay_python_test name)
+  add_test(NAME ${name} CONFIGURATIONS models
+           COMMAND ${CMAKE_CURRENT_LIST_DIR}/run.sh ${PROJECT_SOURCE_DIR}/build/python/bin/python
+                   ${CMAKE_CURRENT_LIST_DIR}/${name}.py ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS models SKIP_RETURN_CODE 77)
+endfunction()
+
+assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
+assay_python_test(minilm_test $<TARGET_FILE:minilm>)
+assay_python_test(noise_test $<TARGET_FILE:assay_program>)

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# run.sh PYTHON SCRIPT ARGUMENT...: runs the script in an empty folder, or reports a skip.
+set -euo pipefail
+[[ -x $1 ]] || { echo "skipped: $1 is missing; ./dev installs it with micromamba"; exit 77; }
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+PYTHONDONTWRITEBYTECODE=1 "$@"

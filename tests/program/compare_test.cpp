@@ -1,0 +1,146 @@
+#include <assay/io.hpp>
+
+#include "../support/common.hpp"
+#include "../support/run_program.hpp"
+#include "../support/scratch_folder.hpp"
+
+namespace compare_command_test {
+
+using namespace support;
+
+namespace {
+
+using floats = std::vector<float>;
+
+/// numpy.savez_compressed wrote this, with z = [1, 2] and then a = [3, 4], as float32.
+const std::string npz = ASSAY_FIXTURES "/two_steps.npz";
+
+assay::detail::json_document json_of(const outcome& result) {
+    assay::detail::json_document parsed = assay::detail::parse_json_line(result.out);
+    REQUIRE_MESSAGE(parsed.problem.empty(), result.out);
+    return parsed;
+}
+
+}  // namespace
+
+TEST_CASE("compare takes any two kinds of file, in the order of the run") {
+    const scratch_folder folder;
+    const std::string near = folder / "near.safetensors";
+    const std::string far = folder / "far.safetensors";
+    assay::save_safetensors(
+        near, {{"a", doubles{3, 4.000001}}, {"z", std::vector<assay::float16>{1, 2}}});
+    assay::save_safetensors(far, {{"a", floats{3, 5}}, {"z", floats{1, 2.02F}}});
+
+    CHECK(run_program({"compare", npz, near}).status == 0);
+    CHECK(run_program({"compare", npz, near, "--exact"}).status == 1);
+    CHECK(run_program({"compare", npz, far, "--atol=1"}).status == 0);
+    CHECK_HOLDS(run_program({"compare", npz, far}).out, "the runs diverge at z");
+    CHECK_HOLDS(run_program({"compare", npz, far, "--noise=bfloat16"}).out,
+                "the runs diverge at a");
+    CHECK_HOLDS(run_program({"compare", near, far}).out, "Both files have their names sorted");
+
+    const outcome result =
+        run_program({"compare", npz, far, "--json", "--html", folder / "r.html"});
+    const auto parsed = json_of(result);
+    const assay::detail::field json{parsed, "the output"};
+    CHECK((result.status == 1 && !json["agree"].flag() && json["first"].text() == "z"));
+    CHECK(json["measured"].item(1)["max_absolute"].real() == 1);
+    CHECK_HOLDS(contents_of(folder / "r.html"), "Error by step");
+
+    assay::save_npy(folder / "one.npy", floats{1, 2});
+    assay::save_npy(folder / "z.npy", doubles{1, 2});
+    CHECK(run_program({"compare", folder / "one.npy", folder / "z.npy"}).status == 0);
+    CHECK(run_program({"compare", npz, folder / ""}).status == 0);
+    const outcome unrelated = run_program({"compare", npz, folder / "one.npy"});
+    CHECK(unrelated.status == 1);
+    CHECK_HOLDS(unrelated.out, "no verdict");
+
+    assay::file_recorder recorder{folder / "run.jsonl", {.keep = {"z"}}};
+    recorder.after(assay::scalar{}, {"z", 0}, floats{1, 2});
+    recorder.after(assay::scalar{}, {"a", 1}, floats{0, 0});
+    CHECK_HOLDS(run_program({"compare", npz, folder / "run.jsonl"}).out,
+                "the second run was cut short");
+    recorder.close();
+    CHECK_HOLDS(run_program({"compare", npz, folder / "run.jsonl"}).out,
+                "agree where they were read");
+}
+
+TEST_CASE("a damaged .npz file is refused, or gives the right values") {
+    const scratch_folder folder;
+    const std::string good = contents_of(npz);
+    for (std::size_t at = 0; at < good.size(); at += 3) {
+        std::string damaged = good;
+        damaged[at] ^= 4;
+        for (const std::string& bytes : {damaged, good.substr(0, at)}) {
+            std::ofstream{folder / "x.npz", std::ios::binary} << bytes;
+            const outcome result = run_program({"compare", npz, folder / "x.npz", "--exact"});
+            CHECK_MESSAGE((result.status == 0 || result.errors.find("x.npz") != std::string::npos),
+                          result.out);
+        }
+    }
+}
+
+TEST_CASE("show gives a table of several tensors, JSON, and a progress line on a terminal") {
+    CHECK_HOLDS(run_program({"show", npz}).out, "z     float32  (2)    1    2    1.5   0.5 ");
+    CHECK_HOLDS(run_program({"show", npz, "--only=[a-c]"}).out,
+                "two_steps.npz: a: float32, shape (2)\n2 values in [3, 4]");
+    CHECK_HOLDS(run_program({"show", npz, "--only=b"}).errors, "no name matches 'b'");
+    const auto parsed = json_of(run_program({"show", "--json", "--bins=2", "absent.npy", npz}));
+    const assay::detail::field files = assay::detail::field{parsed, "the output"}["files"];
+    CHECK_HOLDS(files.item(0)["error"].text(), "No such file");
+    CHECK(files.item(1)["tensors"].item(1)["histogram"]["counts"].counts() == counts{1, 1});
+
+    CHECK(run_program({"show", npz}).errors.empty());
+    CHECK_HOLDS(run_program({"compare", npz, npz}, true).errors, "[2/2] a\r\x1b[K");
+}
+
+TEST_CASE("histogram files are merged, shown and compared") {
+    const scratch_folder folder;
+    using histograms = std::map<std::string, assay::streaming_histogram<float>>;
+    const auto counted = [](const floats& x) {
+        return assay::streaming_histogram<float>{8}.add(assay::scalar{}, x);
+    };
+    const std::string a = folder / "a.json";
+    const std::string b = folder / "b.json";
+    const std::string sum = folder / "sum.json";
+    assay::save_histograms(a, histograms{{"x", counted({1, 2})}});
+    assay::save_histograms(b, histograms{{"x", counted({-50})}, {"y", counted({3})}});
+    CHECK(run_program({"merge", "-o", sum, a, b, "--html", folder / "sum.html"}).status == 0);
+    CHECK(assay::load_histograms<histograms>(sum) ==
+          histograms{{"x", counted({1, 2, -50})}, {"y", counted({3})}});
+    CHECK_HOLDS(run_program({"show", sum}).out, "x     streaming linear histogram of float32  3 ");
+    CHECK(run_program({"compare", sum, sum}).status == 0);
+    CHECK_HOLDS(run_program({"compare", a, sum}).out, "2 differing");
+
+    using fixed = assay::histogram<float, assay::logarithmic>;
+    assay::save_histogram(a, fixed{2, 1, 4}.add(assay::scalar{}, floats{3}));
+    CHECK(run_program({"merge", "-o", sum, a, a}).status == 0);
+    CHECK(assay::load_histogram<fixed>(sum).counts() == counts{0, 2});
+    CHECK_HOLDS(run_program({"merge", "-o", sum, a, b}).errors,
+                "b.json: it holds a map of 2 histograms");
+    assay::save_histogram(b, fixed{2, 1, 5});
+    CHECK_HOLDS(run_program({"merge", "-o", sum, a, b}).errors, "edge");
+    assay::save_npy(folder / "x.npy", floats{1});
+    CHECK_HOLDS(run_program({"merge", "-o", folder / "x.npy", a}).errors,
+                "does not hold histograms");
+    CHECK(assay::load_histogram<fixed>(sum).total() == 2);
+}
+
+TEST_CASE("a bad command line has the status 2") {
+    CHECK(run_program({"--version"}).out.starts_with("assay 0."));
+    CHECK_HOLDS(run_program({"compare", "--help"}).out, "--noise");
+    for (const std::vector<std::string>& bad :
+         std::vector<std::vector<std::string>>{{},
+                                               {"show"},
+                                               {"compare", npz},
+                                               {"merge", npz},
+                                               {"compare", npz, npz, "--noise=int8"},
+                                               {"compare", npz, npz, "--exact", "--atol=1"},
+                                               {"compare", npz, npz, "--bins=3"}}) {
+        const outcome result = run_program(bad);
+        CHECK((result.status == 2 && result.out.empty()));
+        CHECK_HOLDS(result.errors, "--help");
+    }
+}
+
+}  // namespace compare_command_test

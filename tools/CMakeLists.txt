@@ -1,0 +1,22 @@
+# The program `assay`. Its kernels are in assay::dispatch, so its own files need little optimising.
+
+assay_require(cxxopts)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(assay_libzip REQUIRED IMPORTED_TARGET libzip)
+
+add_library(assay_commands STATIC command.cpp show.cpp compare.cpp compare_tensors.cpp merge.cpp
+            tensor_source.cpp histogram_set.cpp tensor_facts.cpp)
+target_include_directories(assay_commands INTERFACE .)
+target_link_libraries(assay_commands PRIVATE assay::io assay::dispatch cxxopts::cxxopts PkgConfig::assay_libzip)
+target_compile_definitions(assay_commands PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
+target_compile_options(assay_commands PRIVATE -Og)
+assay_compile_as_one(assay_commands)
+
+add_executable(assay_program main.cpp)
+set_target_properties(assay_program PROPERTIES OUTPUT_NAME assay)
+target_link_libraries(assay_program PRIVATE assay_commands)
+
+if(ASSAY_INSTALL)
+  # It is optional so that the headers can still be installed without building anything.
+  install(TARGETS assay_program COMPONENT program OPTIONAL)
+endif()

@@ -1,0 +1,174 @@
+// The command `assay compare`.
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <assay/io/report.hpp>
+#include <assay/io/trace.hpp>
+
+#include "commands.hpp"
+#include "compare_tensors.hpp"
+#include "file_kind.hpp"
+#include "histogram_set.hpp"
+#include "progress.hpp"
+
+namespace program {
+namespace {
+
+void write_measured(assay::detail::json_writer& json, const assay::measured_step& step) {
+    json.open('{').key("name").text(step.step.name).key("index").count(step.step.index);
+    json.key("type")
+        .text(step.type)
+        .key("shape")
+        .counts(step.shape)
+        .key("departs")
+        .flag(step.departs);
+    if (step.limit) {
+        json.key("limit").real(*step.limit);
+    }
+    if (step.error) {
+        json.key("relative_l2")
+            .real(step.error->relative_l2)
+            .key("cosine")
+            .real(step.error->cosine);
+        json.key("snr_db")
+            .real(step.error->snr_db)
+            .key("max_absolute")
+            .real(step.error->max_absolute);
+        json.key("worst").count(step.error->worst);
+        json.key("nonfinite_mismatches").count(step.error->nonfinite_mismatches);
+    }
+    json.close('}');
+}
+
+std::string verdict_json(const request& given, const assay::trace_diff& found, bool knows_order) {
+    assay::detail::json_writer json;
+    const auto write_steps = [&](const char* key, const auto& steps) {
+        json.key(key).list(steps.size(), [&](std::size_t i) {
+            json.open('{')
+                .key("name")
+                .text(steps[i].step.name)
+                .key("index")
+                .count(steps[i].step.index);
+            json.key("text").text(steps[i].text).close('}');
+        });
+    };
+    json.open('{').key("expected").text(given.files[0]).key("got").text(given.files[1]);
+    json.key("agree").flag(found.agree()).key("first");
+    found.steps.empty() ? json.verbatim("null") : json.text(found.steps[0].step.name);
+    json.key("inconclusive").text(found.inconclusive).key("knows_order").flag(knows_order);
+    json.key("identical").count(found.identical);
+    write_steps("differing", found.steps);
+    write_steps("tolerated", found.tolerated);
+    write_steps("not_compared", found.not_compared);
+    json.key("measured").list(found.measured.size(), [&](std::size_t i) {
+        write_measured(json, found.measured[i]);
+    });
+    json.key("only_in_got")
+        .texts(found.not_in_reference)
+        .key("only_in_expected")
+        .texts(found.not_probed);
+    return json.key("unmatched").texts(found.unmatched_names).close('}').take();
+}
+
+/// Prints the verdict, and returns the exit status. `states` follow the names of the two files.
+int print_verdict(const request& given, const tensor_verdict& verdict,
+                  const std::array<const char*, 2>& states = {"", ""}) {
+    const assay::trace_diff& found = verdict.found;
+    if (given.json) {
+        given.to.out << verdict_json(given, found, verdict.knows_order) << '\n';
+    } else {
+        given.to.out << "expected: " << given.files[0] << states[0]
+                     << "\ngot:      " << given.files[1] << states[1] << '\n'
+                     << found << '\n';
+        if (!verdict.knows_order && found.steps.size() > 1) {
+            given.to.out
+                << "Both files have their names sorted, so another differing step may have run "
+                   "first. A .npz file or a trace keeps the order.\n";
+        }
+    }
+    return found.agree() ? 0 : 1;
+}
+
+std::string title_of(const request& given) { return given.files[1] + " against " + given.files[0]; }
+
+int compare_traces(const request& given, const assay::tolerance& allowed) {
+    std::optional<progress_line> progress{std::in_place, given.to, 0, 1, title_of(given)};
+    const assay::trace expected = assay::load_trace(given.files[0]);
+    const assay::trace got = assay::load_trace(given.files[1]);
+    const auto compared = assay::detail::diff_with_tolerance(expected, got, allowed, given.exec);
+    progress.reset();
+    const auto state = [](const assay::trace& trace) {
+        return trace.complete ? "" : " (cut short)";
+    };
+    const int status = print_verdict(given, {compared.found}, {state(expected), state(got)});
+    if (!given.html.empty()) {
+        // assay::save_report would compare the traces, and read their kept tensors, a second time.
+        assay::detail::replace_file(given.html, [&](assay::detail::output_file& file) {
+            file.write(assay::detail::comparison_report(expected, got, compared, title_of(given)));
+        });
+    }
+    return status;
+}
+
+/// Histograms agree only if they have the same names, edges and counts.
+assay::trace_diff compare_histograms(const histogram_set& expected, const histogram_set& got) {
+    const bool are_single = expected.holds == "one" && got.holds == "one";
+    std::map<std::string, const named_histogram*> unpaired;
+    for (const named_histogram& each : expected.histograms) {
+        unpaired.emplace(are_single ? "" : each.name, &each);
+    }
+    assay::trace_diff found;
+    const auto add = [&](const named_histogram& h, std::size_t index, assay::mismatch kind,
+                         const char* what) {
+        found.steps.push_back({.step = {h.name, index},
+                               .kind = kind,
+                               .text = assay::detail::joined(
+                                   "histogram ", assay::detail::printable(h.name), ": ", what)});
+    };
+    for (std::size_t i = 0; i < got.histograms.size(); ++i) {
+        const named_histogram& each = got.histograms[i];
+        const auto other = unpaired.extract(are_single ? "" : each.name);
+        if (other.empty()) {
+            add(each, i, assay::mismatch::extra, "the expected file lacks it");
+        } else if (other.mapped()->counts != each.counts) {
+            add(each, i, assay::mismatch::output, "its kind, edges or counts differ");
+        } else {
+            ++found.identical;
+        }
+    }
+    for (const auto& [name, each] : unpaired) {
+        add(*each, static_cast<std::size_t>(each - expected.histograms.data()),
+            assay::mismatch::missing, "it is missing");
+    }
+    found.inconclusive = found.identical + found.steps.size() == 0 ? "both files are empty" : "";
+    return found;
+}
+
+}  // namespace
+
+int compare(const request& given, const assay::tolerance& allowed, bool traces_only) {
+    const std::array kinds{kind_of(given.files[0]), kind_of(given.files[1])};
+    if (traces_only || (kinds[0] == file_kind::trace && kinds[1] == file_kind::trace)) {
+        return compare_traces(given, allowed);
+    }
+    tensor_verdict verdict;
+    if (kinds[0] == file_kind::histograms || kinds[1] == file_kind::histograms) {
+        const histogram_set expected = load_histogram_set(given.files[0]);
+        verdict.found = compare_histograms(expected, load_histogram_set(given.files[1]));
+    } else {
+        verdict = compare_tensors(given, allowed);
+    }
+    const int status = print_verdict(given, verdict);
+    if (!given.html.empty()) {
+        assay::save_report(given.html, verdict.found, {.title = title_of(given)});
+    }
+    return status;
+}
+
+}  // namespace program

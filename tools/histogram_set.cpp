@@ -1,0 +1,71 @@
+#include "histogram_set.hpp"
+
+#include <cstddef>
+#include <filesystem>
+#include <utility>
+
+#include <assay/io/histogram.hpp>
+
+namespace program {
+namespace {
+
+namespace detail = assay::detail;
+
+template <std::size_t index>
+loaded_histogram load_as(detail::saved_histogram saved) {
+    using stand_in = std::variant_alternative_t<index, loaded_histogram>;
+    const detail::saved_histogram form = detail::saved_form<stand_in>();
+    saved.type = form.type;
+    saved.spacing = index == 0 ? form.spacing : saved.spacing;
+    return detail::from_saved<stand_in>(saved);
+}
+
+loaded_histogram load_any(const detail::saved_histogram& saved) {
+    if (saved.kind != "streaming") {
+        return load_as<0>(saved);
+    }
+    return saved.spacing == detail::spacing_name<assay::linear>() ? load_as<1>(saved)
+                                                                  : load_as<2>(saved);
+}
+
+}  // namespace
+
+std::string named_histogram::description() const {
+    return detail::saved_histogram{
+        .kind = counts.index() == 0 ? "fixed" : "streaming", .type = type, .spacing = spacing}
+        .description();
+}
+
+histogram_set load_histogram_set(const std::string& path) {
+    return detail::work_on_file("read", path, [&] {
+        std::ifstream file = detail::open_to_read(path);
+        return detail::about_file(path, [&] {
+            const detail::histogram_file contents = detail::read_histograms(file, path);
+            histogram_set set{contents.holds};
+            for (const detail::saved_histogram& saved : contents.histograms) {
+                const std::size_t index = set.histograms.size();
+                std::string name = set.holds == "map" ? saved.name : std::to_string(index);
+                set.histograms.push_back(
+                    {set.holds == "one" ? std::filesystem::path{path}.stem().string()
+                                        : std::move(name),
+                     saved.type, saved.spacing,
+                     detail::about_histogram(index, [&] { return load_any(saved); })});
+            }
+            return set;
+        });
+    });
+}
+
+void save_histogram_set(const std::string& path, const histogram_set& set) {
+    detail::histogram_file contents{set.holds};
+    for (const named_histogram& each : set.histograms) {
+        detail::saved_histogram& saved = contents.histograms.emplace_back(
+            std::visit([](const auto& h) { return detail::to_saved(h); }, each.counts));
+        saved.name = set.holds == "map" ? each.name : "";
+        saved.type = each.type;
+        saved.spacing = each.spacing;
+    }
+    detail::write_histograms(path, contents);
+}
+
+}  // namespace program

@@ -1,0 +1,249 @@
+// The command `assay show`.
+
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <fnmatch.h>
+
+#include <assay/core/table.hpp>
+#include <assay/io/report.hpp>
+#include <assay/io/trace.hpp>
+
+#include "commands.hpp"
+#include "file_kind.hpp"
+#include "histogram_page.hpp"
+#include "histogram_set.hpp"
+#include "progress.hpp"
+#include "samples.hpp"
+#include "tensor_facts.hpp"
+#include "tensor_source.hpp"
+
+namespace program {
+namespace {
+
+using assay::detail::counted;
+using assay::detail::joined;
+using assay::detail::json_writer;
+using assay::detail::printable;
+using assay::detail::shape_text;
+using assay::detail::text_of;
+
+/// Writes the fields that a tensor and a step of a trace have in common.
+void write_values(json_writer& json, const std::string& name, const assay::value_record& record) {
+    const assay::summary& s = record.summary;
+    json.key("name").text(name).key("type").text(record.type).key("shape").counts(record.shape);
+    json.key("count").count(s.count).key("zeros").count(s.zeros).key("nan").count(s.nan);
+    json.key("pos_inf").count(s.pos_inf).key("neg_inf").count(s.neg_inf);
+    json.key("min").real(s.min).key("max").real(s.max);
+    json.key("mean").real(s.mean).key("stddev").real(s.stddev);
+}
+
+std::vector<std::string> table_row(const std::string& name, const assay::any_view& x,
+                                   const assay::summary& s) {
+    const auto number = [&](double value) { return s.finite() > 0 ? text_of(value, 4) : "-"; };
+    return {printable(name),       x.type(),
+            shape_text(x.shape()), number(s.min),
+            number(s.max),         number(s.mean),
+            number(s.stddev),      text_of(s.zeros),
+            text_of(s.nan),        text_of(s.pos_inf + s.neg_inf)};
+}
+
+std::string full_text(const std::string& title, const assay::any_view& x,
+                      const tensor_facts& facts) {
+    const bool is_fortran = !assay::detail::numbers_of(x).layout.is_contiguous();
+    return joined(
+        "\n", printable(title), ": ", x.type(), ", shape ", shape_text(x.shape()),
+        is_fortran ? ", Fortran order\n" : "\n", facts.summary.to_string(), "\n",
+        facts.first_nonfinite
+            ? joined("first NaN or infinity at ",
+                     assay::detail::coordinates_text(*facts.first_nonfinite, x.shape()), "\n")
+            : "",
+        facts.chart, facts.chart.empty() ? "" : "\n");
+}
+
+/// Prints each file as it comes, and collects the JSON and the report of all.
+class viewer {
+public:
+    viewer(const request& given, const show_options& options) : given_{given}, options_{options} {}
+
+    /// Returns the file as a JSON object.
+    std::string show_file(const std::string& path) {
+        json_writer json;
+        json.open('{').key("file").text(path);
+        switch (kind_of(path)) {
+            case file_kind::trace: show_trace(json, path); break;
+            case file_kind::histograms: show_histograms(json, path); break;
+            default: show_tensors(json, path, open_tensors(path)); break;
+        }
+        return json.close('}').take();
+    }
+
+    std::string show_sample(const std::string& name, const assay::any_view& x) {
+        json_writer json;
+        show_tensors(json.open('{').key("file").text(name), name,
+                     {{name}, [&](const auto&) { return x; }, true});
+        return json.close('}').take();
+    }
+
+    void print(const std::string& text) const {
+        if (!given_.json) {
+            given_.to.out << text << std::flush;
+        }
+    }
+
+    void save_page(const std::string& title) const {
+        if (histogram_rows_.empty()) {
+            assay::save_report(given_.html, page_, {.title = title});
+            return;
+        }
+        if (page_.size() > 0) {
+            assay::detail::fail("one report cannot show both histogram files and other files");
+        }
+        assay::detail::replace_file(given_.html, [&](assay::detail::output_file& file) {
+            file.write(histogram_page(title, histogram_rows_));
+        });
+    }
+
+private:
+    [[nodiscard]] bool is_selected(const std::string& name) const {
+        return !options_.only || name == *options_.only ||
+               fnmatch(options_.only->c_str(), name.c_str(), 0) == 0;
+    }
+
+    void check_selection(const std::string& path, std::size_t selected) const {
+        if (options_.only && selected == 0) {
+            assay::detail::fail(printable(path), ": no name matches '", printable(*options_.only),
+                                "'");
+        }
+    }
+
+    void show_tensors(json_writer& json, const std::string& path, tensor_source source) {
+        std::erase_if(source.names, [&](const std::string& name) { return !is_selected(name); });
+        check_selection(path, source.names.size());
+        const bool in_full = options_.in_full || source.names.size() == 1;
+        assay::detail::table_cells table{
+            {"name", "type", "shape", "min", "max", "mean", "stddev", "zeros", "NaN", "infinite"}};
+        json.key("tensors").list(source.names.size(), [&](std::size_t i) {
+            const std::string& name = source.names[i];
+            const std::string title = source.is_single ? path : joined(path, ": ", name);
+            std::optional<progress_line> progress{std::in_place, given_.to, i, source.names.size(),
+                                                  title};
+            const assay::any_view x = source.read(name);
+            const tensor_facts facts =
+                facts_of(given_.exec, x, in_full ? &options_.chart : nullptr);
+            if (!given_.html.empty()) {
+                page_.steps.push_back(report_step(
+                    given_.exec, source.is_single || given_.files.size() > 1 ? title : name, x));
+            }
+            progress.reset();
+            print(in_full ? full_text(title, x, facts) : "");
+            table.push_back(table_row(name, x, facts.summary));
+            write_values(json.open('{'), name,
+                         {x.type(), {x.shape().begin(), x.shape().end()}, 0, facts.summary});
+            json.key("first_nonfinite")
+                .verbatim(facts.first_nonfinite ? text_of(*facts.first_nonfinite) : "null");
+            json.key("histogram")
+                .verbatim(facts.chart_json.empty() ? "null" : facts.chart_json)
+                .close('}');
+        });
+        if (!in_full) {
+            print(joined("\n", printable(path), ": ", counted(source.names.size(), "tensor"), "\n",
+                         assay::detail::table_text(table), "\n"));
+        }
+    }
+
+    void show_trace(json_writer& json, const std::string& path) {
+        assay::trace trace = assay::load_trace(path);
+        std::erase_if(trace.steps, [&](const auto& step) { return !is_selected(step.name); });
+        check_selection(path, trace.size());
+        print(joined("\n", printable(path), ": ", trace.to_string(), "\n"));
+        json.key("complete")
+            .flag(trace.complete)
+            .key("steps")
+            .list(trace.size(), [&](std::size_t i) {
+                const assay::recorded_step& step = trace.steps[i];
+                write_values(json.open('{'), step.name, step.output);
+                json.key("index").count(step.index).key("digest").bits(step.output.digest);
+                json.key("kept").flag(!step.kept.empty()).key("text").text(step.text).close('}');
+            });
+        page_.steps.insert(page_.steps.end(), trace.steps.begin(), trace.steps.end());
+        page_.complete = page_.complete && trace.complete;
+        assay::detail::append_new(page_.unmatched, trace.unmatched);
+    }
+
+    void show_histograms(json_writer& json, const std::string& path) {
+        histogram_set set = load_histogram_set(path);
+        std::erase_if(set.histograms, [&](const auto& h) { return !is_selected(h.name); });
+        check_selection(path, set.histograms.size());
+        const bool in_full = options_.in_full || set.histograms.size() == 1;
+        assay::detail::table_cells table{
+            {"name", "kind", "values", "bins", "from", "to", "outside", "NaN"}};
+        json.key("histograms").list(set.histograms.size(), [&](std::size_t i) {
+            const named_histogram& each = set.histograms[i];
+            const std::string title = set.holds == "one" ? path : joined(path, ": ", each.name);
+            json.open('{').key("name").text(each.name).key("kind").text(each.description());
+            std::visit(
+                [&](const auto& h) {
+                    write_counts(json, h);
+                    print(in_full ? joined("\n", printable(title), ": ", each.description(), "\n",
+                                           h.to_string({.rows = options_.chart.bins}), "\n")
+                                  : "");
+                    table.push_back({printable(each.name), each.description(), text_of(h.total()),
+                                     text_of(h.bins()),
+                                     h.bins() > 0 ? text_of(h.edges().front(), 4) : "-",
+                                     h.bins() > 0 ? text_of(h.edges().back(), 4) : "-",
+                                     text_of(h.underflow() + h.overflow()), text_of(h.nan())});
+                },
+                each.counts);
+            json.close('}');
+            histogram_rows_ += given_.html.empty() ? "" : histogram_row(title, each);
+        });
+        if (!in_full) {
+            print(joined("\n", printable(path), ": ", counted(set.histograms.size(), "histogram"),
+                         "\n", assay::detail::table_text(table), "\n"));
+        }
+    }
+
+    const request& given_;
+    const show_options& options_;
+    assay::trace page_;
+    std::string histogram_rows_;
+};
+
+}  // namespace
+
+int show(const request& given, const show_options& options) {
+    viewer shown{given, options};
+    shown.print(joined("backend: ", given.exec.name(), "\n"));
+    json_writer json;
+    json.open('{').key("files").open('[');
+    int status = 0;
+    for (const std::string& path : given.files) {
+        try {
+            json.verbatim(shown.show_file(path));
+        } catch (const std::exception& cause) {
+            given.to.errors << "assay: " << cause.what() << '\n';
+            json.open('{').key("file").text(path).key("error").text(cause.what()).close('}');
+            status = 2;
+        }
+    }
+    if (given.files.empty()) {
+        for (const auto& [name, x] : samples()) {
+            json.verbatim(shown.show_sample(name, x));
+        }
+    }
+    if (given.json) {
+        given.to.out << json.close(']').close('}').take() << '\n';
+    }
+    // A page that left a file out could pass for a clean one.
+    if (!given.html.empty() && status == 0) {
+        shown.save_page(given.files.size() == 1 ? given.files.front() : "assay show");
+    }
+    return status;
+}
+
+}  // namespace program
