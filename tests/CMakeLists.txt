@@ -84,7 +84,7 @@ assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_
            rules/edges_test.cpp histogram/caffe2_test.cpp histogram/histogram_test.cpp
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
-assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp
+assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp histogram/calibrate_test.cpp
            histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
            sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
            gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
@@ -105,7 +105,7 @@ if(TARGET assay_commands)
   target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
                  io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
                  io/reference_test.cpp program/show_test.cpp program/traces_test.cpp
-                 program/compare_test.cpp release/files_test.cpp)
+                 program/compare_test.cpp program/calibrate_test.cpp release/files_test.cpp)
   target_link_libraries(monitors PRIVATE assay::io assay_commands)
   assay_sanitize(assay_commands)
   include(io/locale.cmake)

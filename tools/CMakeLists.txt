@@ -5,7 +5,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(assay_libzip REQUIRED IMPORTED_TARGET libzip)
 
 add_library(assay_commands STATIC command.cpp show.cpp compare.cpp compare_tensors.cpp merge.cpp
-            tensor_source.cpp histogram_set.cpp tensor_facts.cpp)
+            calibrate.cpp collect.cpp tensor_source.cpp histogram_set.cpp tensor_facts.cpp)
 target_include_directories(assay_commands INTERFACE .)
 target_link_libraries(assay_commands PRIVATE assay::io assay::dispatch cxxopts::cxxopts PkgConfig::assay_libzip)
 target_compile_definitions(assay_commands PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@
 #include <exception>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ constexpr std::string_view overview = R"(assay shows and compares tensors, trace
   assay show FILE...              the type, shape, summary and histogram of each tensor
   assay compare EXPECTED GOT      the first step at which two runs differ by more than rounding
   assay merge -o OUT FILE...      the sum of histogram files
+  assay calibrate FILE...         a scale and a zero point for each tensor or histogram
   assay COMMAND --help            the options of a command
   assay --version
 
@@ -60,6 +62,21 @@ void add_bound_options(cxxopts::Options& options) {
     add("ulps", "Error allowed in units of the last place", cxxopts::value<std::int64_t>(), "N");
 }
 
+void add_calibration_options(cxxopts::Options& options) {
+    auto add = options.add_options();
+    add("method", "least_error (default), min_max, percentile or entropy", text_value(), "NAME");
+    add("percent", "The share that percentile keeps (default: 99.99)", text_value(), "X");
+    add("bits", "Bits of a quantised value, 2 to 16 (default: 8)", cxxopts::value<int>(), "N");
+    add("unsigned", "Quantise to unsigned integers");
+    add("asymmetric", "Choose a zero point too");
+    add("axis", "Calibrate each channel along this axis", cxxopts::value<std::int64_t>(), "N");
+    add("bins", "The most bins of a tensor's histogram (default: 2048)",
+        cxxopts::value<std::int64_t>(), "N");
+    add("only", "Use only the names that match, such as 'h.0.*'", text_value(), "PATTERN");
+    add("o,output", "Also write ONNX Runtime's TensorQuantOverrides, as JSON", text_value(),
+        "FILE");
+}
+
 /// `command` is empty for a command line that names none.
 cxxopts::Options options_of(const std::string& command) {
     cxxopts::Options options{command.empty() ? "assay" : "assay " + command};
@@ -70,6 +87,9 @@ cxxopts::Options options_of(const std::string& command) {
     }
     if (command.empty() || command == "compare") {
         add_bound_options(options);
+    }
+    if (command == "calibrate") {
+        add_calibration_options(options);
     }
     auto add = options.add_options();
     if (command == "compare") {
@@ -94,8 +114,13 @@ bool has_any(const cxxopts::ParseResult& given, std::initializer_list<const char
 }
 
 template <class T>
+std::optional<T> optional_of(const cxxopts::ParseResult& given, const std::string& name) {
+    return given.count(name) > 0 ? std::optional{given[name].as<T>()} : std::nullopt;
+}
+
+template <class T>
 T value_or(const cxxopts::ParseResult& given, const std::string& name, T otherwise) {
-    return given.count(name) > 0 ? given[name].as<T>() : std::move(otherwise);
+    return optional_of<T>(given, name).value_or(std::move(otherwise));
 }
 
 /// Reads an option as a double, and refuses trailing text. cxxopts itself would read "1e-3x" or
@@ -143,11 +168,26 @@ request request_of(const cxxopts::ParseResult& given, const console& to) {
 
 show_options show_options_of(const cxxopts::ParseResult& given) {
     const assay::integer<std::int64_t> bins = value_or<std::int64_t>(given, "bins", 20);
-    show_options made{{bins.within("options", "--bins", 1, std::int64_t{assay::max_bins}),
-                       given["log"].as<bool>(), given["abs"].as<bool>()},
-                      has_any(given, {"bins", "log", "abs", "only"})};
-    if (given.count("only") > 0) {
-        made.only = given["only"].as<std::string>();
+    return {{bins.within("options", "--bins", 1, std::int64_t{assay::max_bins}),
+             given["log"].as<bool>(), given["abs"].as<bool>()},
+            has_any(given, {"bins", "log", "abs", "only"}),
+            optional_of<std::string>(given, "only")};
+}
+
+calibrate_options calibrate_options_of(const cxxopts::ParseResult& given) {
+    const assay::integer<std::int64_t> bins = value_or<std::int64_t>(given, "bins", 2048);
+    calibrate_options made{
+        .levels = {.percent = real_option(given, "percent", 99.99),
+                   .bits = value_or(given, "bits", 8),
+                   .is_signed = !given["unsigned"].as<bool>(),
+                   .symmetric = !given["asymmetric"].as<bool>()},
+        .bins = bins.within("options", "--bins", 2, std::int64_t{assay::max_bins}),
+        .axis = optional_of<std::int64_t>(given, "axis"),
+        .only = optional_of<std::string>(given, "only"),
+        .output = value_or<std::string>(given, "output", "")};
+    if (given.count("method") > 0) {
+        made.levels.method = static_cast<assay::calibration>(
+            choice_option(given, "method", {"min_max", "percentile", "entropy", "least_error"}));
     }
     return made;
 }
@@ -195,6 +235,9 @@ std::function<int()> work_of(const std::string& command, const cxxopts::ParseRes
         }
         return [=, output = given["output"].as<std::string>()] { return merge(asked, output); };
     }
+    if (command == "calibrate") {
+        return [=, options = calibrate_options_of(given)] { return calibrate(asked, options); };
+    }
     const auto is_trace = [](const std::string& path) { return kind_of(path) == file_kind::trace; };
     if (command.empty() && files.size() == 2 && std::ranges::any_of(files, is_trace)) {
         return [=, allowed = bounds_of(given)] { return compare(asked, allowed, true); };
@@ -211,7 +254,8 @@ int run_command(int argc, const char* const* argv, const console& to) {
         return 2;
     }
     const std::string first = argv[1];
-    const bool has_command = first == "show" || first == "compare" || first == "merge";
+    const bool has_command =
+        first == "show" || first == "compare" || first == "merge" || first == "calibrate";
     const std::string command = has_command ? first : "";
     std::function<int()> work;
     try {

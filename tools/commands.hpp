@@ -8,7 +8,10 @@
 #include <string>
 #include <vector>
 
+#include <fnmatch.h>
+
 #include <assay/backend/dispatch.hpp>
+#include <assay/histogram/calibrate.hpp>
 #include <assay/io/reference/tolerance.hpp>
 
 #include "command.hpp"
@@ -39,6 +42,23 @@ struct show_options {
     std::optional<std::string> only{};
 };
 
+struct calibrate_options {
+    assay::calibration_options levels{};
+    /// The most bins of a tensor's histogram.
+    std::int64_t bins = 2048;
+    /// The axis along which each channel is calibrated by itself.
+    std::optional<std::int64_t> axis{};
+    /// Only names that match this shell pattern are used.
+    std::optional<std::string> only{};
+    /// The path of the overrides to write, or an empty text.
+    std::string output{};
+};
+
+/// Whether `name` is the pattern `only` or matches it, or there is no pattern.
+inline bool is_selected(const std::optional<std::string>& only, const std::string& name) {
+    return !only || name == *only || fnmatch(only->c_str(), name.c_str(), 0) == 0;
+}
+
 /// Shows each file, and goes on after a bad one. With no file, it shows built-in tensors.
 int show(const request& given, const show_options& options);
 
@@ -47,5 +67,8 @@ int compare(const request& given, const assay::tolerance& allowed, bool traces_o
 
 /// Adds up files of histograms, and writes the sum to `output`.
 int merge(const request& given, const std::string& output);
+
+/// Chooses a scale and a zero point for each tensor or histogram of the files.
+int calibrate(const request& given, const calibrate_options& options);
 
 }  // namespace program

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include <assay/histogram/calibrate.hpp>
 #include <assay/io/html/charts.hpp>
 
 #include "histogram_set.hpp"
@@ -37,8 +39,10 @@ inline assay::sketch sketch_of(const loaded_histogram& counts) {
     return drawn;
 }
 
-/// Returns the part of a page that shows one histogram.
-inline std::string histogram_row(const std::string& title, const named_histogram& each) {
+/// Returns the part of a page that shows one histogram, and the range of `levels` if that is not
+/// null.
+inline std::string histogram_row(const std::string& title, const named_histogram& each,
+                                 const assay::quantization* levels = nullptr) {
     using namespace assay::detail;
     const std::string counts = std::visit(
         [](const auto& h) {
@@ -49,17 +53,22 @@ inline std::string histogram_row(const std::string& title, const named_histogram
         each.counts);
     const std::string words =
         joined(tag("h3", "", name_markup(title)), tag("p", "dim", escaped(each.description())),
-               tag("p", "", counts));
+               tag("p", "", counts), levels != nullptr ? tag("p", "", levels->to_string()) : "");
+    const auto kept =
+        levels != nullptr ? std::optional{std::pair{levels->low, levels->high}} : std::nullopt;
     return tag("section", "step",
-               tag("div", "", words) + tag("div", "", sketch_markup(sketch_of(each.counts)))) +
+               tag("div", "", words) +
+                   tag("div", "", sketch_markup(sketch_of(each.counts), kept))) +
            '\n';
 }
 
 inline std::string histogram_page(const std::string& title, const std::string& rows) {
     using namespace assay::detail;
-    return page_markup(title,
-                       joined(tag("h1", "", name_markup(title)),
-                              tag("p", "dim", "The heights of the bars are logarithmic."), rows));
+    return page_markup(title, joined(tag("h1", "", name_markup(title)),
+                                     tag("p", "dim",
+                                         "The heights of the bars are logarithmic. A green band is "
+                                         "the range that calibration chose."),
+                                     rows));
 }
 
 }  // namespace program

@@ -15,9 +15,12 @@ template <std::size_t index>
 loaded_histogram load_as(detail::saved_histogram saved) {
     using stand_in = std::variant_alternative_t<index, loaded_histogram>;
     const detail::saved_histogram form = detail::saved_form<stand_in>();
+    const bool is_unsigned = saved.type.starts_with('u') || saved.type == "bool";
     saved.type = form.type;
     saved.spacing = index == 0 ? form.spacing : saved.spacing;
-    return detail::from_saved<stand_in>(saved);
+    auto h = detail::from_saved<stand_in>(saved);
+    state_of(h).facts.has_negatives = state_of(h).facts.has_negatives && !is_unsigned;
+    return h;
 }
 
 loaded_histogram load_any(const detail::saved_histogram& saved) {
@@ -34,6 +37,16 @@ std::string named_histogram::description() const {
     return detail::saved_histogram{
         .kind = counts.index() == 0 ? "fixed" : "streaming", .type = type, .spacing = spacing}
         .description();
+}
+
+named_histogram& named_histogram::operator+=(const named_histogram& more) try {
+    if (description() != more.description()) {
+        detail::fail("it is a ", more.description(), ", but earlier files have a ", description());
+    }
+    std::visit([&]<class H>(H& h) { h += std::get<H>(more.counts); }, counts);
+    return *this;
+} catch (const assay::error& cause) {
+    detail::fail("histogram \"", detail::printable(more.name), "\": ", cause.what());
 }
 
 histogram_set load_histogram_set(const std::string& path) {

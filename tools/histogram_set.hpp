@@ -28,6 +28,9 @@ struct named_histogram {
 
     /// Names the kind of histogram, such as "streaming linear histogram of float32".
     [[nodiscard]] std::string description() const;
+
+    /// Throws unless `more` is of the same kind, and can be merged.
+    named_histogram& operator+=(const named_histogram& more);
 };
 
 struct histogram_set {

@@ -20,16 +20,6 @@
 namespace program {
 namespace {
 
-void add_histogram(named_histogram& sum, const named_histogram& more) try {
-    if (sum.description() != more.description()) {
-        assay::detail::fail("it is a ", more.description(), ", but earlier files have a ",
-                            sum.description());
-    }
-    std::visit([&]<class H>(H& h) { h += std::get<H>(more.counts); }, sum.counts);
-} catch (const assay::error& cause) {
-    assay::detail::fail("histogram \"", assay::detail::printable(more.name), "\": ", cause.what());
-}
-
 /// Adds maps by name, keeping the names that only one has, and lists by index.
 void add_set(histogram_set& sum, histogram_set more) {
     if (more.holds != sum.holds ||
@@ -49,10 +39,10 @@ void add_set(histogram_set& sum, histogram_set more) {
     }
     for (std::size_t i = 0; i < more.histograms.size(); ++i) {
         if (sum.holds != "map") {
-            add_histogram(sum.histograms[i], more.histograms[i]);
+            sum.histograms[i] += more.histograms[i];
         } else if (const auto found = indices.find(more.histograms[i].name);
                    found != indices.end()) {
-            add_histogram(sum.histograms[found->second], more.histograms[i]);
+            sum.histograms[found->second] += more.histograms[i];
         } else {
             sum.histograms.push_back(std::move(more.histograms[i]));
         }

@@ -7,8 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <fnmatch.h>
-
 #include <assay/core/table.hpp>
 #include <assay/io/report.hpp>
 #include <assay/io/trace.hpp>
@@ -109,11 +107,6 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_selected(const std::string& name) const {
-        return !options_.only || name == *options_.only ||
-               fnmatch(options_.only->c_str(), name.c_str(), 0) == 0;
-    }
-
     void check_selection(const std::string& path, std::size_t selected) const {
         if (options_.only && selected == 0) {
             assay::detail::fail(printable(path), ": no name matches '", printable(*options_.only),
@@ -122,7 +115,8 @@ private:
     }
 
     void show_tensors(json_writer& json, const std::string& path, tensor_source source) {
-        std::erase_if(source.names, [&](const std::string& name) { return !is_selected(name); });
+        std::erase_if(source.names,
+                      [&](const std::string& name) { return !is_selected(options_.only, name); });
         check_selection(path, source.names.size());
         const bool in_full = options_.in_full || source.names.size() == 1;
         assay::detail::table_cells table{
@@ -158,7 +152,8 @@ private:
 
     void show_trace(json_writer& json, const std::string& path) {
         assay::trace trace = assay::load_trace(path);
-        std::erase_if(trace.steps, [&](const auto& step) { return !is_selected(step.name); });
+        std::erase_if(trace.steps,
+                      [&](const auto& step) { return !is_selected(options_.only, step.name); });
         check_selection(path, trace.size());
         print(joined("\n", printable(path), ": ", trace.to_string(), "\n"));
         json.key("complete")
@@ -177,7 +172,8 @@ private:
 
     void show_histograms(json_writer& json, const std::string& path) {
         histogram_set set = load_histogram_set(path);
-        std::erase_if(set.histograms, [&](const auto& h) { return !is_selected(h.name); });
+        std::erase_if(set.histograms,
+                      [&](const auto& h) { return !is_selected(options_.only, h.name); });
         check_selection(path, set.histograms.size());
         const bool in_full = options_.in_full || set.histograms.size() == 1;
         assay::detail::table_cells table{
@@ -189,6 +185,10 @@ private:
             std::visit(
                 [&](const auto& h) {
                     write_counts(json, h);
+                    if (h.knows_values()) {
+                        json.key("min").real(h.min()).key("max").real(h.max()).key("zeros").count(
+                            h.zeros());
+                    }
                     print(in_full ? joined("\n", printable(title), ": ", each.description(), "\n",
                                            h.to_string({.rows = options_.chart.bins}), "\n")
                                   : "");

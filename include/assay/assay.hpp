@@ -15,6 +15,7 @@
 #include <assay/gather/padded.hpp>
 #include <assay/graph/graph.hpp>
 #include <assay/graph/monitored.hpp>
+#include <assay/histogram/calibrate.hpp>
 #include <assay/histogram/clipping.hpp>
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/per_channel.hpp>

@@ -84,8 +84,10 @@ void check_all(const assay::backend auto& exec, std::span<const T> values) {
         const auto memory = assay::detail::memory_of(values);
         const auto a = find_value_range(exec, memory, {.abs = abs});
         const auto b = find_value_range(assay::scalar{}, memory, {.abs = abs});
-        REQUIRE(counts{a.finite, a.nan, a.pos_inf, a.neg_inf} ==
-                counts{b.finite, b.nan, b.pos_inf, b.neg_inf});
+        REQUIRE(counts{a.finite, a.nan, a.pos_inf, a.neg_inf, a.zeros} ==
+                counts{b.finite, b.nan, b.pos_inf, b.neg_inf, expected.zeros});
+        REQUIRE((a.finite == 0 ||
+                 (a.bounds.least == expected.min && a.bounds.greatest == expected.max)));
         REQUIRE((a.min == b.min && a.max == b.max));
     }
 }

@@ -17,6 +17,7 @@ void check_stream(const Stream& empty, const std::vector<T>& values) {
         for (const layout& place : places) {
             REQUIRE(got.add(exec, place.on_tested(memory)) ==
                     expected.add(reference, place.on_host(values)));
+            REQUIRE(facts_of(got) == facts_of(expected));
         }
     }
 }
@@ -55,6 +56,10 @@ void check_channels(const tested& exec, const std::vector<T>& values, const layo
         REQUIRE(binned[channel] == assay::self_binning_histogram(reference, {.bins = 20}, own));
         REQUIRE(streams[channel] ==
                 assay::streaming_histogram{stream}.add(reference, own).add(reference, own));
+        counts facts = facts_of(assay::self_binning_histogram(reference, {.bins = 20}, own));
+        REQUIRE(facts_of(binned[channel]) == facts);
+        facts[1] *= 2;
+        REQUIRE(facts_of(streams[channel]) == facts);
         REQUIRE(counted[channel].total() + binned[channel].total() == 2 * own.size());
     }
 }

@@ -1,3 +1,4 @@
+#include "../support/calibration_oracle.hpp"
 #include "../support/grid_oracle.hpp"
 #include "../support/real_data.hpp"
 
@@ -34,6 +35,19 @@ TEST_CASE_TEMPLATE("real activations, frame by frame, against their sorted value
         }
     }
     CHECK(layers == 7);
+}
+
+TEST_CASE("least_error on real activations") {
+    for (const char* name :
+         {"2_conv2_relu.npy", "3_conv3_relu.npy", "4_conv4_relu.npy", "5_lstm_h.npy"}) {
+        INFO(name);
+        const std::vector<float> values =
+            real_values<float>(std::filesystem::path{"activations_silero"} / name);
+        const auto h = assay::streaming_histogram<float>{2048}.add(assay::simd{}, values);
+        CHECK(check_least_error(h, {values.begin(), values.end()}, {}));
+        CHECK(
+            check_least_error(h, {values.begin(), values.end()}, {.bits = 4, .symmetric = false}));
+    }
 }
 
 }  // namespace activations_test

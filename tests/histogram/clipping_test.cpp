@@ -39,8 +39,9 @@ TEST_CASE("a percentile of magnitudes, from signed or absolute bins") {
         const double exact = values[static_cast<std::size_t>(std::round(percent * 1000)) - 1];
         CHECK(std::abs(assay::percentile_threshold(both, percent) - exact) <=
               both.edges()[1] - both.edges()[0]);
-        CHECK(assay::percentile_threshold(folded, percent) ==
-              doctest::Approx(folded.quantile(percent / 100)).epsilon(1e-9));
+        CHECK(
+            assay::percentile_threshold(folded, percent) ==
+            doctest::Approx(percent == 100 ? exact : folded.quantile(percent / 100)).epsilon(1e-9));
     }
 }
 
@@ -185,7 +186,7 @@ TEST_CASE("magnitudes have no sign") {
 
     auto bytes = assay::histogram<std::uint8_t>{4, 0, 4, {.abs = true}};
     CHECK(assay::least_error_threshold(bytes.add(assay::scalar{}, std::vector<std::uint8_t>{3}),
-                                       unsigned_levels) > 3);
+                                       unsigned_levels) == 3);
 
     // This bin begins at -9, but no magnitude lies there.
     const auto wide = assay::histogram<double>{1, -9, 1, {.abs = true}}.add(exec, values);
@@ -202,7 +203,7 @@ TEST_CASE("values in no bin are refused where they matter") {
 
     using logarithmic = assay::streaming_histogram<double, assay::logarithmic>;
     const doubles half_zero{0, 0, 1, 2};
-    CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 100) >
+    CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 100) ==
           2);
     CHECK(assay::percentile_threshold(logarithmic{64, {.abs = true}}.add(exec, half_zero), 50) ==
           0);

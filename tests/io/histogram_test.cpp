@@ -32,6 +32,7 @@ void check_round_trip(Histogram h) {
         auto loaded = assay::load_histogram<Histogram>(folder / "h");
         REQUIRE(loaded == h);
         REQUIRE(loaded.total() == h.total());
+        REQUIRE(facts_of(loaded) == facts_of(h));
         REQUIRE(assay::digest(exec, loaded.edges()) == assay::digest(exec, h.edges()));
         REQUIRE(loaded.add(assay::scalar{}, more) == h.add(assay::scalar{}, more));
     }
@@ -60,6 +61,38 @@ TEST_CASE("the version 1 files open whole") {
     CHECK(named.size() == 2);
     CHECK(named.at("<a> \"b\"") == log_stream{4}.add(exec, doubles{0, 1, 1.7, 3.5}));
     CHECK(named.at("\xff") == log_stream{4}.add(exec, doubles{5e-324, greatest<double>}));
+}
+
+TEST_CASE("a histogram from a version 1 file falls back on its edges, also once it is merged") {
+    stream old =
+        assay::load_histograms<std::vector<stream>>(fixtures / "histogram_list_v1.json").at(0);
+    CHECK_FALSE((old += stream{4}.add(exec, values)).knows_values());
+    CHECK(doubles{old.min(), old.max()} == doubles{-2, 4});
+    CHECK(assay::calibrate(old, {assay::calibration::min_max}).high == doctest::Approx(4));
+    check_round_trip(old);
+}
+
+TEST_CASE("the version 2 file opens whole") {
+    const auto all =
+        assay::load_histograms<std::vector<stream>>(fixtures / "histogram_list_v2.json");
+    const std::vector expected{stream{32}.add(exec, values), stream{9, {.abs = true}}};
+    CHECK(all == expected);
+    CHECK(facts_of(all.at(0)) == facts_of(expected[0]));
+    const auto fixed = assay::load_histogram<log_histogram>(fixtures / "histogram_v2.json");
+    CHECK(fixed == log_histogram{9, 0.1, 3, {.abs = true}}.add(exec, values));
+    CHECK(fixed.min() < 0);
+}
+
+TEST_CASE("a few bytes cannot ask for any number of bins") {
+    const scratch_folder folder;
+    std::string text =
+        R"({"format":"assay histograms","version":2,"holds":"list","histograms":[{"bins":1})";
+    for (int i = 0; i < 16; ++i) {
+        text += R"(,{"bins":16777216,"counts":[-16777216]})";
+    }
+    std::ofstream{folder / "h"} << text << "]}";
+    CHECK_REFUSED("at most 268435456 bins",
+                  assay::load_histograms<std::vector<stream>>(folder / "h"));
 }
 
 TEST_CASE("every kind of histogram comes back exactly") {
@@ -119,7 +152,7 @@ TEST_CASE("no cut or changed byte is misread") {
     const auto replaced = [&](const std::string& from, const std::string& to) {
         return load(std::string{good}.replace(good.find(from), from.size(), to));
     };
-    CHECK_REFUSED("version 2, which is newer", replaced("\"version\":1", "\"version\":2"));
+    CHECK_REFUSED("version 3, which is newer", replaced("\"version\":1", "\"version\":3"));
     CHECK_REFUSED("do not match its \"check\"", replaced("\"nan\":1", "\"nan\":2"));
     CHECK_REFUSED("histogram 0: \"nan\" is not a whole number",
                   replaced("\"nan\":1", "\"nan\":-1"));

@@ -19,4 +19,5 @@ endfunction()
 
 assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
 assay_python_test(minilm_test $<TARGET_FILE:minilm>)
+assay_python_test(onnx_test $<TARGET_FILE:assay_program>)
 assay_python_test(noise_test $<TARGET_FILE:assay_program>)

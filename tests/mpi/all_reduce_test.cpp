@@ -64,14 +64,16 @@ TEST_CASE_TEMPLATE("a sharded fill gives one process's results", T, float, assay
             const auto got = assay::mpi::all_reduce(world(), mine.add(exec, x));
             CHECK(got == expected.add(reference, whole));
             CHECK(got.total() == 7000);
+            CHECK(facts_of(got) == facts_of(expected));
             CHECK(assay::mpi::all_reduce(world(), histogram_per_channel(exec, empty, x, 1)) ==
                   histogram_per_channel(reference, empty, whole, 1));
         };
         check_histograms(assay::histogram<T>{100, -4, 9});
         check_histograms(assay::streaming_histogram<T>{100});
         check_histograms(assay::streaming_histogram<T, assay::logarithmic>{64});
-        CHECK(assay::mpi::self_binning_histogram(exec, world(), {.bins = 50}, x) ==
-              assay::self_binning_histogram(reference, {.bins = 50}, whole));
+        const auto binned = assay::mpi::self_binning_histogram(exec, world(), {.bins = 50}, x);
+        const auto alone = assay::self_binning_histogram(reference, {.bins = 50}, whole);
+        CHECK((binned == alone && facts_of(binned) == facts_of(alone)));
 
         const assay::summary got = assay::mpi::all_reduce(world(), assay::summarize(exec, x));
         assay::summary expected = assay::summarize(reference, whole);

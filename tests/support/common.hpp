@@ -86,6 +86,13 @@ counts slots_of(const Histogram& h) {
     return slots;
 }
 
+/// What a histogram knows besides its counts, as bits.
+template <class Histogram>
+counts facts_of(const Histogram& h) {
+    return {h.knows_values(), h.zeros(), std::bit_cast<std::uint64_t>(h.min()),
+            std::bit_cast<std::uint64_t>(h.max())};
+}
+
 /// In [low, high), the same under every standard library.
 inline double between(engine& random, double low, double high) {
     const double share = static_cast<double>(random() >> 11) * 0x1p-53;

@@ -43,6 +43,27 @@ inline doubles logarithmic_grid(double least, double most, std::size_t bins) {
     return edges;
 }
 
+/// Checks a histogram's exact range and zeros.
+template <class Histogram, class T>
+void check_facts(const Histogram& h, const std::vector<T>& values) {
+    double least = quiet_nan<double>;
+    double most = least;
+    double zeros = 0;
+    for (const T value : values) {
+        if (const auto x = static_cast<double>(value); std::isfinite(x)) {
+            least = least <= x ? least : x;
+            most = most >= x ? most : x;
+            zeros += x == 0 ? 1 : 0;
+        }
+    }
+    const doubles expected{least, most, zeros};
+    const doubles got{h.min(), h.max(), static_cast<double>(h.zeros())};
+    REQUIRE(h.knows_values());
+    REQUIRE_MESSAGE(
+        (got == expected || (std::isnan(expected[0]) && std::isnan(got[0]) && std::isnan(got[1]))),
+        got, expected);
+}
+
 template <class Stream, class T>
 void check_stream(const Stream& s, const std::vector<T>& values) {
     constexpr bool is_linear = std::is_same_v<typename Stream::spacing_type, assay::linear>;
@@ -55,6 +76,7 @@ void check_stream(const Stream& s, const std::vector<T>& values) {
         }
     }
     REQUIRE(s.total() == values.size());
+    check_facts(s, values);
     if (binned.empty()) {
         REQUIRE(s.edges().empty());
         REQUIRE(s.underflow() + s.overflow() + s.nan() == values.size());

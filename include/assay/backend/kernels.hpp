@@ -76,8 +76,8 @@ concept has_fill_samples = requires(const Backend& exec, const output<stored_flo
 /// Adds 1 to `slots[plan.slot_of(value)]` for each value of `x`, in any order. The plan is a
 /// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. 16-bit floats
 /// come with a `bin_plan` for float. A backend that sets `takes_even_bins` may also get
-/// `even_bins`. The caller has checked that no count can wrap. If this throws, it must leave the
-/// slots as they were.
+/// `even_bins`. If a `cell_rule` has `bounds`, the finite values are also added to those. The
+/// caller has checked that no count can wrap. If this throws, it must leave the slots as they were.
 template <class Backend>
 concept has_count_slots =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x,
@@ -88,8 +88,8 @@ concept has_count_slots =
     };
 
 /// Does what `count_slots` does for each channel, with the target of the same index. The channels
-/// may differ in their numbers of slots. If this throws, it must leave the slots of all channels as
-/// they were.
+/// may differ in their numbers of slots. A device backend gets no rule with `bounds`. If this
+/// throws, it must leave the slots of all channels as they were.
 template <class Backend>
 concept has_count_slots_per_channel =
     requires(const Backend& exec, const channels<stored_float<Backend>>& x,
@@ -116,7 +116,7 @@ concept has_find_value_range_per_channel =
         } -> std::same_as<std::vector<value_range<float>>>;
     };
 
-/// Returns the unfiltered `value_range` of `x`, its number of zeros, and the `moments` of its
+/// Returns the unfiltered `value_range` of `x`, and the `moments` of its
 /// finite values. The moments need to agree with those of other backends only to rounding, but must
 /// not overflow or underflow for any finite values (see `moment_scale`). Backends may differ in the
 /// sign of a bound that is zero.

@@ -12,15 +12,15 @@
 
 #include <assay/core/channels.hpp>
 #include <assay/core/runs.hpp>
+#include <assay/histogram/batch_facts.hpp>
 #include <assay/histogram/fixed_state.hpp>
-#include <assay/histogram/signs.hpp>
 #include <assay/histogram/streaming_state.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
 
 namespace assay::detail {
 
 /// Counts each channel in the slots of the state with the same index. The caller adds to the
-/// totals.
+/// totals and the facts.
 template <class Backend, class Stored, class State>
 void count_channels(const Backend& exec, const channels<Stored>& x,
                     const std::vector<State*>& states) {
@@ -28,20 +28,20 @@ void count_channels(const Backend& exec, const channels<Stored>& x,
     for (std::size_t channel = 0; channel < x.count; ++channel) {
         targets[channel] = {&states[channel]->plan(), states[channel]->slots};
     }
-    const std::vector<bool> negatives = negatives_per_channel(exec, x, states);
     count_slots_per_channel(exec, x, targets);
-    for (std::size_t channel = 0; channel < negatives.size(); ++channel) {
-        states[channel]->has_negatives = states[channel]->has_negatives || negatives[channel];
-    }
 }
 
 /// Adds each channel to the fixed histogram with the same index.
 template <class Backend, class Stored, class Number, class Spacing>
 void add_channels(const Backend& exec, const std::vector<fixed_state<Number, Spacing>*>& states,
                   const channels<Stored>& x) {
+    const std::vector<value_facts> facts = facts_per_channel(exec, x, states);
     count_channels(exec, x, states);
-    for (auto* const state : states) {
-        state->total += x.first.size();
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        states[channel]->total += x.first.size();
+        if (!facts.empty()) {
+            states[channel]->facts += facts[channel];
+        }
     }
 }
 
@@ -66,7 +66,6 @@ streaming_state<Spacing> with_strays(const streaming_state<Spacing>& state, cons
     for (std::size_t i = 0; i < count; ++i) {
         ++wider.slots[wider.plan().slot_of(strays[i])];
     }
-    wider.finish_count(0);
     return wider;
 }
 
@@ -76,11 +75,20 @@ streaming_state<Spacing> with_strays(const streaming_state<Spacing>& state, cons
 template <class Backend, class T, class Spacing>
 void add_short_channels(const Backend& exec, const std::vector<streaming_state<Spacing>*>& states,
                         const channels<T>& x) {
-    std::vector<bool> had_negatives(x.count);
+    struct watched_rule {
+        cell_rule<Spacing> rule;
+        value_bounds bounds;
+    };
+    std::vector<watched_rule> rules(x.count);
+    std::vector<channel_counts<cell_rule<Spacing>>> targets(x.count);
     for (std::size_t channel = 0; channel < x.count; ++channel) {
-        had_negatives[channel] = states[channel]->has_negatives;
+        const cell_rule<Spacing>& plan = states[channel]->plan();
+        // Starting from the known bounds spares most channels an atomic write.
+        rules[channel].bounds = states[channel]->facts.bounds;
+        rules[channel].rule = {plan.span, plan.abs, &rules[channel].bounds};
+        targets[channel] = {&rules[channel].rule, states[channel]->slots};
     }
-    count_channels(exec, x, states);
+    count_slots_per_channel(exec, x, targets);
     std::vector<std::pair<std::size_t, streaming_state<Spacing>>> wider;
     try {
         for (std::size_t channel = 0; channel < x.count; ++channel) {
@@ -91,7 +99,6 @@ void add_short_channels(const Backend& exec, const std::vector<streaming_state<S
     } catch (...) {
         for (std::size_t channel = 0; channel < x.count; ++channel) {
             streaming_state<Spacing>& state = *states[channel];
-            state.has_negatives = had_negatives[channel];
             for_each_element(x[channel],
                              [&](const T& v) { --state.slots[state.plan().slot_of(v)]; });
         }
@@ -100,8 +107,8 @@ void add_short_channels(const Backend& exec, const std::vector<streaming_state<S
     for (auto& [channel, state] : wider) {
         *states[channel] = std::move(state);
     }
-    for (streaming_state<Spacing>* const state : states) {
-        state->total += x.first.size();
+    for (std::size_t channel = 0; channel < x.count; ++channel) {
+        states[channel]->finish_count(x.first.size(), rules[channel].bounds);
     }
 }
 
@@ -136,7 +143,7 @@ void add_channels(const Backend& exec, const std::vector<streaming_state<Spacing
         if (wider[channel]) {
             *states[channel] = std::move(*wider[channel]);
         }
-        states[channel]->finish_count(x.first.size());
+        states[channel]->finish_count(x.first.size(), ranges[channel].bounds);
     }
 }
 

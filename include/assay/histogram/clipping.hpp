@@ -1,7 +1,8 @@
 #pragma once
 
 // Chooses, from a histogram, the threshold at which to clip magnitudes before quantising them.
-// Every function here assumes that values are spread evenly within each bin.
+// Like `calibrate`, which also gives a scale and a zero point, these functions use the exact range
+// and zeros where the histogram knows them, and take other values to be spread evenly in each bin.
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,7 @@
 #include <assay/core/float_mode.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/histogram/magnitudes.hpp>
+#include <assay/histogram/calibration/least_error.hpp>
 #include <assay/histogram/quantile.hpp>
 
 namespace assay {
@@ -27,100 +28,41 @@ struct quantizer {
     /// - 1 levels above zero, and a negative value becomes zero.
     bool is_signed = true;
     /// Promises that no counted value was negative, as after a ReLU. Unsigned levels need this only
-    /// for a histogram with `abs` that was loaded from a file or merged with one that was, since a
-    /// file does not record the signs.
+    /// for a histogram with `abs` that was loaded from a file of release 0.2, or merged with one
+    /// that was, since those files do not record the signs.
     bool no_negatives = false;
 };
 
 namespace detail {
 
-/// Computes the mean squared error of quantising a histogram's values. Thresholds are measured in
-/// multiples of `unit()` and errors in multiples of its square, so that no square overflows.
-class error_model {
-public:
-    template <any_histogram Histogram>
-    error_model(std::string_view call, const Histogram& h, const quantizer& levels)
-        : positive_levels_{std::ldexp(1.0, levels.bits.within(call, "bits", 2, 32) -
-                                               (levels.is_signed ? 1 : 0)) -
-                           1},
-          is_signed_{levels.is_signed},
-          values_{call, h} {
-        if (values_.outside > 0) {
-            fail(call, ": the error of the ", counted(values_.outside, "value"),
-                 " in the underflow and overflow is not known");
-        }
-        if (!is_signed_ && !levels.no_negatives && h.options().abs && state_of(h).has_negatives &&
-            unit() > 0) {
-            fail(
-                call,
-                ": is_signed is false, so negative values would become zero, but a histogram with "
-                "abs does not know which values were negative; count them without abs, or, for one "
-                "that was loaded from a file, set no_negatives if none was");
-        }
+/// Returns the levels whose greatest is 1. Throws if their error cannot be known.
+template <class = void>
+level_grid checked_levels(std::string_view call, const magnitudes<>& values,
+                          const quantizer& levels) {
+    const double top =
+        std::ldexp(1.0, levels.bits.within(call, "bits", 2, 32) - (levels.is_signed ? 1 : 0)) - 1;
+    values.require_values(call);
+    values.require_all_binned(call);
+    if (!levels.is_signed && !levels.no_negatives && !values.knows_signs && values.largest > 0) {
+        fail(call,
+             ": is_signed is false, so negative values would become zero, but a histogram with abs "
+             "does not know which values were negative; count them without abs, or, for one from a "
+             "file of release 0.2, set no_negatives if none was");
     }
+    return {1 / top, levels.is_signed ? top : 0, top};
+}
 
-    /// The greatest magnitude that a bin with any values reaches.
-    [[nodiscard]] double unit() const { return values_.largest; }
-
-    /// The error of clipping at `threshold` units. If `rounding` is false, only the bands that are
-    /// clipped entirely are counted, which gives a lower bound.
-    [[nodiscard]] double at(double threshold, bool rounding = true) const {
-        double sum = 0;
-        for (const magnitude_band& band : values_.bands) {
-            const double low = band.low / unit();
-            const double high = band.high / unit();
-            const double clip = band.is_negative && !is_signed_ ? 0 : threshold;
-            if (low >= clip) {
-                sum += band.count * mean_square(low - clip, high - clip);
-            } else if (rounding) {
-                sum += band.count * rounding_error(low, high, clip / positive_levels_);
-            }
-        }
-        return sum / values_.binned;
-    }
-
-private:
-    /// The mean square of numbers that are spread evenly from `a` to `b`.
-    static double mean_square(double a, double b) { return (a * a + a * b + b * b) / 3; }
-
-    /// The mean squared distance from the values in [low, high] to their nearest levels, which are
-    /// `step` apart. It is a mean, weighted by length, over three parts: the head rounds to the
-    /// first level, the tail rounds to the last, and the body is the whole steps between them.
-    [[nodiscard]] double rounding_error(double low, double high, double step) const {
-        const double first = std::min(std::round(low / step), positive_levels_);
-        const double last = std::min(std::round(high / step), positive_levels_);
-        const double from = low - first * step;
-        const double to = high - last * step;
-        const double head = std::max(step / 2 - from, 0.0);
-        const double body = (last - first - 1) * step;
-        const double tail = std::max(to + step / 2, 0.0);
-        if (first == last || head + body + tail == 0) {
-            return mean_square(from, to);
-        }
-        return (head * mean_square(from, step / 2) + body * step * step / 12 +
-                tail * mean_square(-step / 2, to)) /
-               (head + body + tail);
-    }
-
-    /// The number of levels above zero.
-    double positive_levels_;
-    bool is_signed_;
-    magnitudes values_;
-};
-
-/// Finds the percentile by a binary search over the doubles.
-inline double percentile_of(const magnitudes& values, double percent) {
+template <class = void>
+double percentile_of(const magnitudes<>& values, double percent) {
+    values.require_values("percentile_threshold");
     const double wanted =
         rank_at(percent / 100, values.binned + static_cast<double>(values.outside));
-    // The search runs on bits, since positive doubles are ordered as their bits are. It is skipped
-    // for 100 %, because its sums would round away a lone outlier among more than 2^53 values.
-    std::int64_t enough = bits_of(without_negative_zero(values.largest));
-    std::int64_t below = percent == 100 ? enough : -1;
-    while (enough - 1 > below) {
-        const std::int64_t middle = below + (enough - below) / 2;
-        (values.up_to(from_bits<double>(middle)) >= wanted ? enough : below) = middle;
-    }
-    const auto threshold = from_bits<double>(enough);
+    // There is no search for 100 %, whose sums would round away a lone outlier among more than 2^53
+    // values.
+    const double threshold =
+        percent == 100
+            ? without_negative_zero(values.largest)
+            : least_enough(values.largest, [&](double x) { return values.up_to(x) >= wanted; });
     if (values.outside > 0 &&
         (percent == 100 || wanted > values.binned || threshold > values.outside_from)) {
         fail("percentile_threshold: percent is ", percent, ", and the answer depends on the ",
@@ -129,32 +71,10 @@ inline double percentile_of(const magnitudes& values, double percent) {
     return threshold;
 }
 
-/// Tries thresholds from `unit()` downwards, 128 in each of 32 halvings, and returns the best.
-inline double least_error_of(const error_model& error) {
-    if (error.unit() == 0) {
-        return 0;
-    }
-    double best = 1;
-    double least = error.at(best);
-    // The error from clipping only grows as the threshold falls, so the search ends once that alone
-    // reaches the least error so far.
-    for (int trial = 1; trial < 128 * 32; ++trial) {
-        const double threshold = std::ldexp(256 - trial % 128, -8 - trial / 128);
-        if (trial % 16 == 0 && error.at(threshold, false) >= least) {
-            break;
-        }
-        if (const double found = error.at(threshold); found < least) {
-            best = threshold;
-            least = found;
-        }
-    }
-    return best * error.unit();
-}
-
 }  // namespace detail
 
 /// Returns the least threshold that `percent` of the magnitudes do not exceed. NaN is left out, and
-/// values are assumed to be spread evenly within each bin.
+/// so are infinities if the histogram can tell them from other overflow.
 ///
 /// Throws `assay::error` if `percent` is not in (0, 100], if no value lies in a bin, or if the
 /// answer depends on values in the underflow or overflow.
@@ -165,16 +85,16 @@ template <any_histogram Histogram>
         if (!detail::is_finite_value(percent) || percent <= 0 || percent > 100) {
             detail::fail(call, ": percent is ", percent, ", but must be above 0 and at most 100");
         }
-        return detail::percentile_of({call, h}, percent);
+        return detail::percentile_of(detail::magnitudes<>{detail::view_of_histogram(h)}, percent);
     });
 }
 
 /// Returns the mean squared error of quantising the values with this threshold, from rounding and
-/// clipping together. NaN is left out, and values are assumed to be spread evenly within each bin.
+/// clipping together. It leaves out what `percentile_threshold` does.
 ///
 /// Throws `assay::error` if `threshold` is negative or not finite, if `levels` breaks a rule of
-/// `quantizer`, if no value lies in a bin, or if any is overflow or underflow. With `abs`,
-/// underflow is allowed, since it lies between 0 and the first edge.
+/// `quantizer`, if no value lies in a bin, or if a finite one may be overflow or underflow. With
+/// `abs`, underflow is allowed, since it lies between 0 and the first edge.
 template <any_histogram Histogram>
 [[nodiscard]] double quantization_error(const Histogram& h, double threshold,
                                         const quantizer& levels = {}) {
@@ -183,21 +103,34 @@ template <any_histogram Histogram>
             detail::fail("quantization_error: threshold is ", threshold,
                          ", but must be finite and at least 0");
         }
-        const detail::error_model error{"quantization_error", h, levels};
-        const double unit = error.unit();
+        const detail::magnitudes<> values{detail::view_of_histogram(h)};
+        detail::level_grid grid = detail::checked_levels("quantization_error", values, levels);
+        const double unit = values.largest;
+        if (unit == 0) {
+            return 0.0;
+        }
         // At 2^34 units every value rounds to zero, even with 32 bits, so a greater threshold gives
         // the same error.
-        return unit == 0 ? 0 : error.at(std::min(threshold / unit, 0x1p34)) * unit * unit;
+        grid.step *= std::min(threshold / unit, 0x1p34);
+        return detail::error_model<>{values}.at(grid) * unit * unit;
     });
 }
 
-/// Returns the threshold with the least `quantization_error`. The candidates start at the greatest
-/// magnitude that a bin with any values reaches, and there are 128 in each halving from there.
+/// Returns the threshold with the least `quantization_error`. It is at most the greatest magnitude.
 /// Throws `assay::error` for the same histograms and levels as `quantization_error` does.
 template <any_histogram Histogram>
 [[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
-    return detail::in_standard_mode(
-        [&] { return detail::least_error_of({"least_error_threshold", h, levels}); });
+    return detail::in_standard_mode([&] {
+        const detail::magnitudes<> values{detail::view_of_histogram(h)};
+        const detail::level_grid widest =
+            detail::checked_levels("least_error_threshold", values, levels);
+        if (values.largest == 0) {
+            return 0.0;
+        }
+        const detail::error_model<> model{values};
+        return detail::least_error_search<>{model, widest, false}.run().step / widest.step *
+               values.largest;
+    });
 }
 
 }  // namespace assay

@@ -10,8 +10,9 @@
 #include <assay/core/built_once.hpp>
 #include <assay/core/float_mode.hpp>
 #include <assay/core/input.hpp>
+#include <assay/histogram/batch_facts.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/histogram/signs.hpp>
+#include <assay/histogram/value_facts.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
 #include <assay/rules/histogram/even_bins.hpp>
 
@@ -28,8 +29,8 @@ public:
     std::vector<std::uint64_t> slots;
     /// The sum of the slots.
     std::uint64_t total = 0;
-    /// With `abs`, whether any value was negative. It is also true if that is not known.
-    bool has_negatives = false;
+    /// They are exact for a histogram that found its own range, and `add` then keeps them so.
+    value_facts facts;
 
     /// Makes an empty histogram. The edges are not checked, so they must be finite and in order.
     explicit fixed_state(bin_rule given)
@@ -54,7 +55,7 @@ public:
         plan_.assign(other.plan_, [&]() -> const plan_type& { return other.plan(); });
         slots = other.slots;
         total = other.total;
-        has_negatives = other.has_negatives;
+        facts = other.facts;
         outline_ = other.outline_;
         return *this;
     }
@@ -77,7 +78,10 @@ public:
     template <class Backend, class Stored>
     void add(const Backend& exec, const strided<Stored>& x) {
         const std::uint64_t new_total = checked_total(total, x.size());
-        has_negatives = count(exec, x.in_memory_order(), new_total, slots, has_negatives);
+        const strided<Stored> ordered = x.in_memory_order();
+        const value_facts more = facts_with(exec, ordered, facts);
+        count(exec, ordered, new_total, slots);
+        facts = more;
         total = new_total;
     }
 
@@ -87,34 +91,32 @@ public:
     void add_lazy(const Backend& exec, const X& x) {
         const std::uint64_t new_total = checked_total(total, size_of(x));
         std::vector<std::uint64_t> more(slots.size());
-        bool negatives = has_negatives;
+        value_facts all = facts;
         for_each_piece(x, [&](const auto& piece, std::uint64_t) {
-            negatives = count(exec, piece, new_total, more, negatives);
+            all = facts_with(exec, piece, all);
+            count(exec, piece, new_total, more);
             return true;
         });
         add_counts(slots, more);
         total = new_total;
-        has_negatives = negatives;
+        facts = all;
     }
 
     /// Adds the counts of `x` to `into`. `expected` is the number of values that the histogram will
-    /// then hold, which decides whether it is worth making the plan. Returns the new value
-    /// of `has_negatives`, given the old one.
+    /// then hold, which decides whether it is worth making the plan.
     template <class Backend, class Stored>
-    [[nodiscard]] bool count(const Backend& exec, const strided<Stored>& x, std::uint64_t expected,
-                             std::span<std::uint64_t> into, bool had_negatives) const {
-        return in_standard_mode([&] {
-            const bool negatives = had_negatives || (abs() && holds_negative(exec, x));
+    void count(const Backend& exec, const strided<Stored>& x, std::uint64_t expected,
+               std::span<std::uint64_t> into) const {
+        in_standard_mode([&] {
             if constexpr (takes_even_bins<Backend> && std::same_as<Spacing, linear>) {
                 if (outline_.has_float_edges ||
                     (outline_.has_estimate && plan_.get_if_built() == nullptr &&
                      expected <= most_without_plan * (bins() + 32))) {
                     count_slots(exec, x, outline_, into);
-                    return negatives;
+                    return;
                 }
             }
             count_slots(exec, x, plan(), into);
-            return negatives;
         });
     }
 
@@ -122,6 +124,17 @@ private:
     /// The plan is made once there are more than about this many values for each bin. Without it,
     /// a value that lies on an edge costs about as much as making the plan does for one bin.
     static constexpr std::uint64_t most_without_plan = 4;
+
+    /// Returns `known` with the values of `x`. That takes a pass if the facts are exact, and under
+    /// `abs` until a value is negative.
+    template <class Backend, class Stored>
+    [[nodiscard]] value_facts facts_with(const Backend& exec, const strided<Stored>& x,
+                                         value_facts known) const {
+        if (known.is_exact || (abs() && !known.has_negatives)) {
+            in_standard_mode([&] { known += facts_of(exec, x, known.is_exact); });
+        }
+        return known;
+    }
 
     [[nodiscard, gnu::noinline]] plan_type make_plan() const {
         return in_standard_mode([this] {

@@ -98,9 +98,14 @@ public:
     /// total would exceed 2^64 - 1.
     histogram& operator+=(const histogram& other) {
         detail::in_standard_mode([&] { detail::check_same_rule(rule(), other.rule()); });
-        state_.total = detail::checked_total(total(), other.total());
+        const std::uint64_t both = detail::checked_total(total(), other.total());
+        if (total() == 0 && other.total() > 0) {
+            state_.facts = other.state_.facts;
+        } else if (other.total() > 0) {
+            detail::in_standard_mode([&] { state_.facts += other.state_.facts; });
+        }
+        state_.total = both;
         detail::add_counts(state_.slots, other.state_.slots);
-        state_.has_negatives = state_.has_negatives || other.state_.has_negatives;
         return *this;
     }
 
@@ -108,7 +113,7 @@ public:
     void reset() {
         std::fill(state_.slots.begin(), state_.slots.end(), 0);
         state_.total = 0;
-        state_.has_negatives = false;
+        state_.facts = {.is_exact = state_.facts.is_exact};
     }
 
     /// Returns the number of bins.
@@ -147,6 +152,24 @@ public:
 
     /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
+
+    /// Returns the least finite value before `abs`, or NaN if there is none. A 64-bit integer is
+    /// rounded to nearest. Unless `knows_values()`, it is the lower edge of the first bin that
+    /// holds a value, or under `abs` the opposite of `max()` if a value may be negative.
+    [[nodiscard]] double min() const {
+        return detail::in_standard_mode([&] { return detail::min_and_max(state_).first; });
+    }
+    /// Returns the greatest finite value in the same way, or else the upper edge of the last bin
+    /// that holds a value.
+    [[nodiscard]] double max() const {
+        return detail::in_standard_mode([&] { return detail::min_and_max(state_).second; });
+    }
+    /// Returns the number of zeros of either sign, or 0 unless `knows_values()`.
+    [[nodiscard]] std::uint64_t zeros() const { return state_.facts.zeros; }
+    /// Returns whether `min`, `max` and `zeros` are exact. They are for a self-binning histogram
+    /// and for one from `to_histogram()`, also after `add`, and after merging with others that know
+    /// theirs.
+    [[nodiscard]] bool knows_values() const { return state_.facts.is_exact; }
 
     /// Estimates the `q`-quantile of the n values that are not NaN. It finds the bin that holds the
     /// value of rank `max(1, ceil(q * n))`, and interpolates linearly inside it. Throws

@@ -87,9 +87,9 @@ public:
         }
     }
 
-    /// Completes a counted histogram from the range of its values. It sets the total and the counts
-    /// of NaN and infinities, and moves the values below `log_start` to the first bin. If
-    /// `is_point(range)`, all finite values go in that bin, so they need not have been counted.
+    /// Completes a counted histogram from the range of its values. It sets the total, the facts and
+    /// the counts of NaN and infinities, and moves the values below `log_start` to the first bin.
+    /// If `is_point(range)`, all finite values go in that bin, so they need not have been counted.
     void finish(state& h, const value_range<T>& range) const {
         std::vector<std::uint64_t>& slots = h.slots;
         slots[1] = is_point(range) ? range.finite : slots[1] + (slots[0] - range.neg_inf);
@@ -97,6 +97,7 @@ public:
         slots[bins_ + 1] = range.pos_inf;
         slots[bins_ + 2] = range.nan;
         h.total = range.total();
+        h.facts = value_facts::of(range);
     }
 
     /// Returns the range of the values of all `inputs`, which are `stored_input`s.
@@ -118,13 +119,7 @@ public:
         state h = prepare(range);
         // The inputs are counted in reverse, since the last is the likeliest to be still in cache.
         for (auto input = inputs.rbegin(); input != inputs.rend() && !is_point(range); ++input) {
-            h.has_negatives = h.count(exec, input->memory.in_memory_order(), range.total(), h.slots,
-                                      h.has_negatives);
-        }
-        for (auto input = inputs.begin(); input != inputs.end() && is_point(range) && options_.abs;
-             ++input) {
-            h.has_negatives =
-                h.has_negatives || holds_negative(exec, input->memory.in_memory_order());
+            h.count(exec, input->memory.in_memory_order(), range.total(), h.slots);
         }
         return h;
     }

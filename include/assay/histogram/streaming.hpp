@@ -75,9 +75,9 @@ public:
         const detail::cell_span span =
             detail::covering(state_.plan().span, theirs.plan().span, most_bins());
         if (span != state_.plan().span) {
-            state_ = state_.widened_to(span);
+            state_ = detail::in_standard_mode([&] { return state_.widened_to(span); });
         }
-        state_.add_counts_of(theirs);
+        detail::in_standard_mode([&] { state_.add_counts_of(theirs); });
         return *this;
     }
 
@@ -96,7 +96,7 @@ public:
         fixed.slots[fixed.rule().overflow_slot()] = overflow();
         fixed.slots[fixed.rule().nan_slot()] = nan();
         fixed.total = total();
-        fixed.has_negatives = state_.has_negatives;
+        fixed.facts = state_.facts;
         return histogram_type{std::move(fixed)};
     }
 
@@ -130,6 +130,22 @@ public:
     [[nodiscard]] std::uint64_t nan() const { return state_.slots[bins() + 2]; }
     /// Returns the number of values that were added, whether or not they lie in a bin.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
+    /// Returns the least finite value before `abs`, or NaN if there is none. A 64-bit integer is
+    /// rounded to nearest. Unless `knows_values()`, it is the lower edge of the first bin that
+    /// holds a value, or under `abs` the opposite of `max()` if a value may be negative.
+    [[nodiscard]] double min() const {
+        return detail::in_standard_mode([&] { return detail::min_and_max(state_).first; });
+    }
+    /// Returns the greatest finite value in the same way, or else the upper edge of the last bin
+    /// that holds a value.
+    [[nodiscard]] double max() const {
+        return detail::in_standard_mode([&] { return detail::min_and_max(state_).second; });
+    }
+    /// Returns the number of zeros of either sign, or 0 unless `knows_values()`.
+    [[nodiscard]] std::uint64_t zeros() const { return state_.facts.zeros; }
+    /// Returns whether `min`, `max` and `zeros` are exact. They are unless some of the counts come
+    /// from a file of release 0.2.
+    [[nodiscard]] bool knows_values() const { return state_.facts.is_exact; }
     /// Estimates the `q`-quantile, with the rule and the errors of `histogram::quantile`.
     [[nodiscard]] double quantile(double q) const {
         return detail::in_standard_mode([&] {

@@ -10,7 +10,7 @@
 #include <assay/core/float_mode.hpp>
 #include <assay/core/input.hpp>
 #include <assay/histogram/checks.hpp>
-#include <assay/histogram/signs.hpp>
+#include <assay/histogram/value_facts.hpp>
 #include <assay/rules/histogram/bin_rule.hpp>
 #include <assay/rules/histogram/cells.hpp>
 
@@ -47,12 +47,13 @@ public:
     using plan_type = cell_rule<Spacing>;
 
     std::size_t most_bins;
-    /// One count for each slot of the plan. The last, for strays, is 0 between calls.
+    /// One count for each slot of the plan. The last two, for zeros and strays, are 0 between
+    /// calls.
     std::vector<std::uint64_t> slots;
     /// The sum of the slots.
     std::uint64_t total = 0;
-    /// With `abs`, whether any value was negative. It is also true if that is not known.
-    bool has_negatives = false;
+    /// They are exact unless some of the counts come from a file of release 0.2.
+    value_facts facts{.is_exact = true};
 
     /// Makes an empty histogram whose bins are the cells of `span`.
     streaming_state(std::size_t most, bool abs, const cell_span& span = {})
@@ -70,7 +71,7 @@ public:
         most_bins = other.most_bins;
         slots = other.slots;
         total = other.total;
-        has_negatives = other.has_negatives;
+        facts = other.facts;
         plan_ = other.plan_;
         last_batch_fitted_ = other.last_batch_fitted_;
         return *this;
@@ -114,17 +115,23 @@ public:
         }
         slots.front() += other.slots.front();
         slots[plan_.overflow_slot()] += other.slots[other.plan_.overflow_slot()];
+        slots[plan_.zero_slot()] += other.slots[other.plan_.zero_slot()];
         slots[plan_.nan_slot()] += other.slots[other.plan_.nan_slot()];
         total += other.total;
-        has_negatives = has_negatives || other.has_negatives;
+        facts += other.facts;
     }
 
-    /// Adds `size` to the total, after a kernel has counted that many values in cells that cover
-    /// them. Such a kernel finds strays only if it was compiled to flush subnormal numbers to zero,
-    /// as with nvcc's -ftz=true. They are moved to the underflow.
-    void finish_count(std::uint64_t size) {
+    /// Completes the counting of `size` values within `bounds`, in cells that cover them. A kernel
+    /// then finds strays only if it was compiled to flush subnormal numbers to zero, as with nvcc's
+    /// -ftz=true. They are moved to the underflow.
+    void finish_count(std::uint64_t size, const value_bounds& bounds) {
+        const std::uint64_t zeros = std::exchange(slots[plan_.zero_slot()], 0);
+        if (zeros > 0) {
+            slots[plan_.slot_for_zeros()] += zeros;
+        }
         slots.front() += std::exchange(slots.back(), 0);
         total += size;
+        facts += {true, bounds, zeros};
     }
 
     /// Counts the values of `x`. If it throws, nothing has changed.
@@ -160,25 +167,20 @@ private:
     /// trial in temporary slots. If that finds no strays, the one pass was enough.
     template <class Backend, class Stored>
     void count(const Backend& exec, const strided<Stored>& x) {
-        const bool is_long =
-            is_device_backend<Backend> || x.size() >= least_per_trial_slot * slots.size();
-        // Until a value is negative, a linear trial leaves out `abs`. A negative value is then a
-        // stray or underflow, so the signs need no pass of their own.
-        const bool asks_signs = plan_.abs && !has_negatives;
-        const bool trial_shows_signs = asks_signs && std::same_as<Spacing, linear>;
-        if (last_batch_fitted_ && is_long) {
+        // On a device, the bounds take a pass of their own, so a trial would save nothing.
+        if (!is_device_backend<Backend> && last_batch_fitted_ &&
+            x.size() >= least_per_trial_slot * slots.size()) {
             std::vector<std::uint64_t> trial(slots.size());
-            count_slots(exec, x, plan_type{plan_.span, plan_.abs && !trial_shows_signs}, trial);
-            if (trial.back() == 0 && (!trial_shows_signs || trial.front() == 0)) {
-                has_negatives =
-                    has_negatives || (asks_signs && !trial_shows_signs && holds_negative(exec, x));
+            value_bounds bounds;
+            count_slots(exec, x, plan_type{plan_.span, plan_.abs, &bounds}, trial);
+            if (trial.back() == 0) {
                 add_counts(slots, trial);
-                total += x.size();
+                finish_count(x.size(), bounds);
                 return;
             }
         }
-        const bool negatives = has_negatives || (asks_signs && holds_negative(exec, x));
-        const cell_span span = span_with(find_value_range(exec, x, plan_.filter()));
+        const auto range = find_value_range(exec, x, plan_.filter());
+        const cell_span span = span_with(range);
         if (span == plan_.span) {
             count_slots(exec, x, plan_, slots);
             last_batch_fitted_ = true;
@@ -188,8 +190,7 @@ private:
             wider.last_batch_fitted_ = plan_.span.size() == 0;
             *this = std::move(wider);
         }
-        finish_count(x.size());
-        has_negatives = negatives;
+        finish_count(x.size(), range.bounds);
     }
 
     plan_type plan_;

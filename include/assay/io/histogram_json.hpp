@@ -2,6 +2,7 @@
 
 // Reads and writes the JSON of a histogram file, whose format docs/formats.md defines.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -14,16 +15,16 @@
 
 #include <assay/io/content_check.hpp>
 #include <assay/io/files.hpp>
+#include <assay/io/histogram_fields.hpp>
 #include <assay/io/json_fields.hpp>
 #include <assay/io/json_writer.hpp>
 #include <assay/io/limits.hpp>
 #include <assay/io/output_file.hpp>
-#include <assay/io/saved_histogram.hpp>
 
 namespace assay::detail {
 
 inline constexpr const char* histogram_format = "assay histograms";
-inline constexpr std::uint64_t histogram_version = 1;
+inline constexpr std::uint64_t histogram_version = 2;
 
 /// The contents of a histogram file.
 struct histogram_file {
@@ -39,6 +40,13 @@ struct histogram_file {
             for (const std::string* text : {&h.name, &h.kind, &h.type, &h.spacing}) {
                 sum.add_list(*text);
             }
+            if (h.facts) {
+                const std::array bounds{h.facts->bounds.least, h.facts->bounds.greatest};
+                sum.add_reals(bounds.data(),
+                              h.facts->is_exact && !h.facts->bounds.is_empty() ? 2 : 0);
+                sum.add({h.facts->is_exact ? 1U : 0U, h.facts->zeros,
+                         h.facts->may_be_negative() ? 1U : 0U});
+            }
             sum.add_reals(h.rule.edges.data(), h.rule.edges.size());
             sum.add_list(h.slots);
             sum.add({h.rule.include_high ? 1U : 0U, h.rule.abs ? 1U : 0U, h.most_bins, h.level,
@@ -48,58 +56,16 @@ struct histogram_file {
     }
 };
 
-template <class = void>
-std::string histogram_to_json(const saved_histogram& h, bool named) {
-    json_writer json;
-    json.open('{');
-    if (named) {
-        json.key("name").text(h.name);
-    }
-    json.key("kind").text(h.kind);
-    json.key("type").text(h.type);
-    json.key("spacing").text(h.spacing);
-    json.key("include_high").flag(h.rule.include_high);
-    json.key("abs").flag(h.rule.abs);
-    json.key("underflow").count(h.slots.front());
-    json.key("overflow").count(h.slots[h.rule.overflow_slot()]);
-    json.key("nan").count(h.slots[h.rule.nan_slot()]);
-    if (h.kind == "streaming") {
-        json.key("most_bins").count(h.most_bins);
-        json.key("level").count(h.level);
-        json.key("first_cell").bits(h.first_cell);
-    }
-    json.key("edges").reals(h.rule.edges);
-    json.key("counts").list(h.slots.size() - 3, [&](std::size_t i) { json.count(h.slots[i + 1]); });
-    return json.close('}').take();
-}
-
-template <class = void>
-saved_histogram histogram_from(const field& object, bool named) {
-    saved_histogram h{
-        named ? object["name"].text() : "",
-        object["kind"].text(),
-        object["type"].text(),
-        object["spacing"].text(),
-        {object["edges"].reals(), object["include_high"].flag(), object["abs"].flag()},
-        object["counts"].counts()};
-    if (h.slots.size() != h.rule.bins()) {
-        fail("it has ", counted(h.rule.edges.size(), "edge"), " but ",
-             counted(h.slots.size(), "count"));
-    }
-    h.slots.insert(h.slots.begin(), object["underflow"].count());
-    h.slots.insert(h.slots.end(), {object["overflow"].count(), object["nan"].count()});
-    if (h.kind == "streaming") {
-        h.most_bins = object["most_bins"].count();
-        h.level = object["level"].count();
-        h.first_cell = object["first_cell"].bits();
-        restore_flushed_edges(h);
-    }
-    return h;
-}
-
 [[noreturn]] inline void fail_on_large_file() {
     fail("a histogram file can have at most ", max_histogram_file_bytes >> 30,
          " GiB, which is the limit");
+}
+
+inline void check_file_bins(std::uint64_t bins) {
+    if (bins > max_histogram_file_bins) {
+        fail("a histogram file can have at most ", max_histogram_file_bins,
+             " bins, which is the limit");
+    }
 }
 
 /// Writes a histogram file, with a line for each histogram.
@@ -107,6 +73,10 @@ template <class = void>
 void write_histograms(const std::filesystem::path& path, const histogram_file& contents) {
     if (contents.histograms.size() > max_list_items) {
         fail("a file can hold at most ", max_list_items, " histograms, which is the limit");
+    }
+    std::uint64_t bins = 0;
+    for (const saved_histogram& h : contents.histograms) {
+        check_file_bins(bins += h.bins());
     }
     replace_file(path, [&](output_file& file) {
         std::uint64_t size = 0;
@@ -161,9 +131,16 @@ histogram_file read_histograms(std::ifstream& file, const std::filesystem::path&
     check_format(top, histogram_format, "a file of assay histograms", histogram_version);
     histogram_file contents{top["holds"].text()};
     const field list = top["histograms"];
+    const bool is_version_1 = top["version"].count() == 1;
+    // A few bytes can stand for many empty bins, so those are added up before any is allocated.
+    for (std::size_t i = 0, bins = 0; !is_version_1 && i < list.length(); ++i) {
+        check_file_bins(bins +=
+                        about_histogram(i, [&] { return list.item(i)["bins"].count(max_bins); }));
+    }
     for (std::size_t i = 0; i < list.length(); ++i) {
-        contents.histograms.push_back(about_histogram(
-            i, [&] { return histogram_from(list.item(i), contents.holds == "map"); }));
+        contents.histograms.push_back(about_histogram(i, [&] {
+            return histogram_from(list.item(i), contents.holds == "map", is_version_1);
+        }));
     }
     require_check(top, contents.check());
     return contents;

@@ -73,6 +73,8 @@ public:
         return value_->data;
     }
 
+    [[nodiscard]] bool is_count() const { return is(json_kind::count); }
+
     [[nodiscard]] bool flag() const {
         expect(is(json_kind::flag), "true or false");
         return value_->data != 0;
@@ -174,14 +176,14 @@ private:
     const char* name_;
 };
 
-/// Throws unless the header has this `format` and the version `known`. `what` is how the error
-/// names a file of the format, such as "an assay trace".
+/// Throws unless the header has this `format` and a version from 1 to `known`. `what` is how the
+/// error names a file of the format, such as "an assay trace".
 [[gnu::cold]] inline void check_format(const field& header, const char* format, const char* what,
                                        std::uint64_t known) {
     if (!header.has("format") || header["format"].text() != format) {
         fail("this is not ", what);
     }
-    if (const std::uint64_t version = header["version"].count(); version != known) {
+    if (const std::uint64_t version = header["version"].count(); version < 1 || version > known) {
         fail("the file has version ", version,
              version > known ? ", which is newer than" : ", which is not", " the version ", known,
              " that this release reads");

@@ -17,8 +17,11 @@ inline constexpr std::size_t max_line_bytes = std::size_t{1} << 26;
 /// The most items in one list of a file, which is the number of edges of the largest histogram.
 inline constexpr std::size_t max_list_items = (std::size_t{1} << 24) + 1;
 
-/// The most bytes in a histogram file: 16 GiB. That holds 2^28 bins, even if every edge and count
-/// has the greatest number of digits.
+/// The most bins in all the histograms of a file.
+inline constexpr std::uint64_t max_histogram_file_bins = std::uint64_t{1} << 28;
+
+/// The most bytes in a histogram file: 16 GiB. That holds the most bins, even if every edge and
+/// count has the greatest number of digits.
 inline constexpr std::uint64_t max_histogram_file_bytes = std::uint64_t{1} << 34;
 
 /// The most bytes in the header of a .npy file, which is also numpy's limit.

@@ -24,13 +24,18 @@ struct saved_histogram {
     std::string kind{};
     std::string type{};
     std::string spacing{};
+    /// A streaming histogram has edges here only if it comes from a file of version 1.
     bin_rule rule{};
-    /// One count for each slot of the rule.
+    /// The underflow, the count of each bin, the overflow and the number of NaNs.
     std::vector<std::uint64_t> slots{};
     /// `most_bins`, `level` and `first_cell` describe a streaming histogram, and are 0 otherwise.
     std::uint64_t most_bins = 0;
     std::uint64_t level = 0;
     std::uint64_t first_cell = 0;
+    /// A file of version 1 has none.
+    std::optional<value_facts> facts{};
+
+    [[nodiscard]] std::size_t bins() const { return slots.size() - 3; }
 
     /// Names the histogram's type for a message, such as "streaming linear histogram of float32".
     [[nodiscard]] std::string description() const {
@@ -50,10 +55,13 @@ template <any_histogram H>
 saved_histogram to_saved(const H& h, const std::string& name = {}) {
     saved_histogram saved = saved_form<H>();
     saved.name = name;
-    saved.rule = state_of(h).rule();
     saved.slots = state_of(h).slots;
-    saved.slots.resize(saved.rule.slot_count());
-    if constexpr (streaming<H>) {
+    saved.slots.resize(h.bins() + 3);
+    saved.facts = state_of(h).facts;
+    if constexpr (!streaming<H>) {
+        saved.rule = state_of(h).rule();
+    } else {
+        saved.rule.abs = state_of(h).abs();
         saved.most_bins = h.most_bins();
         saved.level = static_cast<std::uint64_t>(state_of(h).plan().span.level);
         saved.first_cell = static_cast<std::uint64_t>(state_of(h).plan().span.first);
@@ -87,7 +95,7 @@ inline std::optional<cell_span> span_of(const saved_histogram& saved) {
     const int128 least = is_linear ? 1 - (int128{1} << 53) : 0;
     const int128 end = is_linear ? int128{1} << 53 : float_layout<double>::infinity;
     const auto first = static_cast<std::int64_t>(saved.first_cell);
-    const std::size_t bins = saved.rule.bins();
+    const std::size_t bins = saved.bins();
     if (bins > saved.most_bins || saved.level > (is_linear ? 2098U : 62U) || first < least ||
         int128{first} + bins > end) {
         return std::nullopt;
@@ -116,15 +124,41 @@ inline void restore_flushed_edges(saved_histogram& saved) {
     }
 }
 
-/// Returns an empty streaming histogram with the saved cells. Throws `assay::error` unless the
-/// saved edges are those of the cells.
+/// Whether the cells end where the greatest value does. A 64-bit integer may have been rounded up
+/// to the next double.
+template <class Spacing>
+bool fits_bounds(const cell_rule<Spacing>& cells, const value_facts& facts) {
+    if (!facts.is_exact || cells.span.size() == 0) {
+        return true;
+    }
+    const double top =
+        cells.abs ? std::max(-facts.bounds.least, facts.bounds.greatest) : facts.bounds.greatest;
+    const auto is_in_last_cell = [&](double value) {
+        const std::size_t slot = cells.slot_of(value);
+        return (slot == cells.zero_slot() ? cells.slot_for_zeros() : slot) == cells.span.size();
+    };
+    return is_in_last_cell(top) || (std::abs(top) > 0x1p53 && is_in_last_cell(step_float(top, -1)));
+}
+
+/// Returns an empty streaming histogram with the saved cells. Throws `assay::error` unless those
+/// are on the grid, and agree with any edges and bounds that were saved.
 template <any_histogram H>
     requires streaming<H>
 H empty_like(const saved_histogram& saved) {
     H h{saved.most_bins, {.abs = saved.rule.abs}};
     if (const std::optional<cell_span> span = span_of(saved)) {
+        using spacing = typename H::spacing_type;
+        const auto is_finite_at = [&](int128 cell) {
+            return is_finite(cell_start<spacing>(span->level, cell));
+        };
+        // Only the outermost edges may lie beyond the greatest double.
+        const bool is_on_grid =
+            span->size() == 0 ||
+            (is_finite_at(int128{span->first} + 1) && is_finite_at(span->last)) ||
+            (span->size() == 1 && is_finite_at(span->first));
         state_of(h) = state_of(h).widened_to(*span);
-        if (state_of(h).rule() == saved.rule && std::ranges::all_of(h.edges(), is_finite<double>)) {
+        if (is_on_grid && (saved.facts ? fits_bounds(state_of(h).plan(), *saved.facts)
+                                       : state_of(h).rule() == saved.rule)) {
             return h;
         }
     }
@@ -143,9 +177,11 @@ H from_saved(const saved_histogram& saved) {
     for (const std::uint64_t count : saved.slots) {
         state_of(h).total = checked_total(h.total(), count);
     }
-    // A file does not say whether a value was negative.
-    state_of(h).has_negatives =
-        std::is_signed_v<widened_t<typename H::value_type>> && h.total() > 0;
+    // A file of version 1 does not say whether a value was negative.
+    const value_facts unknown{
+        .is_exact = streaming<H> && h.total() == 0,
+        .has_negatives = h.total() > 0 && std::is_signed_v<widened_t<typename H::value_type>>};
+    state_of(h).facts = saved.facts.value_or(unknown);
     return h;
 }
 

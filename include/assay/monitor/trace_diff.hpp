@@ -128,13 +128,13 @@ inline std::string verdict_text(const trace_diff& found) {
                                       : "the runs agree where they were read: ";
 }
 
-/// Returns a line that lists up to 12 of the names, or nothing if there are none.
+/// Returns a line that lists up to 40 of the names, or nothing if there are none.
 [[gnu::cold]] inline std::string name_list(const std::vector<std::string>& names,
                                            const char* which) {
     if (names.empty()) {
         return "";
     }
-    const auto shown = std::min<std::ptrdiff_t>(std::ssize(names), 12);
+    const auto shown = std::min<std::ptrdiff_t>(std::ssize(names), 40);
     return joined("\n", counted(names.size(), "name"), which,
                   comma_separated({names.begin(), names.begin() + shown}),
                   std::ssize(names) > shown ? ", ..." : "");

@@ -124,16 +124,24 @@ std::vector<H> reduced(const ranks& all, std::span<const H> own) {
     std::vector<std::uint64_t> slots;
     for (const H& h : result) {
         slots.insert(slots.end(), state_of(h).slots.begin(), state_of(h).slots.end());
-        slots.push_back(state_of(h).has_negatives ? 1 : 0);
     }
     all.sum(slots);
     for (std::size_t i = 0, done = 0; i < result.size();
-         done += state_of(result[i++]).slots.size() + 1) {
+         done += state_of(result[i++]).slots.size()) {
         std::copy_n(&slots[done], state_of(result[i]).slots.size(),
                     state_of(result[i]).slots.begin());
         state_of(result[i]).total = totals[i];
-        state_of(result[i]).has_negatives = slots[done + state_of(result[i]).slots.size()] > 0;
     }
+    // An empty histogram takes nothing away from what the others know.
+    std::vector<value_facts> facts;
+    for (H& h : result) {
+        facts.push_back(own[facts.size()].total() == 0 ? value_facts{.is_exact = true}
+                                                       : state_of(h).facts);
+        state_of(h).facts = {.is_exact = streaming<H> || h.total() > 0};
+    }
+    all.visit_all<value_facts>(facts, [&](std::size_t i, int, const value_facts& part) {
+        in_standard_mode([&] { state_of(result[i]).facts += part; });
+    });
     return result;
 }
 

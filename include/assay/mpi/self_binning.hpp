@@ -43,9 +43,6 @@ histogram<T, Spacing> bin_across(const Backend& exec, const ranks& all,
     // A user-defined spacing may give different edges on different ranks.
     check_like_rank_0<histogram<T, Spacing>>(all, {&h, 1});
     all.sum(state_of(h).slots);
-    std::vector<std::uint64_t> ranks_with_negatives{state_of(h).has_negatives ? 1U : 0U};
-    all.sum(ranks_with_negatives);
-    state_of(h).has_negatives = ranks_with_negatives[0] > 0;
     binner.finish(state_of(h), range);
     return h;
 }

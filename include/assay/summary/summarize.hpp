@@ -124,7 +124,7 @@ summary summary_of(const statistics<T>& total) {
                    .nan = range.nan,
                    .pos_inf = range.pos_inf,
                    .neg_inf = range.neg_inf,
-                   .zeros = total.zeros};
+                   .zeros = range.zeros};
     if (range.finite > 0) {
         result.min = without_negative_zero(to_double(range.min));
         result.max = without_negative_zero(to_double(range.max));

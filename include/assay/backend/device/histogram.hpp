@@ -12,6 +12,7 @@
 #include <assay/backend/device/histogram/plans.hpp>
 #include <assay/backend/device/histogram/totals.hpp>
 #include <assay/backend/device/runtime/launch.hpp>
+#include <assay/backend/device/summary.hpp>
 #include <assay/core/channels.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
 
@@ -79,6 +80,11 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
 template <class T, class Plan>
 void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {
+    if constexpr (requires { plan.bounds; }) {
+        if (plan.bounds != nullptr) {  // the counting kernel does not find these itself
+            *plan.bounds += find_value_range(exec, x, {}).bounds;
+        }
+    }
     if (x.size() > 0) {
         count_with(exec, x, channel_counts<Plan>{&plan, slots}, launch_on{exec});
     }

@@ -11,13 +11,26 @@
 #include <assay/core/channels.hpp>
 #include <assay/core/runs.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/rules/summary/value_bounds.hpp>
 
 namespace assay::detail {
 
 template <class T, class Plan>
 void count_slots(scalar /*exec*/, const strided<T>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {
-    for_each_element(x, [&](const T& value) { ++slots[plan.slot_of(value)]; });
+    [[maybe_unused]] value_bounds seen;
+    constexpr bool has_bounds = requires { plan.bounds; };
+    for_each_element(x, [&](const T& value) {
+        ++slots[plan.slot_of(value)];
+        if constexpr (has_bounds) {
+            seen.add(value);
+        }
+    });
+    if constexpr (has_bounds) {
+        if (plan.bounds != nullptr) {
+            *plan.bounds += seen;
+        }
+    }
 }
 
 template <class T, class Plan>

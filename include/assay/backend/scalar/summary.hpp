@@ -45,7 +45,6 @@ statistics<T> statistics_of_block(scalar exec, std::span<const T> block) {
     for (const T& value : block) {
         if (is_finite(value)) {
             sums.add(value, origin, scale);
-            result.zeros += exact_value(value) == 0 ? 1U : 0U;
         }
     }
     result.spread = moments::of_block(result.range.finite, origin, scale, sums);

@@ -28,8 +28,19 @@ struct range_of_run {
     range_filter filter;
 
     value_range<T> operator()(std::span<const T> run, std::uint64_t /*position*/) const {
-        return filter.positive ? scan_block<scan_for::positive_range>(run, filter.abs).range
-                               : scan_block<scan_for::range>(run, filter.abs).range;
+        if (filter.abs && !filter.positive && !std::is_unsigned_v<T>) {
+            return scan_block<std::is_unsigned_v<T> ? scan_for::range : scan_for::magnitude_range>(
+                       run, true)
+                .range;
+        }
+        const value_range<T> all = scan_block<scan_for::range>(run, false).range;
+        if (!filter.positive) {
+            return all;
+        }
+        value_range<T> positive = scan_block<scan_for::positive_range>(run, filter.abs).range;
+        positive.bounds = all.bounds;
+        positive.zeros = all.zeros;
+        return positive;
     }
 };
 

@@ -8,8 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <assay/io/html/markup.hpp>
@@ -42,10 +44,27 @@ inline std::string bars_markup(const std::vector<double>& shares, std::string_vi
                       tag("figcaption", "", caption)));
 }
 
-/// Draws a step's histogram. Heights are logarithmic, so that one outlier shows beside a million
-/// other values.
+/// Draws a band behind the bars of a histogram, over the values from `range.first` to
+/// `range.second`.
+[[gnu::cold]] inline std::string band_markup(const sketch& h,
+                                             const std::pair<double, double>& range) {
+    const auto place_of = [&](double value) {
+        const auto above = std::upper_bound(h.edges.begin(), h.edges.end(), value);
+        if (above == h.edges.begin() || above == h.edges.end()) {
+            return text_of(above == h.edges.begin() ? 0 : h.counts.size());
+        }
+        const double share = (value / 2 - above[-1] / 2) / (above[0] / 2 - above[-1] / 2);
+        return text_of(static_cast<double>(above - h.edges.begin() - 1) + share, 4);
+    };
+    return joined(R"(<path class="band" d="M)", place_of(range.first), " 100V0H",
+                  place_of(range.second), R"(V100z"/>)");
+}
+
+/// Draws a step's histogram, with a band over the range `kept` if there is one. Heights are
+/// logarithmic, so that one outlier shows beside a million other values.
 template <class = void>
-[[gnu::cold]] std::string sketch_markup(const sketch& h) {
+[[gnu::cold]] std::string sketch_markup(const sketch& h,
+                                        const std::optional<std::pair<double, double>>& kept = {}) {
     if (h.counts.empty() || h.edges.size() != h.counts.size() + 1) {
         return "";
     }
@@ -64,7 +83,7 @@ template <class = void>
     for (std::size_t i = 0; i < shares.size(); ++i) {
         shares[i] = h.counts[i] == 0 ? 0 : std::log1p(static_cast<double>(h.counts[i])) / top;
     }
-    const std::string bars = bars_markup(shares);
+    const std::string bars = (kept ? band_markup(h, *kept) : "") + bars_markup(shares);
     const std::string first = text_of(low, digits);
     const std::string middle = text_of(h.edges[h.counts.size() / 2], digits);
     const std::string last = text_of(high, digits);

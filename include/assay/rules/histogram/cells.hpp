@@ -99,17 +99,26 @@ double cell_start(int level, int128 cell) {
 }
 
 /// Assigns every value of a streaming histogram to a slot. The slots are those of a `bin_rule` with
-/// a bin for each cell of `span`, plus a last one for strays. A stray is a value that should go in
-/// a bin but lies outside the span, so the span must grow before it can be counted.
+/// a bin for each cell of `span`, plus one for zeros and a last one for strays. A stray is a value
+/// that should go in a bin but lies outside the span, so the span must grow before it can be
+/// counted.
 template <streaming_spacing Spacing>
 struct cell_rule {
     cell_span span{};
     bool abs = false;
+    /// If this is not null, a kernel also adds the finite values to it. It is in host memory.
+    value_bounds* bounds = nullptr;
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::size_t overflow_slot() const { return span.size() + 1; }
     [[nodiscard]] ASSAY_HOST_DEVICE std::size_t nan_slot() const { return span.size() + 2; }
-    [[nodiscard]] ASSAY_HOST_DEVICE std::size_t stray_slot() const { return span.size() + 3; }
-    [[nodiscard]] std::size_t slot_count() const { return span.size() + 4; }
+    [[nodiscard]] ASSAY_HOST_DEVICE std::size_t zero_slot() const { return span.size() + 3; }
+    [[nodiscard]] ASSAY_HOST_DEVICE std::size_t stray_slot() const { return span.size() + 4; }
+    [[nodiscard]] std::size_t slot_count() const { return span.size() + 5; }
+
+    /// The slot to which the counts of `zero_slot` belong, if there are any.
+    [[nodiscard]] std::size_t slot_for_zeros() const {
+        return filter().positive ? 0 : static_cast<std::size_t>(1 - span.first);
+    }
 
     /// Selects the values that go in a bin, and so decide the span.
     [[nodiscard]] ASSAY_HOST_DEVICE range_filter filter() const {
@@ -127,7 +136,7 @@ struct cell_rule {
         }
         const double value = round_down(exact_value(x, abs));
         if (filter().positive && bits_of(value) <= 0) {
-            return 0;
+            return value == 0 ? zero_slot() : 0;
         }
         const cell_span own = cell_of<Spacing>(value);
         if (own.level > span.level) {
@@ -135,7 +144,10 @@ struct cell_rule {
         }
         const auto index =
             static_cast<std::uint64_t>(own.at_level(own.first, span.level) - span.first);
-        return index < span.size() ? index + 1 : stray_slot();
+        if (index >= span.size()) {
+            return stray_slot();
+        }
+        return own.first == 0 ? zero_slot() : index + 1;
     }
 };
 

@@ -118,12 +118,10 @@ private:
 template <element T>
 struct statistics {
     value_range<T> range;
-    std::uint64_t zeros = 0;
     moments spread;
 
     ASSAY_HOST_DEVICE statistics& operator+=(const statistics& other) {
         range += other.range;
-        zeros += other.zeros;
         spread += other.spread;
         return *this;
     }

@@ -8,6 +8,7 @@
 #include <assay/core/element.hpp>
 #include <assay/core/exact_value.hpp>
 #include <assay/core/host_device.hpp>
+#include <assay/rules/summary/value_bounds.hpp>
 
 namespace assay::detail {
 
@@ -36,11 +37,16 @@ struct value_range {
     /// `min` and `max` are meaningful only if `finite` is not 0.
     exact_t<T> min = 0;
     exact_t<T> max = 0;
+    /// The bounds of all finite values and the number of zeros, whatever the filter.
+    value_bounds bounds{};
+    std::uint64_t zeros = 0;
 
     [[nodiscard]] std::uint64_t total() const { return finite + nan + pos_inf + neg_inf; }
 
     ASSAY_HOST_DEVICE void add(const T& value, range_filter filter = {}) {
         const bool abs = filter.abs;
+        bounds.add(value);
+        zeros += is_finite(value) && exact_value(value) == 0 ? 1U : 0U;
         if (filter.positive && !is_positive(value, abs)) {
             return;
         }
@@ -63,6 +69,8 @@ struct value_range {
             min = finite > 0 ? std::min(min, other.min) : other.min;
             max = finite > 0 ? std::max(max, other.max) : other.max;
         }
+        bounds += other.bounds;
+        zeros += other.zeros;
         finite += other.finite;
         nan += other.nan;
         pos_inf += other.pos_inf;

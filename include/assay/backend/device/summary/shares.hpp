@@ -38,14 +38,13 @@ struct statistics_share {
             if (is_finite(value)) {
                 origin = result.range.finite == 1 ? exact_value(value) : origin;
                 sums.add(value, origin, 1);
-                result.zeros += exact_value(value) == 0 ? 1U : 0U;
             }
         });
         if (result.range.finite == 0) {
             return result;
         }
         const double scale = moment_scale(result.range);
-        if (std::same_as<T, double> && scale != 1 && result.zeros < result.range.finite) {
+        if (std::same_as<T, double> && scale != 1 && result.range.zeros < result.range.finite) {
             sums = scaled_sums(own, origin, scale);
         }
         result.spread = moments::of_block(result.range.finite, origin, scale, sums);

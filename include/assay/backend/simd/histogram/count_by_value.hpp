@@ -103,9 +103,14 @@ public:
             if (xsimd::all(any == unsigned_words(0))) {
                 continue;
             }
+            // A finder must see only values that occurred, so one of those stands for the others.
+            std::size_t present = 0;
+            while (counts[present] == 0) {
+                ++present;
+            }
             std::array<pattern, count_step> values;  // NOLINT(*-member-init): filled next
             for (std::size_t i = 0; i < count_step; ++i) {
-                values[i] = static_cast<pattern>(static_cast<pattern>(first) + i);
+                values[i] = static_cast<pattern>(first + (counts[i] > 0 ? i : present));
             }
             const auto found = finder.slots_of(values.data());
 #pragma GCC unroll 4

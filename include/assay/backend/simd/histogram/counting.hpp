@@ -4,7 +4,8 @@
 // code increments the counters for earlier ones. The slots wait in a ring buffer in between.
 //
 // The slots come from a finder: a function object that takes a pointer to `lane_count` elements and
-// returns a vector of their slots.
+// returns a vector of their slots. A finder may also take note of the values, and then has a
+// `finish()`. It may be shown a value twice, but never one that is not in the tensor.
 
 #include <algorithm>
 #include <array>
@@ -110,6 +111,13 @@ struct finder_maker {
     }
 };
 
+template <class Finder>
+void finish_finder([[maybe_unused]] const Finder& finder) {
+    if constexpr (requires { finder.finish(); }) {
+        finder.finish();
+    }
+}
+
 /// Finds the slots of `size` elements, a multiple of `count_step`, and counts all but the last
 /// `slot_ring::lag`, which it leaves in the ring. `Maker` makes the finder. This is the only
 /// part of the loop that is compiled again for each type of element and of finder.
@@ -117,7 +125,7 @@ template <class T, class Maker>
 [[gnu::flatten]] void find_and_count(const plan_parts& plan, const void* first, std::size_t size,
                                      slot_ring& ring, const count_target& target) {
     // The finder and this copy stay in registers, since no increment can change them.
-    const auto find_slots = Maker::make(plan);
+    auto find_slots = Maker::make(plan);
     const count_target to = target;
     const T* const values = static_cast<const T*>(first);
     for (std::size_t i = 0; i < size; i += count_step) {
@@ -131,6 +139,7 @@ template <class T, class Maker>
             count_found(&ring.slots[place ^ slot_ring::lag], to);
         }
     }
+    finish_finder(find_slots);
 }
 
 /// Does what `find_and_count` does, but finds and counts in turns. That is a little slower, and
@@ -139,7 +148,7 @@ template <class T, class Maker>
 [[gnu::flatten]] void find_then_count(const plan_parts& plan, const void* first, std::size_t size,
                                       slot_ring& ring, const count_target& target) {
     constexpr std::size_t lag = slot_ring::lag;
-    const auto find_slots = Maker::make(plan);
+    auto find_slots = Maker::make(plan);
     const T* const values = static_cast<const T*>(first);
     for (std::size_t begin = 0; begin < size; begin += lag) {
         const std::size_t end = size - begin < lag ? size : begin + lag;
@@ -151,6 +160,7 @@ template <class T, class Maker>
             count_from_ring(ring, begin - lag, end - lag, target);
         }
     }
+    finish_finder(find_slots);
 }
 
 /// Stands for a finder of any type, and refers to its plan, which must outlive it. One indirect
@@ -204,6 +214,20 @@ private:
     any_finder(kernel find, const plan_parts& plan, std::size_t element_size)
         : kernel_{find}, plan_{plan}, element_size_{element_size} {}
 
+    /// Returns 8 bytes that are filled with copies of the first element.
+    [[nodiscard]] std::uint64_t first_repeated(const void* values) const {
+        const auto repeated = [values]<class Bits>(Bits bits) {
+            std::memcpy(&bits, values, sizeof bits);
+            return ~std::uint64_t{0} / static_cast<Bits>(~Bits{0}) * bits;
+        };
+        switch (element_size_) {
+            case 1: return repeated(std::uint8_t{});
+            case 2: return repeated(std::uint16_t{});
+            case 4: return repeated(std::uint32_t{});
+            default: return repeated(std::uint64_t{});
+        }
+    }
+
     /// Counts the first elements, so that whole steps remain, and returns how many it took.
     std::size_t count_partial_step(const void* values, std::size_t size,
                                    const count_target& to) const {
@@ -213,9 +237,10 @@ private:
         }
         std::array<std::uint64_t, count_step> padded;  // NOLINT(*-member-init): filled if used
         if (size < count_step) {
+            const wide_words filler(first_repeated(values));
 #pragma GCC unroll 8
             for (std::size_t i = 0; i < count_step; i += wide_words::size) {
-                store_anywhere(&padded[i], wide_words(std::uint64_t{0}));
+                store_anywhere(&padded[i], filler);
             }
             copy_few_bytes(padded.data(), values, size * element_size_);
             values = padded.data();

@@ -49,7 +49,6 @@ any_finder finder_for(const even_bins& bins) {
             return any_finder::of<T, float_edge_finder<T>>(bins);
         }
     }
-    // Counting by value also asks for the slots of bytes that are not valid bools.
     using U = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
     return any_finder::of<U, estimating_finder<U>, !std::floating_point<U>>(bins);
 }

@@ -65,9 +65,11 @@ V greatest_lane(const batch<V>& x) {
 
 /// What a scan computes.
 enum class scan_for : std::uint8_t {
-    /// The range of the finite values.
+    /// The range of the finite values, and the number of zeros.
     range,
-    /// The range of the positive finite values. The origin is the first of those.
+    /// The same for their magnitudes, and also the bounds of the values themselves.
+    magnitude_range,
+    /// The range of the positive finite values, or magnitudes. The origin is the first of those.
     positive_range,
     /// The range and the moments, without replacing or scaling any value. That is faster, but the
     /// result is right only if the sums come out finite and the range needs no scale.
@@ -83,7 +85,10 @@ template <class T, scan_for goal>
 class block_scan {
 public:
     block_scan(T origin, bool abs, double scale)
-        : decode_{!wants_moments(goal) && abs},
+        : decode_{goal == scan_for::magnitude_range || (goal == scan_for::positive_range && abs)},
+          signed_origin_{value_decoder<number>{false}.keys(bits_in_every_lane(origin))},
+          signed_least_{signed_origin_},
+          signed_most_{signed_origin_},
           origin_key_{decode_.keys(bits_in_every_lane(origin))},
           least_{origin_key_, origin_key_},
           most_{least_},
@@ -100,6 +105,14 @@ public:
     [[nodiscard]] key_for<T> least() const { return least_lane(xsimd::min(least_[0], least_[1])); }
 
     [[nodiscard]] key_for<T> most() const { return greatest_lane(xsimd::max(most_[0], most_[1])); }
+
+    /// The bounds of the values before `abs`, for `scan_for::magnitude_range`.
+    [[nodiscard]] value_bounds signed_bounds() const {
+        const auto value = [](key bound) {
+            return to_double(value_of_key(bound, keys_are_flipped<T>(false)));
+        };
+        return {value(least_lane(signed_least_)), value(greatest_lane(signed_most_))};
+    }
 
     /// The number of values that the origin has replaced, not counting padding.
     [[nodiscard]] std::uint64_t replaced() const { return replaced_.total(); }
@@ -138,10 +151,20 @@ private:
     template <std::size_t chain>
     batch<key> add_keys(const batch<word_t<T>>& bits) {
         batch<key> keys = decode_.keys(bits);
+        [[maybe_unused]] batch<key> signed_keys = value_decoder<number>{false}.keys(bits);
         if constexpr (real_element<T> && goal != scan_for::plain_moments) {
             const auto nonfinite = nonfinite_lanes<number>(bits);
             replaced_.add(nonfinite);
-            keys = choose(nonfinite, origin_key_, keys);
+            if constexpr (goal == scan_for::magnitude_range) {
+                signed_keys = choose(nonfinite, signed_origin_, signed_keys);
+                keys = decode_.keys(as<word_t<T>>(signed_keys));
+            } else {
+                keys = choose(nonfinite, origin_key_, keys);
+            }
+        }
+        if constexpr (goal == scan_for::magnitude_range) {
+            signed_least_ = xsimd::min(signed_least_, signed_keys);
+            signed_most_ = xsimd::max(signed_most_, signed_keys);
         }
         if constexpr (goal == scan_for::positive_range) {
             const auto not_positive = keys <= decode_.keys(batch<word_t<T>>(0));
@@ -150,7 +173,7 @@ private:
         }
         least_[chain] = xsimd::min(least_[chain], keys);
         most_[chain] = xsimd::max(most_[chain], keys);
-        if constexpr (wants_moments(goal)) {
+        if constexpr (goal != scan_for::positive_range) {
             zeros_.add(keys == decode_.keys(batch<word_t<T>>(0)));
         }
         return keys;
@@ -172,6 +195,9 @@ private:
     }
 
     value_decoder<number> decode_;
+    batch<key> signed_origin_;
+    batch<key> signed_least_;
+    batch<key> signed_most_;
     batch<key> origin_key_;
     std::array<batch<key>, 2> least_;
     std::array<batch<key>, 2> most_;
@@ -204,8 +230,8 @@ void count_nonfinite(std::span<const T> block, bool abs, value_range<T>& range) 
     range.neg_inf = infinite.total() - range.pos_inf;
 }
 
-/// Scans one block. If the goal has no moments, only the result's `range` is filled in. `abs`
-/// applies only to such goals, and `scale` only to `scan_for::moments`.
+/// Scans one block. If the goal has no moments, only the result's `range` is filled in. `abs` says
+/// whether the range is of magnitudes, and `scale` applies only to `scan_for::moments`.
 template <scan_for goal, class T>
 [[gnu::flatten, gnu::noinline]] statistics<T> scan_block(std::span<const T> block, bool abs,
                                                          double scale = 1) {
@@ -225,10 +251,15 @@ template <scan_for goal, class T>
         range.finite = block.size() - scan.replaced();
         range.min = value_of_key(scan.least(), keys_are_flipped<T>(abs));
         range.max = value_of_key(scan.most(), keys_are_flipped<T>(abs));
-        if constexpr (wants_moments(goal)) {
+        if constexpr (goal != scan_for::positive_range) {
             const std::uint64_t lanes_read = (block.size() + group - 1) / group * group;
-            result.zeros =
+            range.zeros =
                 scan.zeros() - (exact_value(*origin) == 0 ? lanes_read - range.finite : 0);
+            range.bounds = goal == scan_for::magnitude_range
+                               ? scan.signed_bounds()
+                               : value_bounds{to_double(range.min), to_double(range.max)};
+        }
+        if constexpr (wants_moments(goal)) {
             result.spread =
                 moments::of_block(range.finite, exact_value(*origin), scale, scan.sums());
         }
@@ -251,7 +282,7 @@ template <class T>
             result = scan_block<scan_for::moments>(block, false);
         }
         const double scale = moment_scale(result.range);
-        if (result.zeros == result.range.finite) {
+        if (result.range.zeros == result.range.finite) {
             result.spread.scale = scale;
         } else if (scale != 1) {
             result = scan_block<scan_for::moments>(block, false, scale);

@@ -126,7 +126,7 @@ public:
 
     /// Returns the `differences` at the positions `part`.
     differences scan(interval part) {
-        const bool converts = !is_float(sides_[0]->type) || !is_float(sides_[1]->type);
+        const bool converts = !is_scanned_as_it_is(0) || !is_scanned_as_it_is(1);
         differences total;
         // Until the end, `total.worst` may be only the start of this block, which holds it.
         interval unsearched;
@@ -158,6 +158,13 @@ private:
 
     static bool is_float(element_type type) { return type >= element_type::float16; }
 
+    /// Floating-point types and two tensors of the commonest index types need no conversion first.
+    [[nodiscard]] bool is_scanned_as_it_is(std::size_t side) const {
+        const element_type type = sides_[side]->type;
+        return is_float(type) || (type == sides_[1 - side]->type &&
+                                  (type == element_type::int32 || type == element_type::int64));
+    }
+
     run run_of(std::size_t side, interval block) {
         return {sides_[side]->type, contiguous_part(*sides_[side], block, copies_[side].data())};
     }
@@ -182,6 +189,11 @@ private:
             scan_pairs<float, bfloat16>,    scan_pairs<float, float>,
             scan_pairs<double, float16>,    scan_pairs<double, bfloat16>,
             scan_pairs<double, float>,      scan_pairs<double, double>};
+        if (!is_float(e.type)) {
+            return (e.type == element_type::int32
+                        ? scan_pairs<std::int32_t, std::int32_t>
+                        : scan_pairs<std::int64_t, std::int64_t>)(e.values, g.values, size);
+        }
         const bool swaps = e.type < g.type;
         const run& wider = swaps ? g : e;
         const run& narrower = swaps ? e : g;
@@ -204,7 +216,7 @@ private:
         const std::size_t padded = (size + lane_count - 1) / lane_count * lane_count;
         std::array<run, 2> runs{run_of(0, block), run_of(1, block)};
         for (std::size_t side = 0; side < 2; ++side) {
-            if (padded > size || !is_float(runs[side].type)) {
+            if (padded > size || !is_scanned_as_it_is(side)) {
                 runs[side] = as_doubles(side, runs[side], size);
             }
         }
@@ -230,8 +242,8 @@ private:
         }
         if (squares == 0) {
             const std::span values{static_cast<const double*>(x.values), size};
-            const auto range = scan_block<scan_for::range>(values, true).range;
-            return range.max == 0;
+            const auto range = scan_block<scan_for::range>(values, false).range;
+            return range.zeros == range.finite;
         }
         return is_finite_value(squares) &&
                squares >= least_plain_magnitude * least_plain_magnitude &&

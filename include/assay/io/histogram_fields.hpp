@@ -1,0 +1,166 @@
+#pragma once
+
+// Writes and reads the JSON object of one histogram, whose fields docs/formats.md defines.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
+#include <assay/io/saved_histogram.hpp>
+
+namespace assay::detail {
+
+/// Returns the edges that a built-in spacing gives between two bounds, or none if it gives none.
+template <class = void>
+std::vector<double> implied_edges(const std::string& spacing, std::size_t bins, const double& low,
+                                  const double& high) {
+    if (bins == 0 || !is_finite(low) || !is_finite(high) || low >= high) {
+        return {};
+    }
+    if (spacing == spacing_name<logarithmic>() && low > 0) {
+        return make_edges(logarithmic{}, bins, low, high);
+    }
+    return spacing == spacing_name<linear>() ? make_edges(linear{}, bins, low, high)
+                                             : std::vector<double>{};
+}
+
+/// Writes only the bounds if they imply every bit of the edges.
+template <class = void>
+void write_edges(json_writer& json, const saved_histogram& h) {
+    const std::vector<double>& edges = h.rule.edges;
+    if (const auto implied =
+            edges.empty() ? edges : implied_edges(h.spacing, h.bins(), edges.front(), edges.back());
+        !edges.empty() && implied.size() == edges.size() &&
+        std::memcmp(implied.data(), edges.data(), edges.size() * sizeof(double)) == 0) {
+        json.key("low").real(edges.front()).key("high").real(edges.back());
+    } else {
+        json.key("edges").reals(edges);
+    }
+}
+
+/// Writes a run of n empty bins, where n is at least 2, as the number -n.
+template <class = void>
+void write_bin_counts(json_writer& json, const saved_histogram& h) {
+    json.open('[');
+    for (std::size_t slot = 1, run = 0; slot <= h.bins(); slot += run) {
+        for (run = 1; h.slots[slot] == 0 && slot + run <= h.bins() && h.slots[slot + run] == 0;) {
+            ++run;
+        }
+        json.count(run > 1 ? -int128{run} : int128{h.slots[slot]});
+    }
+    json.close(']');
+}
+
+/// Appends the counts of `bins` bins to `slots`.
+template <class = void>
+void read_bin_counts(const field& list, std::size_t bins, std::vector<std::uint64_t>& slots) {
+    const std::size_t end = slots.size() + bins;
+    slots.reserve(end + 2);
+    for (std::size_t i = 0, length = list.length(); i < length; ++i) {
+        const field item = list.item(i);
+        const double run = item.is_count() ? 1 : -item.real();
+        if (!is_finite_value(run) || run < 1 || run != std::floor(run) ||
+            run > static_cast<double>(end - slots.size())) {
+            fail("its counts are not those of ", counted(bins, "bin"));
+        }
+        slots.resize(slots.size() + static_cast<std::size_t>(run),
+                     item.is_count() ? item.count() : 0);
+    }
+    if (slots.size() != end) {
+        fail("its counts are not those of ", counted(bins, "bin"));
+    }
+}
+
+inline void write_facts(json_writer& json, const value_facts& facts) {
+    if (!facts.is_exact) {
+        json.key("may_be_negative").flag(facts.has_negatives);
+        return;
+    }
+    json.key("zeros").count(facts.zeros);
+    if (!facts.bounds.is_empty()) {
+        json.key("min").real(without_negative_zero(facts.bounds.least));
+        json.key("max").real(without_negative_zero(facts.bounds.greatest));
+    }
+}
+
+inline value_facts facts_from(const field& object) {
+    if (!object.has("zeros")) {
+        return {.has_negatives = object["may_be_negative"].flag()};
+    }
+    value_facts facts{.is_exact = true, .zeros = object["zeros"].count()};
+    if (object.has("min") || object.has("max")) {
+        facts.bounds = {object["min"].real(), object["max"].real()};
+        if (!is_finite(facts.bounds.least) || !is_finite(facts.bounds.greatest) ||
+            facts.bounds.is_empty()) {
+            fail("its min and max are not two numbers in order");
+        }
+    }
+    return facts;
+}
+
+template <class = void>
+std::string histogram_to_json(const saved_histogram& h, bool named) {
+    json_writer json;
+    json.open('{');
+    if (named) {
+        json.key("name").text(h.name);
+    }
+    json.key("kind").text(h.kind).key("type").text(h.type).key("spacing").text(h.spacing);
+    json.key("abs").flag(h.rule.abs).key("underflow").count(h.slots.front());
+    json.key("overflow").count(h.slots[h.bins() + 1]).key("nan").count(h.slots[h.bins() + 2]);
+    write_facts(json, h.facts.value_or(value_facts{}));
+    if (h.kind == "streaming") {
+        json.key("most_bins").count(h.most_bins).key("level").count(h.level);
+        json.key("first_cell").bits(h.first_cell);
+    } else {
+        write_edges(json.key("include_high").flag(h.rule.include_high), h);
+    }
+    write_bin_counts(json.key("bins").count(h.bins()).key("counts"), h);
+    return json.close('}').take();
+}
+
+template <class = void>
+saved_histogram histogram_from(const field& object, bool named, bool is_version_1) {
+    saved_histogram h{named ? object["name"].text() : "",
+                      object["kind"].text(),
+                      object["type"].text(),
+                      object["spacing"].text(),
+                      {.abs = object["abs"].flag()},
+                      {object["underflow"].count()}};
+    const bool is_streaming = h.kind == "streaming";
+    if (is_version_1) {
+        const std::vector<std::uint64_t> counts = object["counts"].counts();
+        h.slots.insert(h.slots.end(), counts.begin(), counts.end());
+    } else {
+        read_bin_counts(object["counts"], object["bins"].count(max_bins), h.slots);
+        h.facts = facts_from(object);
+    }
+    h.slots.insert(h.slots.end(), {object["overflow"].count(), object["nan"].count()});
+    if (is_version_1 || !is_streaming) {
+        h.rule.include_high = object["include_high"].flag();
+        h.rule.edges =
+            is_version_1 || object.has("edges")
+                ? object["edges"].reals()
+                : implied_edges(h.spacing, h.bins(), object["low"].real(), object["high"].real());
+        if (h.bins() != h.rule.bins()) {
+            fail("it has ", counted(h.rule.edges.size(), "edge"), " but ",
+                 counted(h.bins(), "count"));
+        }
+    }
+    if (is_streaming) {
+        h.most_bins = object["most_bins"].count();
+        h.level = object["level"].count();
+        h.first_cell = object["first_cell"].bits();
+    }
+    if (is_streaming && is_version_1) {
+        restore_flushed_edges(h);
+    }
+    return h;
+}
+
+}  // namespace assay::detail
