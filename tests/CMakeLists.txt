@@ -3,6 +3,7 @@ set(ASSAY_TEST_SCOPE host CACHE STRING
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
 set(conformance conformance/calibration_test.cpp conformance/complex_test.cpp
+    conformance/deferred_test.cpp
     conformance/float_mode_test.cpp conformance/gathering_test.cpp conformance/histograms_test.cpp
     conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
 

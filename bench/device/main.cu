@@ -99,6 +99,55 @@ void time_gathering() {
               "CUB", cub, 2);
 }
 
+/// Streaming, per-channel, 16-bit and two-tensor passes, each beside a plain read of as many bytes.
+void time_other_passes(const floats& x, double read) {
+    assay::streaming_histogram<float> stream{2048};
+    print_row("streaming histogram", time_of([&] { stream.add(gpu, x); }), "plain read", read,
+              0.35);
+    for (const int axis : {0, 1}) {
+        const auto matrix = assay::device_view(
+            x.data(), {axis == 0 ? 512 : large / 512, axis == 0 ? large / 512 : 512});
+        std::vector channels(512, assay::histogram<float>{256, -4, 4});
+        print_row(axis == 0 ? "512 channels, leading axis" : "512 channels, trailing axis",
+                  time_of([&] { assay::add_per_channel(gpu, channels, matrix, axis); }),
+                  "plain read", read, 0.5);
+    }
+    const auto halves = assay::uniform<assay::bfloat16>(gpu, {2 * large}, {.low = -4, .high = 4});
+    assay::histogram<assay::bfloat16> h{2048, -4, 4};
+    print_row("bfloat16 histogram", time_of([&] { h.add(gpu, halves); }), "plain read", read, 0.7);
+    print_row("bfloat16 `summarize`", time_of([&] { return assay::summarize(gpu, halves); }),
+              "plain read", read, 0.7);
+    const auto half_of = [&](std::size_t start) {
+        return assay::device_view(x.data() + start, {large / 2});
+    };
+    print_row("`compare`",
+              time_of([&] { return assay::compare(gpu, half_of(0), half_of(large / 2)); }),
+              "plain read", read, 0.7);
+}
+
+/// Each of 200 steps reads and writes its tensor of 2^24 floats ten times.
+void time_pipeline(floats& x) {
+    constexpr std::size_t size = 1 << 24;
+    const auto run = [&](auto&& probe) {
+        for (std::size_t step = 0; step < 200; ++step) {
+            const auto y = assay::device_view(x.data() + step % 16 * size, {size});
+            for (int pass = 0; pass < 10; ++pass) {
+                zero_negatives<<<size / 256, 256>>>(y.data().get());
+            }
+            probe("step", y);
+        }
+    };
+    const double bare = time_of([&] { run([](const char*, const auto&) {}); });
+    assay::deferred_guard guard;
+    const double watched = time_of([&] {
+        assay::deferred_recorder recorder;
+        run(assay::probe{gpu, guard, recorder});
+        guard.check();
+        return recorder.trace().size();
+    });
+    print_row("200 steps with both deferred monitors", watched, "without them", bare, 1 / 1.1);
+}
+
 void time_all() {
     std::printf("%s\n\n", gpu.name().c_str());
     bench::print_heading();
@@ -120,9 +169,11 @@ void time_all() {
               0.7);
     print_row("`digest`", time_of([&] { return assay::digest(gpu, x); }), "plain read", read, 0.7);
     time_histograms(x, "normal", read);
+    time_other_passes(x, read);
     zero_negatives<<<large / 256, 256>>>(x.data().get());
     time_histograms(x, "half zero", read);
     time_gathering();
+    time_pipeline(x);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@
 #include <assay/histogram/per_channel.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/histogram/streaming.hpp>
+#include <assay/monitor/deferred_guard.hpp>
+#include <assay/monitor/deferred_recorder.hpp>
 #include <assay/monitor/detect_nan.hpp>
 #include <assay/monitor/determinism.hpp>
 #include <assay/monitor/diff.hpp>

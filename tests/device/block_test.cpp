@@ -1,5 +1,5 @@
-// Runs the histogram kernels with a host thread for each GPU thread, so that ThreadSanitizer can
-// find races in them.
+// Runs the histogram and reduction kernels with a host thread for each GPU thread, so that
+// ThreadSanitizer can find races in them.
 
 #include <atomic>
 #include <barrier>
@@ -144,5 +144,35 @@ TEST_CASE("each channel reads its own cuts and search table") {
             ++expected[plans[channel].slot_of(value)];
         }
         CHECK(slots[channel] == expected);
+    }
+}
+
+TEST_CASE("the reduction kernel adds up correctly, with no race, for any launch size and layout") {
+    using namespace assay::detail;
+    engine random{4};
+    auto values = values_between<float>(random, 30'000, -1.2, 1.2);
+    values[7] = quiet_nan<float>;
+    const auto memory = assay::to_device(values);
+    for (const auto& [shape, strides] : {std::pair<assay::extents, assay::extents>{{5003}, {1}},
+                                         {{3, 4500}, {9000, 2}},
+                                         {{300, 2, 3}, {1, 900, 300}},
+                                         {{2, 3, 2, 3, 2, 3}, {1, 2, 6, 12, 36, 72}}}) {
+        const auto x = memory_of(assay::device_view(memory.data() + 1, shape, strides));
+        const auto same = assay::view(values.data() + 1, shape, strides);
+        const uploaded_axes axes{assay::device{}, x};
+        for (const auto& [blocks, thread_count] : {std::pair{1U, 1U}, {2U, 33U}, {1U, 150U}}) {
+            std::vector<inspection<float>> sums(blocks);
+            const device_buffer<inspection<float>> results{assay::device{}, blocks};
+            run_blocks(
+                reduction_kernel<inspection<float>, inspection_share<float, true>>{
+                    {axes.elements(x.data())}, results.data()},
+                blocks, thread_count);
+            results.read(assay::device{}, sums);
+            const inspection<float> found = blocks == 1 ? sums[0] : sums[0] += sums[1];
+            CHECK(found.digest == assay::digest(assay::scalar{}, same));
+            CHECK(found.values.range.finite == assay::summarize(assay::scalar{}, same).finite());
+            CHECK(found.values.spread.mean() ==
+                  doctest::Approx(assay::summarize(assay::scalar{}, same).mean).epsilon(1e-12));
+        }
     }
 }

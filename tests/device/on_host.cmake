@@ -11,7 +11,8 @@ target_sources(thrust_on_host INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_SOU
 target_link_libraries(thrust_on_host INTERFACE assay::assay openmp_thrust)
 target_compile_definitions(thrust_on_host INTERFACE ASSAY_BACKEND_DEVICE)
 
-assay_test(conformance_thrust SOURCES ${device_suite} LIBRARIES thrust_on_host ${device_suite_libraries}
+assay_test(conformance_thrust SOURCES ${device_suite} device/calls_test.cpp
+           LIBRARIES thrust_on_host ${device_suite_libraries}
            FLAGS -O0)
 assay_mpi_test(mpi_thrust thrust_on_host)
 assay_test(device_blocks SOURCES device/block_test.cpp LIBRARIES thrust_on_host

@@ -109,4 +109,14 @@ TEST_CASE_TEMPLATE("detect_nan reports the product of log(x) * x at 0, once, and
           "  graph input x: float64 (), 0\n");
 }
 
+TEST_CASE("a deferred guard that is destroyed with steps unchecked says so") {
+    const std::ostringstream said;
+    std::streambuf* const usual = std::cerr.rdbuf(said.rdbuf());
+    assay::probe{assay::scalar{}, assay::deferred_guard{}}("y", 1.0);
+    std::cerr.rdbuf(usual);
+    CHECK(
+        said.str() ==
+        "assay::deferred_guard was destroyed with 1 step unchecked; call check() after the run\n");
+}
+
 }  // namespace nan_guard_test

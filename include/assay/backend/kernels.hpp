@@ -3,7 +3,7 @@
 // Everything that a backend must supply: a tag type for which `is_backend` is true, and one
 // overload of each kernel below, whose first parameter is that tag. backend/scalar/ has the
 // plainest form of each. A backend with memory of its own also needs the hooks in
-// backend/device/tag.hpp, tensor.hpp and transfer.hpp, and a `wait()` on its tag.
+// backend/device/tag.hpp, tensor.hpp, transfer.hpp and result_queue.hpp, and a `wait()` on its tag.
 //
 // A call passes three layers. The entry point checks the arguments and finds their memory. It then
 // calls the backend's overload, which splits the work among threads or launches. That calls the

@@ -39,6 +39,17 @@ struct guard_options {
     bool neg_inf = true;
 };
 
+namespace detail {
+
+inline bad_value_rule checked_rule(const char* call, const guard_options& options) {
+    if (is_nan(options.above) || options.above < 0) {
+        fail(call, ": above is ", options.above, ", but must be at least 0");
+    }
+    return {options.nan, options.inf, options.inf && options.neg_inf, options.above};
+}
+
+}  // namespace detail
+
 /// A monitor that throws `numeric_error` at the first step whose output holds a bad floating-point
 /// value. Integers, and types that assay cannot read, are not checked.
 class nan_guard {
@@ -48,11 +59,7 @@ public:
 
     /// Treats as bad what `options` selects. Throws `error` if `options.above` is negative or NaN.
     explicit nan_guard(const guard_options& options)
-        : rule_{options.nan, options.inf, options.inf && options.neg_inf, options.above} {
-        if (detail::is_nan(options.above) || options.above < 0) {
-            detail::fail("nan_guard: above is ", options.above, ", but must be at least 0");
-        }
-    }
+        : rule_{detail::checked_rule("nan_guard", options)} {}
 
     /// Throws `numeric_error` if `output` holds a bad value. The inputs are read only then, so that
     /// the message can say which of them were already bad.

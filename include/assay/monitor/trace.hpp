@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -153,7 +154,7 @@ namespace detail {
 
 /// Makes the record of a step from the records of its output and inputs. It moves from `output`.
 [[gnu::noinline]] inline recorded_step step_of(const step& at, read_value& output,
-                                               std::initializer_list<read_value> inputs) {
+                                               std::span<const read_value> inputs) {
     bool needs_types = false;
     bool has_complex = has_complex_member(output.type);
     for (const read_value& input : inputs) {
@@ -185,7 +186,9 @@ namespace detail {
 template <class Backend, class... Inputs>
 recorded_step step_with([[maybe_unused]] const Backend& exec, const step& at, read_value output,
                         const Inputs&... inputs) {
-    return step_of(at, output, {record_value(exec, inputs, {.summary = false})...});
+    return step_of(at, output,
+                   std::array<read_value, sizeof...(Inputs)>{
+                       record_value(exec, inputs, {.summary = false})...});
 }
 
 template <class Backend, class Output, class... Inputs>

@@ -18,6 +18,7 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 template <class Index>
 range_validation validate_ranges(const device& exec, const device_ranges<Index>& ranges,
                                  std::int64_t data_size) {
+    check_gpu_of(count_of(ranges) > 0 ? ranges.data : nullptr);
     return sum_of_items<range_validation>(exec, count_of(ranges),
                                           validation_term<Index>{ranges, data_size});
 }
@@ -39,6 +40,7 @@ bad_range find_mismatch(const device& exec, const device_ranges<Index>& ranges,
 template <class Index>
 bad_range ranges_between(const device& exec, const array_view<const on_device<Index>, 1>& offsets,
                          on_device<Index>* ranges) {
+    check_gpu_of(offsets.data);
     return sum_of_items<bad_range>(exec, offsets.extent(0) - 1,
                                    write_between<Index>{offsets, ranges});
 }
@@ -51,6 +53,7 @@ bad_range ranges_end_to_end(const device& exec,
     if (count == 0) {
         return {};
     }
+    check_gpu_of(lengths.data);
     const auto starts = sums_before(exec, count, length_in_matrix<Index>{lengths});
     return sum_of_items<bad_range>(exec, count, write_end_to_end<Index>{starts.data(), ranges});
 }
@@ -61,6 +64,7 @@ void gather_flat(const device& exec,
     if (plan.ranges.extent(0) == 0) {
         return;
     }
+    check_gpu_of(plan.data.data, plan.values.data, plan.lengths.data);
     const std::uint64_t count = count_of(plan.ranges);
     const auto starts = sums_before(exec, count, length_of_range<Index>{plan.ranges});
     for_each_item(exec, plan.ranges.extent(0),
@@ -77,6 +81,9 @@ void gather_flat(const device& exec,
 template <class T, class Index>
 void gather_padded_rows(const device& exec,
                         const padded_plan<on_device<T>, on_device<Index>>& plan) {
+    if (count_of(plan.ranges) > 0) {
+        check_gpu_of(plan.data.data, plan.values.data, plan.lengths.data);
+    }
     const auto groups = lane_groups::for_length(plan.values.extent(2), 20);
     for_each_item(exec, count_of(plan.ranges) << groups.bits, copy_padded<T, Index>{plan, groups});
 }
@@ -86,6 +93,10 @@ void gather_dense(const device& exec,
                   const dense_plan<on_device<T>, on_device<Index>, Keys>& plan) {
     if (count_of(plan.ranges) == 0) {
         return;
+    }
+    check_gpu_of(plan.data.data);
+    if constexpr (!std::same_as<Keys, no_keys>) {
+        check_gpu_of(plan.keys.data);
     }
     const std::uint64_t examples = plan.ranges.extent(0);
     std::vector<std::uint64_t> sums{0};

@@ -30,11 +30,8 @@ void count_with(const device& exec, const strided<on_device<T>>& x,
     const uploaded_plans<Plan> plans{exec, targets};
     device_totals totals{exec, 1, slots};
     using locator = typename decltype(plans.locators)::value_type;
-    launch(histogram_kernel<T, locator>{{x.data(), axes.get()},
-                                        plans.locators.front(),
-                                        totals.data(),
-                                        slots,
-                                        count_copies(slots, 1)},
+    launch(histogram_kernel<T, locator>{axes.elements(x.data()), plans.locators.front(),
+                                        totals.data(), slots, count_copies(slots, 1)},
            x.size() / most_per_block + 1,
            x.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
     totals.add_to(exec, targets);
@@ -65,14 +62,9 @@ void count_with(const device& exec, const channels<on_device<T>>& x,
     using locator = typename decltype(plans.locators)::value_type;
     const device_buffer<locator> locators{exec, plans.locators};
     device_totals totals{exec, x.count, slots};
-    launch(channel_kernel<T, locator>{{x.first.data(), axes.get()},
-                                      x.stride,
-                                      static_cast<std::uint32_t>(x.count),
-                                      group,
-                                      locators.data(),
-                                      totals.data(),
-                                      slots,
-                                      count_copies(slots, group)},
+    launch(channel_kernel<T, locator>{axes.elements(x.first.data()), x.stride,
+                                      static_cast<std::uint32_t>(x.count), group, locators.data(),
+                                      totals.data(), slots, count_copies(slots, group)},
            groups * blocks_per_group, groups * blocks_per_group);
     totals.add_to(exec, targets);
 }

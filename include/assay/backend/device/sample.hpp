@@ -4,6 +4,7 @@
 // sample/ has the code that runs on the device.
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include <assay/backend/device/sample/fill_block.hpp>
@@ -27,6 +28,17 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
     const std::uint64_t length = std::min(map.stretch_length, size);
     // This is the most Philox blocks that a stretch can touch, wherever in a block it starts.
     const std::uint64_t blocks = (length + 2 * (width - 1)) / width;
+    const bool is_plain =
+        length == size && map.rows.empty() && plan.diagonal.count == 0 &&
+        out.layout.is_contiguous() && map.offset % width == 0 &&
+        std::bit_cast<std::uintptr_t>(out.data) % alignof(typename fill_block<Draw>::samples) == 0;
+    const std::uint64_t whole = is_plain ? size / width : 0;
+    if (whole > 0) {
+        launch_blocks(
+            exec.stream,
+            whole_blocks_kernel<Draw>{plan.stream, plan.draw, map.offset / width, whole, out.data},
+            1, whole / tuning::block_threads + 1);
+    }
     fill_block<Draw> fill{plan,
                           outer_axes.data(),
                           map.outer_axes.size(),
@@ -35,9 +47,10 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
                           out.data,
                           axes.get(),
                           length,
-                          blocks};
+                          blocks,
+                          whole};
     fill.plan.positions = {map.offset, map.stretch_length, {}, {}};
-    for_each_item(exec, size / length * blocks, fill);
+    for_each_item(exec, whole * width == size ? 0 : size / length * blocks - whole, fill);
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

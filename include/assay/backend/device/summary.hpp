@@ -23,7 +23,8 @@ value_range<T> find_value_range(const device& exec, const strided<on_device<T>>&
 
 template <class T>
 statistics<T> compute_statistics(const device& exec, const strided<on_device<T>>& x) {
-    return sum_over_tensor<statistics<T>, statistics_share<T>>(exec, x);
+    return sum_over_tensor<inspection<T>, inspection_share<T, false>>(exec, x, no_bad_values)
+        .values;
 }
 
 template <class T>
@@ -35,7 +36,8 @@ std::uint64_t compute_digest(const device& exec, const strided<on_device<T>>& x,
 template <class T>
 statistics_and_digest<T> compute_statistics_and_digest(const device& exec,
                                                        const strided<on_device<T>>& x) {
-    return {compute_statistics(exec, x), compute_digest(exec, x, 0)};
+    const auto found = sum_over_tensor<inspection<T>, inspection_share<T, true>>(exec, x);
+    return {found.values, found.digest};
 }
 
 template <real_element T>

@@ -42,6 +42,12 @@ inline constexpr bool is_device_backend<device> = true;
 
 inline namespace ASSAY_SYSTEM {
 
+/// Waits for all streams of the GPU that holds this memory.
+inline void wait_for_gpu_of(const void* memory) {
+    const gpu_scope on_its_gpu{gpu_of(memory)};
+    wait_for_all();
+}
+
 /// Returns a backend that can safely read `x` although the stream that writes it is not known. It
 /// waits for all streams, and then uses the default one. `x` is a parameter so that
 /// argument-dependent lookup finds this function.

@@ -4,6 +4,8 @@
 // can stand in for that with -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP. ASSAY_SYSTEM names a
 // different inline namespace for each, so both can be in one program.
 
+#include <cstdint>
+
 #include <thrust/device_ptr.h>
 
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
@@ -20,3 +22,11 @@
 #if ASSAY_CUDA && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "assay: pass --expt-relaxed-constexpr to nvcc, as the CMake target assay::cuda does"
 #endif
+
+namespace assay::detail {
+
+/// Results and scratch memory have separate pools, so that a result which lives long cannot keep a
+/// pool's scratch memory from going back to the system.
+enum class memory_use : std::uint8_t { scratch, results };
+
+}  // namespace assay::detail

@@ -17,8 +17,9 @@
 namespace assay {
 inline namespace ASSAY_SYSTEM {
 
-/// A tensor that owns its elements in device memory, in row-major order. A constructor throws
-/// `assay::error` if the shape is invalid or the GPU cannot allocate the memory.
+/// A tensor that owns its elements in device memory, in row-major order. They are on the GPU that
+/// was current when it was made, and are freed there. A constructor throws `assay::error` if the
+/// shape is invalid or the GPU cannot allocate the memory.
 template <viewable T>
 class device_tensor {
 public:
@@ -31,7 +32,9 @@ public:
     /// Allocates uninitialised elements for use on the backend's stream. They are allocated and
     /// freed in that stream's order, so the stream must outlive the tensor.
     device_tensor(const device& on, const shape_argument& shape)
-        : size_{detail::size_of_result<T>(shape)}, shape_{shape}, memory_{on, size_} {}
+        : size_{detail::size_of_result<T>(shape)},
+          shape_{shape},
+          memory_{on, size_, detail::memory_use::results} {}
 
     /// Allocates uninitialised elements for use on any stream. Allocating and freeing them may wait
     /// for all streams.
@@ -42,7 +45,7 @@ public:
     /// waiting.
     device_tensor(const device_tensor& other) : device_tensor{shape_argument{other.shape_}} {
         if (size_ > 0) {
-            detail::wait_for_all();
+            detail::wait_for_gpu_of(other.memory_.data());
             detail::copy_bytes(nullptr, memory_.data(), other.memory_.data(), size_ * sizeof(T));
             detail::wait_for(nullptr);
         }

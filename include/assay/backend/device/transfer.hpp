@@ -38,7 +38,7 @@ void copy_into(const device& exec, device_tensor<T>& to, const X& x) {
     } else if constexpr (device_memory<X>) {
         const uploaded_axes axes{exec, from.memory};
         for_each_item(exec, to.size(),
-                      copy_in_order<T>{{from.memory.data(), axes.get()}, data_of(to)});
+                      copy_in_order<T>{axes.elements(from.memory.data()), data_of(to)});
     } else {
         for_each_run(from.memory, {0, to.size()}, to.size(),
                      [&](std::span<const T> run, std::uint64_t position) {
@@ -71,7 +71,9 @@ template <tensor X>
 [[nodiscard]] device_tensor<element_t<X>> to_device(const X& x) {
     device_tensor<element_t<X>> copy{shape_argument{detail::shape_of(x)}};
     if (copy.size() > 0) {
-        detail::wait_for_all();
+        if constexpr (detail::device_memory<X>) {
+            detail::wait_for_gpu_of(detail::memory_of(x).data());
+        }
         detail::copy_into(device{}, copy, x);
         device{}.wait();
     }
@@ -90,6 +92,7 @@ template <device_side_tensor X>
     detail::size_of_result<element_t<X>>(shape);
     auto copy = xt::xarray<element_t<X>>::from_shape(std::span{shape.begin(), shape.end()});
     if (const auto from = detail::memory_of(x); from.size() > 0) {
+        detail::check_gpu_of(from.data());
         auto packed = from.is_contiguous() ? device_tensor<element_t<X>>{} : to_device(exec, x);
         detail::copy_bytes(exec.stream, copy.data(),
                            from.is_contiguous() ? from.data() : detail::data_of(packed),
@@ -103,8 +106,11 @@ template <device_side_tensor X>
 /// still be writing `x`. Throws `assay::error` if CUDA fails.
 template <device_side_tensor X>
 [[nodiscard]] xt::xarray<element_t<X>> to_host(const X& x) {
-    return to_host(detail::size_of(x) > 0 ? detail::idle_device(detail::memory_of(x)) : device{},
-                   x);
+    if (detail::size_of(x) == 0) {
+        return to_host(device{}, x);
+    }
+    const detail::gpu_scope on_its_gpu{detail::gpu_of(detail::memory_of(x).data())};
+    return to_host(detail::idle_device(detail::memory_of(x)), x);
 }
 
 }  // namespace ASSAY_SYSTEM

@@ -8,19 +8,26 @@
 
 namespace assay::detail::tuning {
 
-/// How much freed memory the pool keeps between calls.
+/// How much freed memory each pool keeps between calls.
 inline constexpr std::uint64_t pooled_device_bytes = 256 << 20;
 
-/// The most workers in a reduction. It is about twice the threads that the GPU runs at once, since
-/// Thrust gives each thread two items.
+/// The most blocks in a reduction. It is about twice those that the GPU runs at once.
+inline constexpr std::uint64_t most_reduction_blocks = 1024;
+
+/// The most elements of a tensor that is not contiguous that a thread reads for one set of
+/// divisions.
+inline constexpr std::uint64_t line_length = 128;
+
+/// The most workers in a reduction per channel. It is about twice the threads that the GPU runs at
+/// once, since Thrust gives each thread two items.
 inline constexpr std::uint64_t most_workers = 1 << 19;
 
 /// The elements that a worker should get. With fewer, storing and adding its partial result costs
 /// more than reading them.
 inline constexpr std::uint64_t least_per_worker = 64;
 
-/// The threads in one block of a histogram kernel.
-inline constexpr int block_threads = 512;
+/// The threads in one block of a histogram, a reduction or a contiguous fill.
+inline constexpr int block_threads = 256;
 
 /// The 32-bit counts that fit in the 48 KiB of shared memory that a block gets by default.
 inline constexpr std::uint32_t most_shared_counts = 12288;

@@ -51,9 +51,18 @@ struct bucket_map {
 
     [[nodiscard]] std::int32_t last_bucket() const { return (most_word - least_word) >> shift; }
 
-    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t bucket(double x) const {
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t word_of(std::int32_t number) const {
+        return least_word + (number << shift);
+    }
+
+    /// Returns the bucket of `x`, or the one that has the word `limit` if that is lower.
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t bucket(double x, std::int32_t limit) const {
         const std::int32_t word = high_word((x + offset) * scale);
-        return (std::min(std::max(word, least_word), most_word) - least_word) >> shift;
+        return (std::min(std::max(word, least_word), limit) - least_word) >> shift;
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t bucket(double x) const {
+        return bucket(x, most_word);
     }
 };
 

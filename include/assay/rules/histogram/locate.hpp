@@ -34,18 +34,14 @@ public:
     /// memory that the caller can read. Only the `search_table` method reads `first_slots`.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t operator()(const T& x, const key* cuts,
                                                             const std::int32_t* first_slots) const {
+        if (has_formula()) {
+            return by_formula(x);
+        }
         if (is_nan(x)) {
             return nan_slot_;
         }
         const key own = key_of(x);
         const double real = to_double(exact_value(x, abs_));
-        if (method_ == method::formula) {
-            std::int32_t slot = buckets_.bucket(real);
-            slot = std::floating_point<T> && own < near_zero_cut_
-                       ? std::min(slot, near_zero_slot_ - 1)
-                       : slot;
-            return closed_ && own < top_cut_ ? std::min(slot, last_slot_ - 1) : slot;
-        }
         if (method_ == method::linear) {
             return corrected_slot(
                 real == 0 ? static_cast<std::int32_t>(linear_.at_zero) : linear_.at(real),
@@ -63,6 +59,28 @@ public:
             slot = own < cuts[probe] ? slot : probe;
         }
         return slot;
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE bool has_formula() const { return method_ == method::formula; }
+
+    /// Returns the slot if `has_formula()`, without a branch.
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by_formula(const T& x) const {
+        const key own = key_of(x);
+        if constexpr (std::floating_point<T>) {
+            // Each cut that the key is below lowers the limit to the slot before that cut.
+            const std::int32_t upper =
+                own < top_cut_ ? buckets_.word_of(last_slot_ - 1) : buckets_.most_word;
+            const std::int32_t slot = buckets_.bucket(
+                own, own < near_zero_cut_ ? buckets_.word_of(near_zero_slot_ - 1) : upper);
+#ifdef __CUDA_ARCH__
+            return own != own ? nan_slot_ : slot;  // no flag of nvcc's removes this shorter test
+#else
+            return is_nan(own) ? nan_slot_ : slot;
+#endif
+        } else {
+            const std::int32_t slot = buckets_.bucket(to_double(exact_value(x, abs_)));
+            return closed_ && own < top_cut_ ? std::min(slot, last_slot_ - 1) : slot;
+        }
     }
 
 private:
@@ -101,7 +119,7 @@ private:
 
     [[nodiscard]] ASSAY_HOST_DEVICE key key_of(const T& x) const {
         if constexpr (std::floating_point<T>) {
-            return abs_ ? std::bit_cast<T>(bits_of(x) & float_layout<T>::magnitude) : x;
+            return std::bit_cast<T>(bits_of(x) & (abs_ ? float_layout<T>::magnitude : -1));
         } else {
             using bits = std::make_unsigned_t<key>;
             const auto value = static_cast<key>(x);  // NOLINT(*-signed-char-misuse): a number

@@ -21,8 +21,17 @@ inline constexpr std::uint32_t words_per_element = sizeof(T) == 8 ? 2 : 1;
 /// segment, and grow by a constant step from word to word within it.
 inline constexpr std::uint64_t digest_segment = std::uint64_t{1} << 16;
 
-/// The two numbers that make a word's term depend on its position. The term is scramble(word ^
-/// mask) * factor. `factor` is odd, so it is never zero.
+inline constexpr std::uint32_t first_scramble_factor = 0x85ebca6b;
+inline constexpr std::uint32_t second_scramble_factor = 0xc2b2ae35;
+
+/// Mixes the bits of a word, such that no two words give the same result.
+constexpr std::uint32_t scramble(std::uint32_t x) {
+    x = (x ^ (x >> 16)) * first_scramble_factor;
+    return (x ^ (x >> 13)) * second_scramble_factor;
+}
+
+/// The two numbers that make a word's term depend on its position. `factor` is odd, so it is never
+/// zero.
 struct digest_keys {
     static constexpr std::uint32_t mask_step = 0x9e3779b9;
     static constexpr std::uint32_t factor_step = 0x6a09e666;
@@ -45,19 +54,14 @@ struct digest_keys {
         return {mask + index * mask_step, factor + index * factor_step};
     }
 
+    [[nodiscard]] constexpr std::uint64_t term(std::uint32_t word) const {
+        return std::uint64_t{scramble(word ^ mask)} * factor;
+    }
+
     static constexpr digest_keys at(std::uint64_t word_position) {
         return of_segment(word_position / digest_segment).stepped_to(word_position);
     }
 };
-
-inline constexpr std::uint32_t first_scramble_factor = 0x85ebca6b;
-inline constexpr std::uint32_t second_scramble_factor = 0xc2b2ae35;
-
-/// Mixes the bits of a word, such that no two words give the same result.
-constexpr std::uint32_t scramble(std::uint32_t x) {
-    x = (x ^ (x >> 16)) * first_scramble_factor;
-    return (x ^ (x >> 13)) * second_scramble_factor;
-}
 
 /// The element's bits, zero-extended. Every NaN is replaced by the positive quiet NaN.
 template <element T>
@@ -85,8 +89,7 @@ public:
         }
         for (std::uint32_t half = 0; half < words_per_element<T>; ++half) {
             const auto word = static_cast<std::uint32_t>(digest_bits(x) >> (32 * half));
-            const digest_keys keys = segment_keys_.stepped_to(first_word + half);
-            total_ += std::uint64_t{scramble(word ^ keys.mask)} * keys.factor;
+            total_ += segment_keys_.stepped_to(first_word + half).term(word);
         }
     }
 

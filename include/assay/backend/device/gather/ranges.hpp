@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include <assay/backend/device/runtime/launch.hpp>
+#include <assay/backend/device/runtime/reduce.hpp>
 #include <assay/rules/gather/ranges.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {

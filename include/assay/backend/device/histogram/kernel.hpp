@@ -1,33 +1,15 @@
 #pragma once
 
-// The histogram kernels, which are the only ones not launched through Thrust. They are written
-// against the concept `thread_block`, so that the same source runs on a GPU and, under
-// ThreadSanitizer, on host threads.
+// The histogram kernels.
 
 #include <algorithm>
 #include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
 #include <assay/backend/device/runtime/elements.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
-
-/// One thread's view of its block. The block is number `index()` of `count()`, and the thread is
-/// number `thread()` of its `threads()`. `shared()` is the block's uninitialised shared memory.
-/// `increment` adds 1 to a count there, and `add` adds to a total in global memory, both
-/// atomically.
-template <class Block>
-concept thread_block = requires(const Block& block, std::uint32_t* shared, std::uint64_t* total) {
-    {
-        block.index() + block.count() + block.thread() + block.threads()
-    } -> std::same_as<std::uint32_t>;
-    { block.shared() } -> std::same_as<std::uint32_t*>;
-    block.barrier();
-    block.increment(shared);
-    block.add(total, 1);
-};
 
 /// A launch gives each block at most about this many elements, so its 32-bit counts cannot wrap.
 inline constexpr std::uint64_t most_per_block = std::uint64_t{1} << 31;
@@ -61,8 +43,7 @@ struct histogram_kernel {
 
     template <thread_block Block>
     ASSAY_DEVICE void operator()(const Block& block) const {
-        const worker own{std::uint64_t{block.index()} * block.threads() + block.thread(),
-                         std::uint64_t{block.count()} * block.threads()};
+        const worker own = worker_of(block);
         if (copies > 0) {
             count_in_shared(block, own);
         } else {
@@ -84,9 +65,16 @@ struct histogram_kernel {
         }
         block.barrier();
         std::uint32_t* const own_copy = counts + block.thread() % copies;
-        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
-            block.increment(own_copy + slot_of(value) * copies);
-        });
+        // The commonest method gets a loop of its own, which need not choose again for each value.
+        if (locator.template has_quick_method<T>()) {
+            x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
+                block.increment(own_copy + locator.quick_slot_of(value) * copies);
+            });
+        } else {
+            x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
+                block.increment(own_copy + slot_of(value) * copies);
+            });
+        }
         block.barrier();
         for (std::uint32_t slot = block.thread(); slot < slots; slot += block.threads()) {
             std::uint64_t sum = 0;
@@ -105,7 +93,7 @@ struct histogram_kernel {
     ASSAY_DEVICE void count_in_totals(const Block& block, worker own) const {
         std::uint32_t latest = 0;
         std::uint64_t repeats = 0;
-        x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
+        x.for_each_in_share_slowly(own, [&](const T& value, std::uint64_t) {
             const std::uint32_t slot = slot_of(value);
             if (slot != latest && repeats > 0) {
                 block.add(raw(totals) + latest, repeats);

@@ -1,8 +1,12 @@
 #pragma once
 
 // Converts histogram plans to locators, the form that device kernels take. A locator is a copyable
-// value with a member `slot_of`, whose tables are in device memory.
+// value with a member `slot_of`, whose tables are in device memory. Where its
+// `has_quick_method<T>()` is true, `quick_slot_of` gives the same slots with fewer instructions.
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,6 +30,77 @@ struct plan_locator {
     [[nodiscard]] ASSAY_DEVICE std::int32_t slot_of(const T& x) const {
         return locate(widened(x), raw(cuts), raw(first_slots));
     }
+
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE bool has_quick_method() const {
+        return !std::same_as<T, double> && locate.has_formula();
+    }
+
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE std::uint32_t quick_slot_of(const T& x) const {
+        return static_cast<std::uint32_t>(locate.by_formula(widened(x)));
+    }
+};
+
+/// Rounds down, and clamps the result to 32 bits. A NaN may give anything.
+ASSAY_DEVICE inline std::int32_t floor_to_int(float x) {
+#ifdef __CUDA_ARCH__
+    return __float2int_rd(x);
+#else
+    return static_cast<std::int32_t>(std::floor(std::fmin(std::fmax(x, -0x1p31F), 0x1.fffffep30F)));
+#endif
+}
+
+/// The locator for a `cell_rule`. Its quick method is for floats in linear cells whose numbers fit
+/// in 31 bits, and whose width and its inverse are normal floats.
+template <class Spacing>
+struct cell_locator {
+    cell_rule<Spacing> rule;
+    /// The inverse of the width, or 0 if there is no quick method.
+    float scale = 0;
+
+    explicit cell_locator(const cell_rule<Spacing>& given) : rule{given.span, given.abs} {
+        const cell_span& span = rule.span;
+        if (std::same_as<Spacing, linear> && std::abs(span.level + least_exponent) <= 126 &&
+            span.first > -(1 << 30) && span.last < (1 << 30)) {
+            scale = std::ldexp(1.0F, -span.level - least_exponent);
+        }
+    }
+
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE std::size_t slot_of(const T& x) const {
+        return rule.slot_of(x);
+    }
+
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE bool has_quick_method() const {
+        return std::same_as<widened_t<T>, float> && scale > 0;
+    }
+
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE std::uint32_t quick_slot_of([[maybe_unused]] const T& x) const {
+        if constexpr (std::same_as<widened_t<T>, float> && std::same_as<Spacing, linear>) {
+            const auto value = from_bits<float>(bits_of(widened(x)) &
+                                                (rule.abs ? float_layout<float>::magnitude : -1));
+            // The product of a tiny negative value may be -0, so a negative value's cell is limited
+            // too.
+            const std::int32_t cell = floor_to_int(value * scale);
+            const std::uint32_t index =
+                static_cast<std::uint32_t>(value < 0 ? std::min(cell, -1) : cell) -
+                static_cast<std::uint32_t>(rule.span.first);
+            if (index >= static_cast<std::uint32_t>(rule.span.size()) || std::isnan(value))
+                [[unlikely]] {
+                return slot_outside(rule, value);
+            }
+            return value == 0 ? static_cast<std::uint32_t>(rule.zero_slot()) : index + 1;
+        } else {
+            return 0;
+        }
+    }
+
+    ASSAY_DEVICE_RARE static std::uint32_t slot_outside(cell_rule<Spacing> cells, float value) {
+        return static_cast<std::uint32_t>(cells.slot_of(value));
+    }
 };
 
 /// Copies `parts` end to end into one buffer on the device, in one transfer. Several parts are
@@ -47,15 +122,14 @@ device_buffer<T> upload_end_to_end(const device& on, const std::vector<std::span
 template <class Plan>
 struct uploaded_plans;
 
-/// A `cell_rule` has no tables, so it is its own locator.
 template <class Spacing>
 struct uploaded_plans<cell_rule<Spacing>> {
-    std::vector<cell_rule<Spacing>> locators;
+    std::vector<cell_locator<Spacing>> locators;
 
     uploaded_plans(const device& /*on*/,
                    std::span<const channel_counts<cell_rule<Spacing>>> targets) {
         for (const auto& one : targets) {
-            locators.push_back(*one.plan);
+            locators.emplace_back(*one.plan);
         }
     }
 };

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <cuda_runtime.h>
 #include <thrust/execution_policy.h>
@@ -57,14 +58,45 @@ inline std::string device_name() {
     return properties.name;
 }
 
-/// The library's own memory pool for the current GPU. CUDA's default pool is not used, because it
-/// releases all its free memory at every synchronisation.
-inline cudaMemPool_t memory_pool() {
+/// Makes a GPU the current one for as long as it lives. It cannot throw, since destructors use it.
+/// A failure stays in CUDA's last error, where the next launch finds it.
+class gpu_scope {
+public:
+    explicit gpu_scope(int gpu) noexcept : gpu_{gpu} {
+        if (cudaGetDevice(&callers_) == cudaSuccess && callers_ != gpu_) {
+            cudaSetDevice(gpu_);
+        }
+    }
+
+    gpu_scope(const gpu_scope&) = delete;
+    gpu_scope& operator=(const gpu_scope&) = delete;
+
+    ~gpu_scope() {
+        if (callers_ != gpu_) {
+            cudaSetDevice(callers_);
+        }
+    }
+
+private:
+    int gpu_;
+    int callers_ = gpu_;
+};
+
+/// Returns the GPU that holds this memory. Pinned and managed memory count as the current GPU's.
+inline int gpu_of(const void* memory) {
+    cudaPointerAttributes attributes{};
+    check_cuda(cudaPointerGetAttributes(&attributes, memory), "find a tensor's GPU");
+    return attributes.type == cudaMemoryTypeDevice ? attributes.device : current_device();
+}
+
+/// One of the library's own memory pools for the current GPU. CUDA's default pool is not used,
+/// because it releases all its free memory at every synchronisation.
+inline cudaMemPool_t memory_pool(memory_use use) {
     static std::mutex mutex;
-    static std::map<int, cudaMemPool_t> pools;
+    static std::map<std::pair<int, memory_use>, cudaMemPool_t> pools;
     const int number = current_device();
     const std::scoped_lock lock{mutex};
-    cudaMemPool_t& pool = pools[number];
+    cudaMemPool_t& pool = pools[{number, use}];
     if (pool == nullptr) {
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
@@ -78,9 +110,9 @@ inline cudaMemPool_t memory_pool() {
 }
 
 /// Allocates from the pool in stream order: only later work on `stream` may use the memory.
-inline void* allocate_in_order(stream_handle stream, std::size_t bytes) {
+inline void* allocate_in_order(stream_handle stream, std::size_t bytes, memory_use use) {
     void* memory = nullptr;
-    check_cuda(cudaMallocFromPoolAsync(&memory, bytes, memory_pool(), stream),
+    check_cuda(cudaMallocFromPoolAsync(&memory, bytes, memory_pool(use), stream),
                joined("allocate ", bytes, " bytes"));
     return memory;
 }
@@ -121,9 +153,9 @@ struct scratch_allocator {
     stream_handle stream;
 
     char* allocate(std::ptrdiff_t bytes) const {
-        return bytes == 0
-                   ? nullptr
-                   : static_cast<char*>(allocate_in_order(stream, static_cast<std::size_t>(bytes)));
+        return bytes == 0 ? nullptr
+                          : static_cast<char*>(allocate_in_order(
+                                stream, static_cast<std::size_t>(bytes), memory_use::scratch));
     }
 
     void deallocate(char* memory, std::size_t /*bytes*/) const {
@@ -154,7 +186,7 @@ ASSAY_DEVICE inline void add_atomically(std::uint64_t* count, std::uint64_t more
     atomicAdd(reinterpret_cast<unsigned long long*>(count), more);
 }
 
-/// The `thread_block` (see histogram/kernel.hpp) of a GPU.
+/// The `thread_block` (see launch.hpp) of a GPU.
 struct cuda_block {
     __device__ static std::uint32_t index() { return blockIdx.x; }
     __device__ static std::uint32_t count() { return gridDim.x; }
@@ -167,21 +199,24 @@ struct cuda_block {
     }
 
     __device__ static std::uint32_t* shared() {
-        extern __shared__ std::uint32_t block_counts[];
+        extern __shared__ __align__(16) std::uint32_t block_counts[];
         return block_counts;
     }
 };
 
+/// `__grid_constant__` lets threads read the arguments where they are, and not from a copy of their
+/// own.
 template <class Kernel>
-__global__ void __launch_bounds__(tuning::block_threads) run_block(const Kernel kernel) {
+__global__ void __launch_bounds__(tuning::block_threads, 1)
+    run_block(const __grid_constant__ Kernel kernel) {
     kernel(cuda_block{});
 }
 
 /// Launches `kernel` on as many blocks as fit on the GPU at once, but on at most `most` and at
-/// least `least`. If those conflict, `least` wins.
+/// least `least`. If those conflict, `least` wins. Returns the number of blocks.
 template <class Kernel>
-void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
-                   std::uint64_t most) {
+std::uint64_t launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
+                            std::uint64_t most) {
     const std::size_t shared_bytes = kernel.shared_words() * sizeof(std::uint32_t);
     int processors = 0;
     int on_each = 0;
@@ -195,6 +230,7 @@ void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t lea
         std::max(least, std::min(most, static_cast<std::uint64_t>(processors * on_each))));
     run_block<<<blocks, tuning::block_threads, shared_bytes, stream>>>(kernel);
     check_cuda(cudaGetLastError(), "launch a kernel");
+    return blocks;
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -1,16 +1,17 @@
 #pragma once
 
-// The parallel loops, reductions and scans from which the device backend is built. Each takes a
+// The parallel loops and scans from which the device backend is built. Each takes a
 // functor and calls it for every item: an index below some count, which one thread handles.
 
 #include <algorithm>
 #include <array>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/reduce.h>
 #include <thrust/scan.h>
 
 #include <assay/backend/device/runtime/memory.hpp>
@@ -30,6 +31,24 @@ void for_each_item(const device& exec, std::uint64_t count, const Work& work) {
     }
 }
 
+/// Kernels that are not launched through Thrust are written against this concept, so that the same
+/// source runs on a GPU and, under ThreadSanitizer, on host threads.
+///
+/// One thread's view of its block. The block is number `index()` of `count()`, and the thread is
+/// number `thread()` of its `threads()`. `shared()` is the block's uninitialised shared memory.
+/// `increment` adds 1 to a count there, and `add` adds to a total in global memory, both
+/// atomically.
+template <class Block>
+concept thread_block = requires(const Block& block, std::uint32_t* shared, std::uint64_t* total) {
+    {
+        block.index() + block.count() + block.thread() + block.threads()
+    } -> std::same_as<std::uint32_t>;
+    { block.shared() } -> std::same_as<std::uint32_t*>;
+    block.barrier();
+    block.increment(shared);
+    block.add(total, 1);
+};
+
 /// Calls `launch_blocks` on the backend's stream, for kernels that are not launched through Thrust.
 struct launch_on {
     const device& exec;
@@ -45,8 +64,16 @@ template <class T>
 struct write_arguments {
     std::array<T, 1024 / sizeof(T)> values;
     on_device<T>* to;
+    std::uint32_t count;
 
-    ASSAY_DEVICE void operator()(std::uint64_t item) const { raw(to)[item] = values[item]; }
+    [[nodiscard]] ASSAY_HOST_DEVICE static std::size_t shared_words() { return 0; }
+
+    template <thread_block Block>
+    ASSAY_DEVICE void operator()(const Block& block) const {
+        for (std::uint32_t i = block.thread(); i < count; i += block.threads()) {
+            raw(to)[i] = values[i];
+        }
+    }
 };
 
 /// Copies `values` to the device. Up to 1 KiB is passed as a kernel's arguments, because a copy
@@ -57,9 +84,9 @@ device_buffer<T> upload(const device& exec, std::span<const T> values) {
         return {exec, values};
     }
     device_buffer<T> copy{exec, values.size()};
-    write_arguments<T> write{{}, copy.data()};
+    write_arguments<T> write{{}, copy.data(), static_cast<std::uint32_t>(values.size())};
     std::ranges::copy(values, write.values.begin());
-    for_each_item(exec, values.size(), write);
+    launch_blocks(exec.stream, write, 1, 1);
     return copy;
 }
 
@@ -70,61 +97,10 @@ struct worker {
     std::uint64_t count;
 };
 
-/// Stores the partial result that each worker computes from its share.
-template <class Partial, class Share>
-struct store_partial {
-    Share share;
-    on_device<Partial>* partials;
-    std::uint64_t workers;
-
-    ASSAY_DEVICE void operator()(std::uint64_t index) const {
-        raw(partials)[index] = share(worker{index, workers});
-    }
-};
-
-template <class Partial>
-struct add_partials {
-    ASSAY_HOST_DEVICE Partial operator()(Partial a, const Partial& b) const { return a += b; }
-};
-
-/// Divides `size` items among workers, and returns the sum of their results `share(worker)`, added
-/// with `+=` in any order. It waits for the stream, unless `size` is 0.
-template <class Partial, class Share>
-Partial sum_of_shares(const device& exec, std::uint64_t size, const Share& share) {
-    if (size == 0) {
-        return {};
-    }
-    const std::uint64_t workers =
-        std::min(size / tuning::least_per_worker + 1, tuning::most_workers);
-    const device_buffer<Partial> partials{exec, workers};
-    for_each_item(exec, workers, store_partial<Partial, Share>{share, partials.data(), workers});
-    return run_thrust(exec.stream, [&](const auto& policy) {
-        return thrust::reduce(policy, partials.begin(),
-                              partials.begin() + static_cast<std::int64_t>(workers), Partial{},
-                              for_device_threads(add_partials<Partial>{}));
-    });
-}
-
-/// Sums `term(item)` over one worker's share of `size` items.
-template <class Partial, class Term>
-struct share_of_terms {
-    Term term;
-    std::uint64_t size;
-
-    ASSAY_DEVICE Partial operator()(worker own) const {
-        Partial sum{};
-        for (std::uint64_t item = own.index; item < size; item += own.count) {
-            sum += term(item);
-        }
-        return sum;
-    }
-};
-
-/// Returns the sum of `term(item)` for each item below `count`. It waits for the stream, unless
-/// `count` is 0.
-template <class Partial, class Term>
-Partial sum_of_items(const device& exec, std::uint64_t count, const Term& term) {
-    return sum_of_shares<Partial>(exec, count, share_of_terms<Partial, Term>{term, count});
+template <thread_block Block>
+ASSAY_DEVICE worker worker_of(const Block& block) {
+    return {std::uint64_t{block.index()} * block.threads() + block.thread(),
+            std::uint64_t{block.count()} * block.threads()};
 }
 
 /// Stores `count` terms and then a zero, as the input of the scan in `sums_before`.

@@ -77,8 +77,21 @@ struct alignas(16) pack {
     std::array<T, size> values;
 };
 
+/// Throws `error` unless each address is null or on the current GPU.
+template <class... Pointers>
+void check_gpu_of(const Pointers... addresses) {
+    for (const void* const address : {static_cast<const void*>(addresses)...}) {
+        if (address != nullptr && gpu_of(address) != current_device()) {
+            fail("device: a tensor is on GPU ", gpu_of(address), ", but the current GPU is ",
+                 current_device(),
+                 "; call cudaSetDevice first, or copy the tensor with assay::to_device");
+        }
+    }
+}
+
 /// Owns an array in device memory, which is uninitialised unless values are given. An empty buffer
-/// makes no call into the runtime.
+/// makes no call into the runtime. It is on the GPU that was current when it was made, and is freed
+/// there.
 template <class T>
 class device_buffer {
 public:
@@ -86,9 +99,9 @@ public:
 
     /// Allocates in stream order, for use on the stream of `on` only. It is freed in that order
     /// too.
-    device_buffer(const device& on, std::size_t size)
-        : memory_{size == 0 ? nullptr : allocate_in_order(on.stream, size * sizeof(T)),
-                  {on.stream, true}} {}
+    device_buffer(const device& on, std::size_t size, memory_use use = memory_use::scratch)
+        : memory_{size == 0 ? nullptr : allocate_in_order(on.stream, size * sizeof(T), use),
+                  {on.stream, true, size == 0 ? 0 : current_device()}} {}
 
     device_buffer(const device& on, std::span<const T> values) : device_buffer{on, values.size()} {
         if (!values.empty()) {
@@ -98,7 +111,8 @@ public:
 
     /// Allocates memory that any stream may use.
     explicit device_buffer(std::size_t size)
-        : memory_{size == 0 ? nullptr : allocate_for_any_stream(size * sizeof(T)), {}} {}
+        : memory_{size == 0 ? nullptr : allocate_for_any_stream(size * sizeof(T)),
+                  {nullptr, false, size == 0 ? 0 : current_device()}} {}
 
     [[nodiscard]] on_device<T>* data() const { return static_cast<on_device<T>*>(memory_.get()); }
     [[nodiscard]] thrust::device_ptr<T> begin() const {
@@ -115,8 +129,10 @@ private:
     struct releaser {
         stream_handle stream;
         bool in_order;
+        int gpu;
 
         void operator()(void* memory) const {
+            const gpu_scope on_own_gpu{gpu};
             in_order ? free_in_order(stream, memory) : free_for_any_stream(memory);
         }
     };

@@ -36,8 +36,11 @@ struct fill_block {
     device_axes axes;
     std::uint64_t stretch_length;
     std::uint64_t blocks_per_stretch;
+    /// The items before this one are left to `whole_blocks_kernel`.
+    std::uint64_t first_item;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
+        item += first_item;
         const std::uint64_t stretch = item < blocks_per_stretch ? 0 : item / blocks_per_stretch;
         const position_map positions{plan.positions.offset,
                                      plan.positions.stretch_length,
@@ -56,6 +59,7 @@ struct fill_block {
             store_whole(raw(out) + index, drawn);
             return;
         }
+        ASSAY_UNROLL
         for (std::size_t i = 0; i < width; ++i) {
             if (first + i < stretch_length) {
                 raw(out)[axes.offset_of(index + i)] = drawn.values[i];
@@ -72,6 +76,37 @@ struct fill_block {
                                                                 : plan.draw(plan.stream, block, i);
         }
         return drawn;
+    }
+};
+
+/// Writes `count` whole Philox blocks of consecutive positions to contiguous, aligned memory, where
+/// there is no diagonal.
+template <class Draw>
+struct whole_blocks_kernel {
+    using samples = typename fill_block<Draw>::samples;
+
+    philox stream;
+    Draw draw;
+    std::uint64_t first_block;
+    std::uint64_t count;
+    on_device<typename Draw::value_type>* out;
+
+    [[nodiscard]] ASSAY_HOST_DEVICE static std::size_t shared_words() { return 0; }
+
+    template <thread_block Block>
+    ASSAY_DEVICE void operator()(const Block& block) const {
+        constexpr std::uint64_t width = fill_block<Draw>::width;
+        const worker own = worker_of(block);
+        ASSAY_NO_UNROLL
+        for (std::uint64_t number = own.index; number < count; number += own.count) {
+            const philox_block bits = stream.block(first_block + number);
+            samples drawn;  // NOLINT(*-member-init): filled next
+            ASSAY_UNROLL
+            for (std::size_t i = 0; i < width; ++i) {
+                drawn.values[i] = draw(stream, bits, i);
+            }
+            store_whole(raw(out) + number * width, drawn);
+        }
     }
 };
 

@@ -66,7 +66,7 @@ std::vector<Partial> sum_per_channel(const device& exec, const channels<on_devic
     const device_buffer<Partial> partials{exec, workers * x.count};
     for_each_item(
         exec, workers * x.count,
-        store_channel_partial<Partial, Share>{{{x.first.data(), axes.get()}, arguments...},
+        store_channel_partial<Partial, Share>{{axes.elements(x.first.data()), arguments...},
                                               x.stride,
                                               x.count,
                                               workers,
