@@ -52,7 +52,7 @@ assay_require_random123()
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
     backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
-    backend/compare_test.cpp)
+    backend/compare_test.cpp backend/normal_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.
@@ -87,7 +87,7 @@ assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_
            LIBRARIES nlohmann_json::nlohmann_json)
 assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp histogram/calibrate_test.cpp
            histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
-           sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
+           sample/normal_test.cpp sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
            gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
 if(CMAKE_CROSSCOMPILING)  # under an emulator, running it takes far longer than optimising it
@@ -139,6 +139,12 @@ include(models/models.cmake)
 include(release/release.cmake)
 assay_test(file_limits SOURCES io/limits_test.cpp io/sync_test.cpp LIBRARIES assay::io FLAGS -O1)
 assay_mpi_test(mpi)
+if(TARGET mpi)
+  assay_executable(sharded_init SOURCES ${PROJECT_SOURCE_DIR}/examples/sharded_init.cpp LIBRARIES assay::mpi FLAGS -O0)
+  assay_test_on_ranks(sharded_init "9 weights, digest 12929326585185780435")
+else()
+  assay_skip(sharded_init "no MPI")
+endif()
 target_sources(histograms PRIVATE histogram/past_32_bits_test.cpp)
 set_tests_properties(histograms PROPERTIES COST 100)  # it runs longest, so it starts first
 assay_test(flags_O0 SOURCES ${same_bits} FLAGS -O0 ${arch_flags})

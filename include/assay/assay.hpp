@@ -35,6 +35,7 @@
 #include <assay/monitor/recorder.hpp>
 #include <assay/monitor/replayer.hpp>
 #include <assay/monitor/reporter.hpp>
+#include <assay/sample/normal.hpp>
 #include <assay/sample/random_seed.hpp>
 #include <assay/sample/uniform.hpp>
 #include <assay/sample/uniform_int.hpp>

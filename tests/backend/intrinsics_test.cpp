@@ -237,6 +237,30 @@ TEST_CASE("floats round down to float16") {
     }
 }
 
+TEST_CASE("floats round to the nearest float16, with ties to even") {
+    // For each pair of neighbouring float16s, these are the float halfway and those beside it.
+    for (const int side : {-1, 0, 1}) {
+        for (uint32_t first = 0; first < 0x7bff; first += lane_count) {
+            const auto lower = [&](size_t i) {
+                return std::min(first + static_cast<uint32_t>(i), 0x7bfeU) +
+                       (first % 3 == 0 ? 0x8000 : 0);
+            };
+            const auto x = array_of<float, lane_count>([&](size_t i) {
+                const float halfway = (float16_value(lower(i)) + float16_value(lower(i) + 1)) / 2;
+                return side == 0 ? halfway : std::nextafter(halfway, side < 0 ? 0 : 2 * halfway);
+            });
+            const auto expected = [&](size_t i) {
+                return lower(i) + (side == 0 ? lower(i) % 2 : side > 0);
+            };
+            REQUIRE(same_bits(portable::floats_to_nearest_float16(batch_of(x)),
+                              array_of<uint32_t, lane_count>(expected)));
+            std::array<uint16_t, lane_count> stored{};
+            detail::store_nearest_float16(stored.data(), batch_of(x));
+            REQUIRE(same_bits(stored, array_of<uint16_t, lane_count>(expected)));
+        }
+    }
+}
+
 TEST_CASE_TEMPLATE("widen converts each lane to a double", V, float, int32_t) {
     inputs random;
     for (int round = 0; round < rounds; ++round) {

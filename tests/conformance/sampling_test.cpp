@@ -11,7 +11,7 @@ template <class T, class Fill>
 void check_fills(const Fill& fill) {
     for (const tested& exec : each_tested()) {
         for (const layout& place : layouts()) {
-            std::vector<T> expected(layout_room, 7);
+            std::vector<T> expected(layout_room, static_cast<T>(7));
             auto memory = sent(exec, expected);
             fill(reference, place.on_host(expected));
             fill(exec, place.on_tested(memory));
@@ -32,6 +32,15 @@ TEST_CASE_TEMPLATE("reals", T, float, double) {
              {.high = 1e-40}}) {
         check_fills<T>(
             [&](const auto& exec, const auto& out) { assay::fill_uniform(exec, out, options); });
+    }
+}
+
+TEST_CASE_TEMPLATE("normal samples", T, float, double, assay::bfloat16) {
+    for (const assay::normal_options& options :
+         std::vector<assay::normal_options>{{.mean = 0.3, .stddev = 0.02, .seed = 10},
+                                            {.low = 2.5, .high = 9, .offset = (1ULL << 34) - 9}}) {
+        check_fills<T>(
+            [&](const auto& exec, const auto& out) { assay::fill_normal(exec, out, options); });
     }
 }
 

@@ -1,5 +1,6 @@
-// The table of docs/formats.md, which was worked out from its formulas in Python. It is part of the
-// program that is built under each set of flags.
+// The tables of docs/formats.md. The uniform samples were worked out from its formulas in Python.
+// The normal ones were recorded from the scalar backend, whose error other tests bound. This file
+// is part of the program that is built under each set of flags.
 
 #include "../support/common.hpp"
 
@@ -24,6 +25,15 @@ template <class Backend>
 void check_integers(std::int64_t low, std::int64_t high, const std::vector<std::int64_t>& first) {
     const auto x = assay::uniform_int<std::int64_t>(Backend{}, {size}, {low, high, 10});
     CHECK(std::vector<std::int64_t>(x.begin(), x.begin() + 3) == first);
+}
+
+template <class T, class Backend>
+void check_normal(assay::normal_options options, const std::vector<T>& first,
+                  std::uint64_t digest) {
+    options.seed = 10;
+    const auto x = assay::normal<T>(Backend{}, {size}, options);
+    CHECK(std::vector<T>(x.begin(), x.begin() + 3) == first);
+    CHECK(assay::digest(assay::scalar{}, x) == digest);
 }
 
 }  // namespace
@@ -52,6 +62,23 @@ TEST_CASE_TEMPLATE("the pinned samples", Backend, BACKENDS) {
                             {190873354200, -656986603740, 96422283662});
     check_integers<Backend>(-4611686018427387904, 4611686018427387904,
                             {880247978854728013, -3029815934761733894, 444669297429755740});
+}
+
+TEST_CASE_TEMPLATE("the pinned normal samples", Backend, BACKENDS) {
+    const assay::normal_options cut{.stddev = 0.02, .low = -0.04, .high = 0.04};
+    const assay::normal_options tail{.mean = 1, .stddev = 0.5, .low = 4};
+    check_normal<float, Backend>({}, {2.13277245F, 0.2415528F, 0.0334688649F}, 0xfdb899c7f8e6b66aU);
+    check_normal<float, Backend>(cut, {0.0353739001F, 0.00460721413F, 0.000638910278F},
+                                 0xb2afa256f2731281U);
+    check_normal<float, Backend>(tail, {4.31738377F, 4.07263565F, 4.05794048F},
+                                 0xd39e71b1c007aef4U);
+    check_normal<double, Backend>(
+        {}, {0.24155286891889838, -0.94822799894100629, 0.12114306886698843}, 0x55a4204009a4cc06U);
+    check_normal<double, Backend>(
+        cut, {0.0046072156226617447, -0.017820846655567261, 0.0023121162600714291},
+        0x59b76e44bb835d03U);
+    check_normal<double, Backend>(tail, {4.0726351717623475, 4.0152385918208164, 4.063861273548893},
+                                  0xc337fee1f69c5393U);
 }
 
 TEST_CASE_TEMPLATE("no sample is changed by fusing its multiply and add", Backend, BACKENDS) {

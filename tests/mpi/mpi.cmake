@@ -12,10 +12,18 @@ function(assay_mpi_test name)
   assay_executable(${name} SOURCES mpi/main.cpp mpi/all_reduce_test.cpp FLAGS -O0
                    LIBRARIES assay::mpi doctest::doctest ${ARGN})
   target_compile_definitions(${name} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+  assay_test_on_ranks(${name})
+endfunction()
+
+# assay_test_on_ranks(NAME [EXPECTED]) runs a program on 1, 2 and 3 ranks. Its output must match EXPECTED.
+function(assay_test_on_ranks name)
   foreach(ranks 1 2 3)
     add_test(NAME ${name}_${ranks}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}> ${ranks})
     set_tests_properties(${name}_${ranks} PROPERTIES ENVIRONMENT "${mpi_settings}" TIMEOUT 300
                          RESOURCE_LOCK mpi)
+    if(ARGN)
+      set_tests_properties(${name}_${ranks} PROPERTIES PASS_REGULAR_EXPRESSION "${ARGN}")
+    endif()
   endforeach()
 endfunction()

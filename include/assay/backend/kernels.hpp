@@ -64,7 +64,7 @@ using stored_index = stored_on_t<Backend, std::int32_t>;
 /// Gives element i of `out`, in row-major order, the sample `plan.value_at(first + i)`. An output
 /// may come in several pieces, and `first` is the flat index at which this one starts. A device
 /// tensor always comes whole, with a `first` of 0. The plan's draw is any of those in
-/// rules/sample/draws.hpp. A host backend allocates nothing.
+/// rules/sample/. A host backend allocates nothing.
 template <class Backend>
 concept has_fill_samples = requires(const Backend& exec, const output<stored_float<Backend>>& out,
                                     std::uint64_t first, const fill_plan<real_draw<float>>& plan) {

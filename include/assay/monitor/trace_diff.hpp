@@ -143,7 +143,7 @@ inline std::string verdict_text(const trace_diff& found) {
 /// Returns the text of a `trace_diff`. Of the steps in its table, only the first that differs is
 /// also described in words.
 template <class Diff>
-[[gnu::cold]] std::string diff_text(const Diff& found, bool has_table) {
+std::string diff_text(const Diff& found, bool has_table) {
     std::string text = joined(
         verdict_text(found),
         found.tolerated.empty() ? "" : joined(found.tolerated.size(), " within tolerance, "),

@@ -58,6 +58,10 @@ struct uniform_options {
     diagonal_options diagonal{};
     /// Makes the output a block of a larger tensor. By default it is a whole tensor.
     shard_options shard{};
+    /// Whether a 16-bit float is rounded to the nearest value in the range. By default it is
+    /// rounded down, which lowers the mean by about half a step of the type. Other types ignore
+    /// this.
+    bool round_to_nearest = false;
 };
 
 namespace detail {
@@ -114,7 +118,8 @@ typename draw_of<T>::type checked_draw(std::string_view call, const uniform_opti
              real_name<T>(), " has low <= v < high");
     }
     if constexpr (half_element<T>) {
-        return {checked_draw<float>(call, options), least};
+        return {checked_draw<float>(call, options), least, step_float(end, -1),
+                options.round_to_nearest};
     } else {
         return {least, end};
     }

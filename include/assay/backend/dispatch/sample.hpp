@@ -16,6 +16,8 @@ template <class Draw>
 struct table_draw : std::type_identity<Draw> {};
 template <class T>
 struct table_draw<half_draw<T>> : std::type_identity<half_draw<table_t<T>>> {};
+template <class T>
+struct table_draw<half_normal_draw<T>> : std::type_identity<half_normal_draw<table_t<T>>> {};
 template <class T, class Bits>
 struct table_draw<integer_draw<T, Bits>>
     : std::type_identity<integer_draw<unsigned_of_size<sizeof(T)>, Bits>> {};

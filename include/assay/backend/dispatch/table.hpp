@@ -25,6 +25,7 @@
 #include <assay/rules/histogram/channel_counts.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/sample/normal_draws.hpp>
 #include <assay/rules/summary/differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
 
@@ -135,7 +136,9 @@ using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
 using kernel_table =
     kernel_groups<thread_kernels, comparison_kernels, sample_kernels<real_draw<float>>,
                   sample_kernels<real_draw<double>>, sample_kernels<half_draw<float16>>,
-                  sample_kernels<half_draw<bfloat16>>, integer_kernels<std::uint8_t>,
+                  sample_kernels<half_draw<bfloat16>>, sample_kernels<normal_draw<float>>,
+                  sample_kernels<normal_draw<double>>, sample_kernels<half_normal_draw<float16>>,
+                  sample_kernels<half_normal_draw<bfloat16>>, integer_kernels<std::uint8_t>,
                   integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
                   integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
                   histogram_kernels<bool>, for_every_number<histogram_kernels>,

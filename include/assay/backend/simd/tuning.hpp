@@ -74,6 +74,9 @@ constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registe
 /// How many Philox blocks of short or strided stretches are queued before they are encrypted.
 inline constexpr std::size_t queued_philox_blocks = 120;
 
+/// How many normal samples go through each stage together. It is a multiple of every group's size.
+inline constexpr std::size_t normal_batch = 640;
+
 /// The fewest bytes that a gather gives a thread to move. Each range counts as one more cache line.
 inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 

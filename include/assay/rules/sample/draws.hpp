@@ -59,7 +59,8 @@ struct real_draw {
 };
 
 /// Draws 16-bit floats. It takes a float sample, raises it to at least `least`, which must be a
-/// value of T, and rounds it down to T.
+/// value of T, and rounds it down to T. If it `rounds_to_nearest`, it first lowers the sample to at
+/// most `greatest`, also a value of T.
 template <half_element T>
 struct half_draw {
     using value_type = T;
@@ -67,10 +68,15 @@ struct half_draw {
 
     real_draw<float> wide;
     float least = 0;
+    float greatest = 0;
+    bool rounds_to_nearest = false;
 
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
                                                  std::uint64_t position) const {
         const float sample = std::max(wide(stream, block, position), least);
+        if (rounds_to_nearest) {
+            return std::bit_cast<T>(own_t<T>{std::min(sample, greatest)});
+        }
         const own_t<T> nearest{sample};
         return std::bit_cast<T>(nearest > sample ? step_float(nearest, -1) : nearest);
     }

@@ -3,6 +3,7 @@
 // The histogram kernels.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -55,6 +56,27 @@ struct histogram_kernel {
         return static_cast<std::uint32_t>(locator.slot_of(value));
     }
 
+    /// If the locator can leave a slot undecided, that is tested once for all the values.
+    template <std::size_t size>
+    [[nodiscard]] ASSAY_DEVICE std::array<std::uint32_t, size> quick_slots_of(
+        const std::array<T, size>& values) const {
+        std::array<std::uint32_t, size> found;  // NOLINT(*-member-init): filled next
+        [[maybe_unused]] std::uint32_t all = 0;
+        ASSAY_UNROLL
+        for (std::size_t i = 0; i < size; ++i) {
+            all |= found[i] = locator.quick_slot_of(values[i]);
+        }
+        if constexpr (requires { Locator::undecided_slot; }) {
+            if (all >= Locator::undecided_slot) [[unlikely]] {
+                ASSAY_UNROLL
+                for (std::size_t i = 0; i < size; ++i) {
+                    found[i] = locator.decided(found[i], values[i]);
+                }
+            }
+        }
+        return found;
+    }
+
     /// Counts in shared memory, where the copies of a slot are adjacent, and then adds the block's
     /// sums to the totals.
     template <class Block>
@@ -67,9 +89,16 @@ struct histogram_kernel {
         std::uint32_t* const own_copy = counts + block.thread() % copies;
         // The commonest method gets a loop of its own, which need not choose again for each value.
         if (locator.template has_quick_method<T>()) {
-            x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
-                block.increment(own_copy + locator.quick_slot_of(value) * copies);
-            });
+            const auto count = [&]<std::size_t size>(const std::array<T, size>& values) {
+                const std::array<std::uint32_t, size> found = quick_slots_of(values);
+                ASSAY_UNROLL
+                for (std::size_t i = 0; i < size; ++i) {
+                    block.increment(own_copy + found[i] * copies);
+                }
+            };
+            x.read_share(
+                own, [&](const pack<T>& loaded, std::uint64_t) { count(loaded.values); },
+                [&](const T& value, std::uint64_t) { count(std::array{value}); });
         } else {
             x.for_each_in_share(own, [&](const T& value, std::uint64_t) {
                 block.increment(own_copy + slot_of(value) * copies);

@@ -55,6 +55,9 @@ ASSAY_DEVICE inline std::int32_t floor_to_int(float x) {
 /// in 31 bits, and whose width and its inverse are normal floats.
 template <class Spacing>
 struct cell_locator {
+    /// What `quick_slot_of` gives for a stray, a NaN or an infinity.
+    static constexpr std::uint32_t undecided_slot = 1U << 31;
+
     cell_rule<Spacing> rule;
     /// The inverse of the width, or 0 if there is no quick method.
     float scale = 0;
@@ -84,22 +87,24 @@ struct cell_locator {
                                                 (rule.abs ? float_layout<float>::magnitude : -1));
             // The product of a tiny negative value may be -0, so a negative value's cell is limited
             // too.
-            const std::int32_t cell = floor_to_int(value * scale);
-            const std::uint32_t index =
-                static_cast<std::uint32_t>(value < 0 ? std::min(cell, -1) : cell) -
-                static_cast<std::uint32_t>(rule.span.first);
-            if (index >= static_cast<std::uint32_t>(rule.span.size()) || std::isnan(value))
-                [[unlikely]] {
-                return slot_outside(rule, value);
-            }
-            return value == 0 ? static_cast<std::uint32_t>(rule.zero_slot()) : index + 1;
+            const float scaled = value * scale;
+            const std::uint32_t index = static_cast<std::uint32_t>(floor_to_int(
+                                            value < 0 ? std::fmin(scaled, -1.0F) : scaled)) -
+                                        static_cast<std::uint32_t>(rule.span.first);
+            const std::uint32_t slot =
+                value == 0 ? static_cast<std::uint32_t>(rule.zero_slot()) : index + 1;
+            return index >= static_cast<std::uint32_t>(rule.span.size()) || std::isnan(value)
+                       ? undecided_slot
+                       : slot;
         } else {
             return 0;
         }
     }
 
-    ASSAY_DEVICE_RARE static std::uint32_t slot_outside(cell_rule<Spacing> cells, float value) {
-        return static_cast<std::uint32_t>(cells.slot_of(value));
+    /// Returns the slot for which `quick_slot_of` gave `found`.
+    template <class T>
+    [[nodiscard]] ASSAY_DEVICE_RARE std::uint32_t decided(std::uint32_t found, T x) const {
+        return found == undecided_slot ? static_cast<std::uint32_t>(rule.slot_of(x)) : found;
     }
 };
 

@@ -96,16 +96,39 @@ private:
     T step_;
 };
 
+/// Rounds floats within the range of T to nearest, and stores them.
+template <half_element T>
+void store_nearest(T* to, const batch_pair<float>& x) {
+    if constexpr (same_element<T, float16>) {
+        store_nearest_float16(to, x.first);
+        store_nearest_float16(to + lane_count, x.second);
+    } else {
+        store_anywhere(to, top_halves(each(x, [](const batch<float>& sample) {
+                           const words bits = as<std::int32_t>(sample);
+                           return wrapping_sum(bits, ((bits >> 16) & words(1)) + 0x7fff);
+                       })));
+    }
+}
+
 template <half_element T>
 class draw_lanes<half_draw<T>> {
 public:
     explicit draw_lanes(const half_draw<T>& draw)
         : wide_{draw.wide},
           least_{draw.least},
+          greatest_{draw.greatest},
+          rounds_to_nearest_{draw.rounds_to_nearest},
           raises_{draw.least > draw.wide.base * draw.wide.scale} {}
 
     void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
-        if (raises_) {
+        if (rounds_to_nearest_) {
+            wide_.for_each_pair(blocks, [&](std::size_t at, const batch_pair<float>& samples) {
+                store_nearest(to + at, each(samples, [&](const batch<float>& x) {
+                                  return xsimd::min(xsimd::max(x, batch<float>(least_)),
+                                                    batch<float>(greatest_));
+                              }));
+            });
+        } else if (raises_) {
             wide_.for_each_pair(blocks, [&](std::size_t at, const batch_pair<float>& samples) {
                 store_rounded_down(to + at, each(samples, [&](const batch<float>& x) {
                                        return xsimd::max(x, batch<float>(least_));
@@ -136,6 +159,8 @@ private:
 
     draw_lanes<real_draw<float>> wide_;
     float least_;
+    float greatest_;
+    bool rounds_to_nearest_;
     bool raises_;
 };
 

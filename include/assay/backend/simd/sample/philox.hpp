@@ -65,6 +65,26 @@ public:
         }
     }
 
+    /// Calls `visit(blocks)` for `groups` encrypted groups of consecutive blocks, from number
+    /// `block`. The blocks' numbers must share their high word, which lets the compiler move half
+    /// of the first two rounds out of the loop.
+    template <class Visit>
+    [[gnu::always_inline]] void for_each_group(std::uint64_t block, std::uint64_t groups,
+                                               Visit visit) const {
+        const wide_words high(block >> 32);
+        wide_words low = wide_words(block) + for_interleaving(lane_numbers());
+        for (; groups > 0; --groups) {
+            block_group blocks;  // NOLINT(*-member-init): filled next
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < sets_per_group; ++i) {
+                blocks[i] = counters(low, high);
+                low += wide_words(blocks_per_set);
+            }
+            encrypt(blocks);
+            visit(blocks);
+        }
+    }
+
     /// Does what `encrypt` does, in one copy of the code that all callers share.
     [[gnu::flatten, gnu::noinline]] void encrypt_noinline(block_group& sets) const {
         block_group own = sets;

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include <assay/backend/simd/sample/draws.hpp>
+#include <assay/backend/simd/sample/normal_draws.hpp>
 #include <assay/backend/simd/sample/philox.hpp>
 #include <assay/backend/simd/sample/stretches.hpp>
 #include <assay/backend/simd/tuning.hpp>
@@ -119,30 +120,34 @@ private:
                 for_interleaving(load<std::uint64_t>(numbers + i * blocks_per_set));
             blocks[i] = stream_.counters(number, swap_halves(number));
         }
-        if constexpr (std::floating_point<T>) {
+        if constexpr (std::floating_point<T> && !has_two_stages<Draw>) {
             stream_.encrypt(blocks);
-        } else {  // narrow shards of other types are too rare to repay compiling the rounds again
+        } else {  // narrow shards of other draws are too rare to repay compiling the rounds again
             stream_.encrypt_noinline(blocks);
         }
-        draw_.store(stream_, blocks, to);
+        if constexpr (has_two_stages<Draw>) {
+            write_in_batches<group_size>(draw_, to, 1, [&](void* bits, std::uint64_t) {
+                draw_.store(stream_, blocks, bits);
+            });
+        } else {
+            draw_.store(stream_, blocks, to);
+        }
     }
 
     /// Writes the samples of `groups` groups of consecutive blocks, from number `block`. The
-    /// blocks' numbers must share their high word, which lets the compiler move half of the first
-    /// two rounds out of the loop.
+    /// blocks' numbers must share their high word.
     [[gnu::flatten, gnu::noinline]] void write_groups(T* __restrict to, std::uint64_t block,
                                                       std::uint64_t groups) const {
-        const wide_words high(block >> 32);
-        wide_words low = wide_words(block) + for_interleaving(lane_numbers());
-        for (; groups > 0; --groups, to += group_size) {
-            block_group blocks;  // NOLINT(*-member-init): filled next
-#pragma GCC unroll 8
-            for (std::size_t i = 0; i < sets_per_group; ++i) {
-                blocks[i] = stream_.counters(low, high);
-                low += wide_words(blocks_per_set);
-            }
-            stream_.encrypt(blocks);
-            draw_.store(stream_, blocks, to);
+        if constexpr (has_two_stages<Draw>) {
+            write_in_batches<group_size>(draw_, to, groups, [&](void* bits, std::uint64_t taken) {
+                store_random_bits(stream_, bits, block, taken);
+                block += taken * group_blocks;
+            });
+        } else {
+            stream_.for_each_group(block, groups, [&](const block_group& blocks) {
+                draw_.store(stream_, blocks, to);
+                to += group_size;
+            });
         }
     }
 

@@ -49,6 +49,11 @@ inline void store_float16(void* to, const batch<float>& x) {
                         _mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEG_INF));
 }
 
+inline void store_nearest_float16(void* to, const batch<float>& x) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to),
+                        _mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEAREST_INT));
+}
+
 inline batch_pair<double> widen(const batch<float>& x) {
     return {_mm512_cvtps_pd(_mm512_castps512_ps256(x)),
             _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))};
@@ -137,6 +142,10 @@ inline batch<float> load_float16(const void* from) {
 
 inline void store_float16(void* to, const batch<float>& x) {
     _mm_storeu_si128(static_cast<__m128i*>(to), _mm256_cvtps_ph(x, _MM_FROUND_TO_NEG_INF));
+}
+
+inline void store_nearest_float16(void* to, const batch<float>& x) {
+    _mm_storeu_si128(static_cast<__m128i*>(to), _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
 #endif
 
@@ -276,8 +285,8 @@ inline batch_pair<double> load_widened(const float* from) { return widen(load<fl
 #endif
 
 // `load_float16` converts `lane_count` float16s in memory to floats. `store_float16` does the
-// reverse, rounding down, for floats within the range of float16. These are their forms for
-// processors without a conversion instruction.
+// reverse, rounding down, for floats within the range of float16, and `store_nearest_float16`
+// rounds to nearest. These are their forms for processors without a conversion instruction.
 #if ASSAY_X86_BITS < 256 || (ASSAY_X86_BITS == 256 && !defined(__F16C__))
 
 inline batch<float> load_float16(const void* from) {
@@ -286,6 +295,11 @@ inline batch<float> load_float16(const void* from) {
 
 inline void store_float16(void* to, const batch<float>& x) {
     const words bits = portable::floats_to_float16(x) << 16;
+    std::memcpy(to, to_array(top_halves({bits, bits})).data(), sizeof bits / 2);
+}
+
+inline void store_nearest_float16(void* to, const batch<float>& x) {
+    const words bits = portable::floats_to_nearest_float16(x) << 16;
     std::memcpy(to, to_array(top_halves({bits, bits})).data(), sizeof bits / 2);
 }
 
@@ -336,13 +350,17 @@ words step_where(const word_mask& mask, const words& x) {
 inline words step_back(const word_mask& mask, const words& x) { return step_where<-1>(mask, x); }
 inline words step_forward(const word_mask& mask, const words& x) { return step_where<1>(mask, x); }
 
-/// Returns `x` unchanged, but on x86 forces it into a register and hides its origin. The optimiser
-/// then cannot load it again, or fuse or regroup the arithmetic on either side.
+/// Returns `x` unchanged, but hides its origin, and on x86 and AArch64 forces it into a register.
+/// The optimiser then cannot load it again, or fuse or regroup the arithmetic on either side.
 template <class V>
 batch<V> in_register(const batch<V>& x) {
     typename batch<V>::register_type bits = x.data;
 #if ASSAY_X86_BITS > 0
     asm("" : "+v"(bits));  // NOLINT(*-no-assembler)
+#elif defined(__aarch64__)
+    asm("" : "+w"(bits));  // NOLINT(*-no-assembler)
+#else
+    asm("" : "+m"(bits));  // NOLINT(*-no-assembler)
 #endif
     return bits;
 }

@@ -68,6 +68,17 @@ inline words floats_to_float16(const batch<float>& x) {
     return (whole - (inexact & negative)) | (normal & ~subnormal) | (negative & words(0x8000));
 }
 
+/// Does the same, but rounds to nearest, with ties to even. Adding 1/2 to a tiny magnitude rounds
+/// it to a multiple of 2^-24, which is the step of a subnormal float16.
+inline words floats_to_nearest_float16(const batch<float>& x) {
+    const words magnitude = as<std::int32_t>(x) & words(0x7fffffff);
+    const words subnormal = (magnitude - (113 << 23)) >> 31;
+    const words normal = (magnitude - (112 << 23) + 0xfff + ((magnitude >> 13) & words(1))) >> 13;
+    const words tiny = as<std::int32_t>(as<float>(magnitude) + 0.5F) - (126 << 23);
+    return (tiny & subnormal) | (normal & ~subnormal) |
+           ((as<std::int32_t>(x) >> 16) & words(0x8000));
+}
+
 /// Converts floats or 32-bit integers to doubles, which is exact.
 template <class V>
     requires(sizeof(V) == 4)
