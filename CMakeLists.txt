@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(assay VERSION 0.2.0 LANGUAGES CXX
+project(assay VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Exact, fast sampling, histograms, gathering and monitors for tensors")
 
 option(ASSAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -31,6 +31,32 @@ def numpy_sampling():
     return {name: time_of(lambda: generator.random(dtype=out.dtype, out=out)) for name, out in outputs.items()}
 
 
+def numpy_normal():
+    """Standard normals into existing memory, which spares numpy the scaling."""
+    generator = numpy.random.default_rng(1)
+    outputs = {name: numpy.zeros(2**24, name) for name in ("float32", "float64")}
+    return {name: time_of(lambda: generator.standard_normal(dtype=out.dtype, out=out), out.size) for name, out in outputs.items()}
+
+
+def torch_normal():
+    import torch
+
+    torch.set_num_threads(1)
+    outputs = {name: torch.zeros(2**24, dtype=getattr(torch, name)) for name in ("float32", "float64", "bfloat16")}
+    times = {name: time_of(lambda: out.normal_(0, 0.02), 2**24) for name, out in outputs.items()}
+    return {**times, "truncated": time_of(lambda: torch.nn.init.trunc_normal_(outputs["float32"], 0, 0.02, -0.04, 0.04), 2**24)}
+
+
+def fast_histogram_joint():
+    """The points are doubles, which it would otherwise convert them to."""
+    import fast_histogram
+
+    generator = numpy.random.default_rng(1)
+    x, y, weights = generator.standard_normal(2**24), generator.standard_normal(2**24), generator.random(2**24)
+    return {"two axes": time_of(lambda: fast_histogram.histogram2d(x, y, 128, [[-4, 4], [-4, 4]]), x.size),
+            "double weights": time_of(lambda: fast_histogram.histogram1d(x, 2048, [-4, 4], weights), x.size)}
+
+
 def ihist_images():
     """Images like those of images.cpp, on one thread, into counts that exist."""
     import ihist
@@ -81,4 +107,4 @@ def caffe2_gathering():
 
 peer, suite = sys.argv[1:]
 name = "Caffe2" if peer == "caffe2" else f"{peer} {importlib.metadata.version(peer)}"
-print(json.dumps({"name": name, **globals()[f"{peer}_{suite}"]()}))
+print(json.dumps({"name": name, **globals()[f"{peer}_{suite}".replace("-", "_")]()}))

@@ -12,10 +12,12 @@ sys.dont_write_bytecode = True
 
 import chart
 from tables import builds as across_builds
-from tables import calibration, gathering, histograms, images, monitors, sampling, sweep, tiny
+from tables import calibration, comparison, gathering, histograms, images, joint, monitors, normal, sampling, sweep, tiny
 
-SUITES = {"histograms": histograms, "images": images, "calibration": calibration,
-          "sampling": sampling, "gathering": gathering, "monitors": monitors, "tiny": tiny, "sweep": sweep}
+SUITES = {"histograms": histograms, "images": images, "calibration": calibration, "joint": joint,
+          "sampling": sampling, "normal": normal, "gathering": gathering, "comparison": comparison,
+          "monitors": monitors, "tiny": tiny, "sweep": sweep}
+OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "caffe2")
 BUILDS = ("native", "dispatch", "avx2", "plain")
 
 
@@ -53,15 +55,15 @@ def main():
     parser.add_argument("--without", choices=BUILDS[1:], action="append", default=[], help="a build to leave out")
     parser.add_argument("--repetitions", type=int, default=15)
     parser.add_argument("--numpy", default=sys.executable, metavar="PYTHON", help="a Python with numpy")
-    parser.add_argument("--ihist", metavar="PYTHON", help="a Python with ihist; skipped otherwise")
-    parser.add_argument("--caffe2", metavar="PYTHON", help="a Python with Caffe2; skipped otherwise")
+    for peer in OPTIONAL_PEERS:
+        parser.add_argument(f"--{peer}", dest=peer, metavar="PYTHON", help=f"a Python with {peer}; skipped otherwise")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the headline figures")
     options = parser.parse_args()
     if options.chart and not chart.SUITES <= set(options.only or SUITES):
         parser.error(f"--chart needs the suites {', '.join(sorted(chart.SUITES))}")
 
     programs = {build: options.folder / f"bench_{build}" for build in BUILDS if build not in options.without}
-    pythons = {"numpy": options.numpy, "ihist": options.ihist, "caffe2": options.caffe2}
+    pythons = {peer: getattr(options, peer) for peer in ("numpy", *OPTIONAL_PEERS)}
     suites = {}
     for suite in options.only or SUITES:
         print(f"## {suite}\n")
@@ -77,7 +79,7 @@ def main():
     across_builds.report(suites)
     if options.chart:
         options.chart.write_text(chart.chart({suite: builds["native"] for suite, builds in suites.items()}))
-    for peer in ("ihist", "caffe2"):
+    for peer in OPTIONAL_PEERS:
         if not pythons[peer]:
             print(f"{peer} was skipped; see --{peer}.")
 

@@ -3,7 +3,7 @@ set(ASSAY_TEST_SCOPE host CACHE STRING
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
 set(conformance conformance/calibration_test.cpp conformance/complex_test.cpp
-    conformance/deferred_test.cpp
+    conformance/deferred_test.cpp conformance/points_test.cpp
     conformance/float_mode_test.cpp conformance/gathering_test.cpp conformance/histograms_test.cpp
     conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
 
@@ -52,7 +52,7 @@ assay_require_random123()
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
     backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
-    backend/compare_test.cpp backend/normal_test.cpp)
+    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.
@@ -86,7 +86,7 @@ assay_test(histograms SOURCES core/tensor_test.cpp core/view_test.cpp rules/bin_
            histogram/self_binning_test.cpp summary/digest_test.cpp summary/summarize_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json)
 assay_test(entry_points SOURCES core/half_test.cpp histogram/clipping_test.cpp histogram/calibrate_test.cpp
-           histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
+           histogram/joint_test.cpp histogram/per_channel_test.cpp histogram/streaming_test.cpp monitor/histogram_monitor_test.cpp
            sample/normal_test.cpp sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
            gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
@@ -105,7 +105,7 @@ include(adapt/adapters.cmake)
 if(TARGET assay_commands)
   target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
                  io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
-                 io/reference_test.cpp program/show_test.cpp program/traces_test.cpp
+                 io/reference_test.cpp io/joint_test.cpp program/show_test.cpp program/traces_test.cpp
                  program/compare_test.cpp program/calibrate_test.cpp release/files_test.cpp)
   target_link_libraries(monitors PRIVATE assay::io assay_commands)
   assay_sanitize(assay_commands)

@@ -108,6 +108,7 @@ std::vector<histogram_group> collect(const request& given, const calibrate_optio
         const std::string& path = given.files[i];
         const progress_line progress{given.to, i, given.files.size(), path};
         switch (kind_of(path)) {
+            case file_kind::joint_histogram:  // its reader says why it is refused
             case file_kind::histograms: all.add_histograms(path); break;
             case file_kind::trace:
                 assay::detail::fail(

@@ -158,7 +158,7 @@ int compare(const request& given, const assay::tolerance& allowed, bool traces_o
         return compare_traces(given, allowed);
     }
     tensor_verdict verdict;
-    if (kinds[0] == file_kind::histograms || kinds[1] == file_kind::histograms) {
+    if (kinds[0] >= file_kind::histograms || kinds[1] >= file_kind::histograms) {
         const histogram_set expected = load_histogram_set(given.files[0]);
         verdict.found = compare_histograms(expected, load_histogram_set(given.files[1]));
     } else {

@@ -8,8 +8,8 @@
 
 namespace program {
 
-/// `tensors` is whatever `assay::tensor_file` opens.
-enum class file_kind : std::uint8_t { tensors, npz, trace, histograms };
+/// `tensors` is whatever `assay::tensor_file` opens. The two kinds of histogram file come last.
+enum class file_kind : std::uint8_t { tensors, npz, trace, histograms, joint_histogram };
 
 /// Tells what a file holds from its first bytes and its name. A file that is damaged or missing
 /// gets the likeliest kind, whose reader then says what is wrong.
@@ -32,6 +32,9 @@ inline file_kind kind_of(const std::string& path) {
     }
     if (path.ends_with(".jsonl") || (start.starts_with('{') && holds("\"assay trace\""))) {
         return file_kind::trace;
+    }
+    if (start.starts_with('{') && holds("\"assay joint histogram\"")) {
+        return file_kind::joint_histogram;
     }
     if (path.ends_with(".index.json") || (start.starts_with('{') && holds("\"weight_map\""))) {
         return file_kind::tensors;

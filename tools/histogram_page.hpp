@@ -66,8 +66,8 @@ inline std::string histogram_page(const std::string& title, const std::string& r
     using namespace assay::detail;
     return page_markup(title, joined(tag("h1", "", name_markup(title)),
                                      tag("p", "dim",
-                                         "The heights of the bars are logarithmic. A green band is "
-                                         "the range that calibration chose."),
+                                         "Heights and shades are logarithmic. A green band is the "
+                                         "range that calibration chose."),
                                      rows));
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <assay/core/table.hpp>
+#include <assay/io/joint_histogram.hpp>
 #include <assay/io/report.hpp>
 #include <assay/io/trace.hpp>
 
@@ -75,6 +76,7 @@ public:
         switch (kind_of(path)) {
             case file_kind::trace: show_trace(json, path); break;
             case file_kind::histograms: show_histograms(json, path); break;
+            case file_kind::joint_histogram: show_joint(json, path); break;
             default: show_tensors(json, path, open_tensors(path)); break;
         }
         return json.close('}').take();
@@ -205,6 +207,38 @@ private:
         if (!in_full) {
             print(joined("\n", printable(path), ": ", counted(set.histograms.size(), "histogram"),
                          "\n", assay::detail::table_text(table), "\n"));
+        }
+    }
+
+    void show_joint(json_writer& json, const std::string& path) {
+        const auto saved =
+            assay::detail::load_joint_file(path, [](auto contents) { return contents; });
+        const assay::detail::grid_state<>& grid = saved.grid;
+        print(joined("\n", printable(path), ": ", saved.description(), "\n",
+                     grid_text(grid, {.rows = options_.chart.bins, .width = 64}), "\n"));
+        histogram_rows_ += given_.html.empty() ? "" : grid_markup(path, grid);
+        if (!given_.json) {
+            return;
+        }
+        json.key("kind")
+            .text(saved.description())
+            .key("total")
+            .count(grid.total)
+            .key("shape")
+            .counts(grid.shape());
+        json.key("edges").list(grid.axes.size(),
+                               [&](std::size_t i) { json.reals(grid.axes[i]->edges); });
+        const auto write_cell = [&](std::size_t cell) {
+            grid.is_weighted() ? json.real(grid.value(cell)) : json.count(grid.counts[cell]);
+        };
+        json.key("outside");
+        write_cell(0);
+        json.key(grid.is_weighted() ? "sums" : "counts").list(grid.cells(), [&](std::size_t i) {
+            write_cell(i + 1);
+        });
+        if (grid.squares.cells() > 0) {
+            json.key("squares").list(
+                grid.cells(), [&](std::size_t i) { json.real(grid.squares.rounded(i + 1)); });
         }
     }
 

@@ -18,9 +18,11 @@
 #include <assay/histogram/calibrate.hpp>
 #include <assay/histogram/clipping.hpp>
 #include <assay/histogram/histogram.hpp>
+#include <assay/histogram/joint.hpp>
 #include <assay/histogram/per_channel.hpp>
 #include <assay/histogram/self_binning.hpp>
 #include <assay/histogram/streaming.hpp>
+#include <assay/histogram/weighted.hpp>
 #include <assay/monitor/deferred_guard.hpp>
 #include <assay/monitor/deferred_recorder.hpp>
 #include <assay/monitor/detect_nan.hpp>

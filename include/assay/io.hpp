@@ -8,6 +8,7 @@
 
 #include <assay/io/file_recorder.hpp>
 #include <assay/io/histogram.hpp>
+#include <assay/io/joint_histogram.hpp>
 #include <assay/io/reference_check.hpp>
 #include <assay/io/report.hpp>
 #include <assay/io/save_tensors.hpp>

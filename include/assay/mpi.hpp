@@ -4,5 +4,6 @@
 // link the CMake target assay::mpi.
 
 #include <assay/mpi/all_reduce.hpp>
+#include <assay/mpi/joint.hpp>
 #include <assay/mpi/self_binning.hpp>
 #include <assay/mpi/together.hpp>

@@ -31,6 +31,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 ASSAY_ENTRY(fill_samples);
 ASSAY_ENTRY(count_slots);
 ASSAY_ENTRY(count_slots_per_channel);
+ASSAY_ENTRY(add_any_points);
 ASSAY_ENTRY(find_value_range);
 ASSAY_ENTRY(find_value_range_per_channel);
 ASSAY_ENTRY(compute_statistics);
@@ -57,8 +58,11 @@ constexpr void set_entries(sample_kernels<Draw>& group) {
 
 template <class T>
 constexpr void set_entries(histogram_kernels<T>& group) {
-    group = {count_slots_entry::call, count_slots_per_channel_entry::call};
+    group = {count_slots_entry::call, count_slots_per_channel_entry::call,
+             find_cells<T, typename histogram_kernels<T>::plan>};
 }
+
+constexpr void set_entries(point_kernels& group) { group = {add_any_points_entry::call}; }
 
 template <class T>
 constexpr void set_entries(summary_kernels<T>& group) {

@@ -9,7 +9,8 @@ assay_executable(minilm SOURCES ${PROJECT_SOURCE_DIR}/examples/minilm/main.cpp
                  LIBRARIES assay::io assay::dispatch eigen FLAGS -O1)
 assay_executable(copy_tensors SOURCES models/copy_tensors.cpp LIBRARIES assay::io FLAGS -O0)
 assay_executable(normal_sweep SOURCES models/normal_sweep.cpp)
-set_target_properties(minilm copy_tensors normal_sweep PROPERTIES EXCLUDE_FROM_ALL ON)
+assay_executable(bin_points SOURCES models/bin_points.cpp LIBRARIES assay::io assay::dispatch FLAGS -O0)
+set_target_properties(bin_points minilm copy_tensors normal_sweep PROPERTIES EXCLUDE_FROM_ALL ON)
 
 function(assay_python_test name)
   add_test(NAME ${name} CONFIGURATIONS models
@@ -19,6 +20,7 @@ function(assay_python_test name)
 endfunction()
 
 assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
+assay_python_test(joint_test $<TARGET_FILE:bin_points>)
 assay_python_test(minilm_test $<TARGET_FILE:minilm>)
 assay_python_test(onnx_test $<TARGET_FILE:assay_program>)
 assay_python_test(normal_test $<TARGET_FILE:normal_sweep>)

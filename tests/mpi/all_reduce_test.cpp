@@ -48,6 +48,33 @@ void check_fails_on_all(const std::string& text, const Work& work) {
 
 }  // namespace
 
+TEST_CASE("joint and weighted histograms are those of one process") {
+    engine random{1};
+    doubles weights = any_values<double>(random, 300);
+    weights.back() = inf<double>;
+    const doubles x = to_vector(assay::normal<double>(reference, {300}));
+    const assay::axis<double> along{5, -2, 2};
+    for (const shard& own : shards(300)) {
+        const auto part = [&](const doubles& all) {
+            return assay::view(all.data() + own.first, {own.size});
+        };
+        assay::weighted_histogram mine{{.squares = true}, along};
+        auto expected = mine;
+        CHECK(assay::mpi::all_reduce(world(), mine.add(reference, part(weights), part(x))) ==
+              expected.add(reference, weights, x));
+        CHECK(assay::mpi::all_reduce(world(),
+                                     assay::joint_histogram{along}.add(reference, part(x))) ==
+              assay::joint_histogram{along}.add(reference, x));
+    }
+    if (ranks() > 1) {
+        check_fails_on_all("axis 0 of a histogram: cannot merge", [&] {
+            static_cast<void>(assay::mpi::all_reduce(
+                world(),
+                assay::joint_histogram{assay::axis<double>{5, -2, is_last() ? 3.0 : 2.0}}));
+        });
+    }
+}
+
 TEST_CASE_TEMPLATE("a sharded fill gives one process's results", T, float, assay::bfloat16) {
     const tested exec = each_tested().back();
     const auto whole = assay::uniform<T>(reference, {1000, 7}, {.low = -5, .high = 10, .seed = 10});

@@ -2,6 +2,7 @@
 
 #include <assay/backend/device/gather.hpp>
 #include <assay/backend/device/histogram.hpp>
+#include <assay/backend/device/points.hpp>
 #include <assay/backend/device/result_queue.hpp>
 #include <assay/backend/device/sample.hpp>
 #include <assay/backend/device/summary.hpp>

@@ -43,6 +43,7 @@
 #include <assay/rules/histogram/bin_plan.hpp>
 #include <assay/rules/histogram/cells.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/rules/histogram/points.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/summary/bad_values.hpp>
@@ -95,6 +96,17 @@ concept has_count_slots_per_channel =
     requires(const Backend& exec, const channels<stored_float<Backend>>& x,
              const std::vector<channel_counts<bin_plan<float, linear>>>& targets) {
         { count_slots_per_channel(exec, x, targets) } -> std::same_as<void>;
+    };
+
+/// Adds the points `to.part`, of which there is at least one, to the tables of `to`. A point has a
+/// coordinate in each of 1 to 4 tensors of one size, and `next_cell` gives its cell from their
+/// slots. The tables have the planes and the room for the weights. Backends may leave different
+/// limbs, but with the same sums. If this throws, it must leave the tables as they were.
+template <class Backend>
+concept has_add_points =
+    requires(const Backend& exec, const point_target<stored_on_t<Backend, std::byte>>& to,
+             const coordinates<stored_float<Backend>, bin_plan<float, linear>>& along) {
+        { add_points(exec, to, along, along) } -> std::same_as<void>;
     };
 
 // Summaries.
@@ -266,13 +278,14 @@ concept has_gather_dense =
 template <class Backend>
 concept complete_backend =
     backend<Backend> && has_fill_samples<Backend> && has_count_slots<Backend> &&
-    has_count_slots_per_channel<Backend> && has_find_value_range<Backend> &&
-    has_find_value_range_per_channel<Backend> && has_compute_statistics<Backend> &&
-    has_compute_statistics_per_channel<Backend> && has_compute_digest<Backend> &&
-    has_compute_statistics_and_digest<Backend> && has_find_nonfinite<Backend> &&
-    has_find_bad_value<Backend> && has_compute_differences<Backend> &&
-    has_validate_ranges<Backend> && has_find_long_example<Backend> && has_find_mismatch<Backend> &&
-    has_ranges_between<Backend> && has_ranges_end_to_end<Backend> && has_gather_flat<Backend> &&
-    has_gather_padded_rows<Backend> && has_gather_dense<Backend>;
+    has_count_slots_per_channel<Backend> && has_add_points<Backend> &&
+    has_find_value_range<Backend> && has_find_value_range_per_channel<Backend> &&
+    has_compute_statistics<Backend> && has_compute_statistics_per_channel<Backend> &&
+    has_compute_digest<Backend> && has_compute_statistics_and_digest<Backend> &&
+    has_find_nonfinite<Backend> && has_find_bad_value<Backend> &&
+    has_compute_differences<Backend> && has_validate_ranges<Backend> &&
+    has_find_long_example<Backend> && has_find_mismatch<Backend> && has_ranges_between<Backend> &&
+    has_ranges_end_to_end<Backend> && has_gather_flat<Backend> && has_gather_padded_rows<Backend> &&
+    has_gather_dense<Backend>;
 
 }  // namespace assay::detail

@@ -132,8 +132,10 @@ private:
     std::shared_ptr<const void> owner_;
 };
 
+namespace detail {
+
 /// Lets the library make and read an `any_view` without code for each element type.
-struct detail::any_view_access {
+struct any_view_access {
     static any_view make(const void* data, element_type type, const extents& shape,
                          const extents& strides, std::shared_ptr<const void> owner = {}) {
         return {data, type, shape, strides, std::move(owner)};
@@ -142,6 +144,8 @@ struct detail::any_view_access {
     static const void* data(const any_view& x) { return x.data_; }
     static element_type type(const any_view& x) { return x.type_; }
 };
+
+}  // namespace detail
 
 template <>
 inline constexpr bool detail::is_any_view<any_view> = true;

@@ -65,6 +65,11 @@ public:
     [[nodiscard]] bool include_high() const { return outline_.include_high; }
     [[nodiscard]] bool abs() const { return outline_.abs; }
 
+    /// Returns the bins if all their edges are floats at even steps, and otherwise null.
+    [[nodiscard]] const even_bins* float_edges() const {
+        return outline_.has_float_edges ? &outline_ : nullptr;
+    }
+
     [[nodiscard]] const plan_type& plan() const {
         return plan_.get([this] { return make_plan(); });
     }

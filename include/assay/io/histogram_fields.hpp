@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,13 +46,13 @@ void write_edges(json_writer& json, const saved_histogram& h) {
 
 /// Writes a run of n empty bins, where n is at least 2, as the number -n.
 template <class = void>
-void write_bin_counts(json_writer& json, const saved_histogram& h) {
+void write_bin_counts(json_writer& json, std::span<const std::uint64_t> counts) {
     json.open('[');
-    for (std::size_t slot = 1, run = 0; slot <= h.bins(); slot += run) {
-        for (run = 1; h.slots[slot] == 0 && slot + run <= h.bins() && h.slots[slot + run] == 0;) {
+    for (std::size_t bin = 0, run = 0; bin < counts.size(); bin += run) {
+        for (run = 1; counts[bin] == 0 && bin + run < counts.size() && counts[bin + run] == 0;) {
             ++run;
         }
-        json.count(run > 1 ? -int128{run} : int128{h.slots[slot]});
+        json.count(run > 1 ? -int128{run} : int128{counts[bin]});
     }
     json.close(']');
 }
@@ -120,7 +121,8 @@ std::string histogram_to_json(const saved_histogram& h, bool named) {
     } else {
         write_edges(json.key("include_high").flag(h.rule.include_high), h);
     }
-    write_bin_counts(json.key("bins").count(h.bins()).key("counts"), h);
+    write_bin_counts(json.key("bins").count(h.bins()).key("counts"),
+                     std::span{h.slots}.subspan(1, h.bins()));
     return json.close('}').take();
 }
 

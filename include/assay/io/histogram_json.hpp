@@ -25,6 +25,7 @@ namespace assay::detail {
 
 inline constexpr const char* histogram_format = "assay histograms";
 inline constexpr std::uint64_t histogram_version = 2;
+inline constexpr const char* joint_format = "assay joint histogram";
 
 /// The contents of a histogram file.
 struct histogram_file {
@@ -112,9 +113,9 @@ auto about_histogram(std::size_t index, const Work& work) {
     }
 }
 
-/// Reads a histogram file, and throws if it is damaged. `file` is the open stream of `path`.
+/// `file` is the open stream of `path`.
 template <class = void>
-histogram_file read_histograms(std::ifstream& file, const std::filesystem::path& path) {
+json_document parse_histogram_file(std::ifstream& file, const std::filesystem::path& path) {
     std::error_code problem;  // a pipe has no size
     if (const auto size = std::filesystem::file_size(path, problem);
         !problem && size > max_histogram_file_bytes) {
@@ -123,11 +124,21 @@ histogram_file read_histograms(std::ifstream& file, const std::filesystem::path&
     if (file.peek() == std::ifstream::traits_type::eof()) {
         fail("the file is empty");
     }
-    const json_document parsed = parse_json_stream(file);
+    json_document parsed = parse_json_stream(file);
     if (!parsed.problem.empty()) {
         fail(parsed.problem);
     }
+    return parsed;
+}
+
+/// Reads a histogram file, and throws if it is damaged.
+template <class = void>
+histogram_file read_histograms(std::ifstream& file, const std::filesystem::path& path) {
+    const json_document parsed = parse_histogram_file(file, path);
     const field top{parsed, "the file"};
+    if (top.has("format") && top["format"].text() == joint_format) {
+        fail("it holds a joint or weighted histogram, but histograms of single values are needed");
+    }
     check_format(top, histogram_format, "a file of assay histograms", histogram_version);
     histogram_file contents{top["holds"].text()};
     const field list = top["histograms"];

@@ -69,15 +69,19 @@ saved_histogram to_saved(const H& h, const std::string& name = {}) {
     return saved;
 }
 
+inline void check_saved_edges(const std::vector<double>& edges) {
+    if (edges.size() < 2 || edges.size() > max_bins + 1 ||
+        !std::ranges::all_of(edges, is_finite<double>) || !std::ranges::is_sorted(edges)) {
+        fail("its edges are not 2 to ", max_bins + 1, " finite numbers in order");
+    }
+}
+
 /// Returns an empty fixed histogram with the saved edges and options. Kernels do not check edges,
 /// so this throws `assay::error` unless they are valid for H.
 template <any_histogram H>
 H empty_like(const saved_histogram& saved) {
     const std::vector<double>& edges = saved.rule.edges;
-    if (edges.size() < 2 || edges.size() > max_bins + 1 ||
-        !std::ranges::all_of(edges, is_finite<double>) || !std::ranges::is_sorted(edges)) {
-        fail("its edges are not 2 to ", max_bins + 1, " finite numbers in order");
-    }
+    check_saved_edges(edges);
     if constexpr (std::same_as<typename H::spacing_type, logarithmic>) {
         if (edges.front() != edges.back() &&
             (edges.front() <= 0 ||

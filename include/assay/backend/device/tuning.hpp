@@ -35,6 +35,9 @@ inline constexpr std::uint32_t most_shared_counts = 12288;
 inline constexpr std::uint32_t most_copied_counts = 8448;
 inline constexpr std::uint32_t most_count_copies = 8;
 
+/// The copies of a joint or weighted histogram's tables may have this many limbs together.
+inline constexpr std::uint64_t most_copied_limbs = 1 << 18;
+
 /// The most interleaved channels that one block counts together: one for each thread of a warp.
 inline constexpr std::size_t most_grouped_channels = 32;
 /// Channels are divided among more blocks until the launch has about this many.

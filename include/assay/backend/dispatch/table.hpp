@@ -23,6 +23,7 @@
 #include <assay/rules/gather/any_lengths.hpp>
 #include <assay/rules/histogram/any_plan.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/rules/histogram/points.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/sample/normal_draws.hpp>
@@ -71,6 +72,13 @@ struct histogram_kernels {
     void (*count_slots)(int, const strided<T>&, const plan&, std::span<std::uint64_t>);
     void (*count_slots_per_channel)(int, const channels<T>&,
                                     const std::vector<channel_counts<plan>>&);
+    /// This one is not a kernel, and takes a `plan`.
+    any_coordinates::cell_finder find_cells;
+};
+
+struct point_kernels {
+    /// Does what `add_points` does.
+    void (*add_any_points)(int, const point_target<>&, std::span<const any_coordinates>);
 };
 
 template <class T>
@@ -133,18 +141,17 @@ using for_every_size =
 template <class T, class Bits = std::uint32_t>
 using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
 
-using kernel_table =
-    kernel_groups<thread_kernels, comparison_kernels, sample_kernels<real_draw<float>>,
-                  sample_kernels<real_draw<double>>, sample_kernels<half_draw<float16>>,
-                  sample_kernels<half_draw<bfloat16>>, sample_kernels<normal_draw<float>>,
-                  sample_kernels<normal_draw<double>>, sample_kernels<half_normal_draw<float16>>,
-                  sample_kernels<half_normal_draw<bfloat16>>, integer_kernels<std::uint8_t>,
-                  integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
-                  integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
-                  histogram_kernels<bool>, for_every_number<histogram_kernels>,
-                  for_every_number<summary_kernels>, nonfinite_kernels<float16>,
-                  nonfinite_kernels<bfloat16>, nonfinite_kernels<float>, nonfinite_kernels<double>,
-                  for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+using kernel_table = kernel_groups<
+    thread_kernels, comparison_kernels, point_kernels, sample_kernels<real_draw<float>>,
+    sample_kernels<real_draw<double>>, sample_kernels<half_draw<float16>>,
+    sample_kernels<half_draw<bfloat16>>, sample_kernels<normal_draw<float>>,
+    sample_kernels<normal_draw<double>>, sample_kernels<half_normal_draw<float16>>,
+    sample_kernels<half_normal_draw<bfloat16>>, integer_kernels<std::uint8_t>,
+    integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>, integer_kernels<std::uint64_t>,
+    integer_kernels<std::uint64_t, std::uint64_t>, histogram_kernels<bool>,
+    for_every_number<histogram_kernels>, for_every_number<summary_kernels>,
+    nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
+    nonfinite_kernels<double>, for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

@@ -21,6 +21,9 @@ inline constexpr std::uint64_t least_per_thread = 32768;
 /// collide. The longer distance was fastest with AVX-512 on Zen 4, and the shorter on Zen 3.
 constexpr std::size_t count_lag(bool has_avx512) { return has_avx512 ? 256 : 64; }
 
+/// The points of a joint or weighted histogram whose cells are found before any of them is added.
+inline constexpr std::size_t point_block = 1024;
+
 /// The type of a counter in `copied_counters`, and the size of all the copies of one counter. An
 /// increment waits for the previous one of the same counter. Copies avoid that wait, but must fit
 /// in the first-level cache. Eight copies of 16 bits were fastest on Zen 4, which has AVX-512. Four

@@ -72,6 +72,10 @@ svg .bad{fill:var(--bad)}
 .decades{position:absolute;right:100%;width:3rem;height:14rem}
 .decades span{position:absolute;right:.4rem;margin-top:-.7em;white-space:nowrap}
 .marker{position:absolute;top:-1.4rem;margin:0 -.4em;font-size:13px;white-space:nowrap}
+.map{display:grid;grid-template-columns:auto minmax(0,36rem);justify-content:start;gap:0 .4rem}
+.map div{display:flex;flex-direction:column;justify-content:space-between;text-align:right}
+figure.map svg{height:auto;aspect-ratio:1;border:1px solid var(--dim);shape-rendering:crispEdges}
+.map figcaption{grid-column:2}svg .nonfinite{fill:#f90}
 svg .band{fill:var(--good);opacity:.2}
 svg .grid{stroke:var(--line);vector-effect:non-scaling-stroke}
 .scrolls{overflow-x:auto}table{border-collapse:collapse;font-size:13px;white-space:nowrap}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 
 #include <assay/rules/histogram/bin_plan.hpp>
@@ -24,6 +25,9 @@ public:
         : rule_{&plan.rule}, cuts_{&plan.cuts} {
         plan.method.visit([this](const auto& method) { this->set(method); });
     }
+
+    /// Returns the number of bins. It must refer to a `bin_plan`.
+    [[nodiscard]] std::size_t bins() const { return rule_->bins(); }
 
     /// Calls `whole(plan)` for `even_bins` or a `cell_rule`, and `parts(rule, method, cuts)` for a
     /// `bin_plan`.

@@ -78,6 +78,7 @@ struct bin_plan {
           cuts{rule, keys_are_flipped<T>(rule.abs)},
           method{choose_method(std::type_identity<Spacing>{}, rule, cuts)} {}
 
+    [[nodiscard]] std::size_t bins() const { return rule.bins(); }
     [[nodiscard]] std::size_t slot_of(const element auto& x) const { return rule.slot_of(x); }
 };
 

@@ -195,6 +195,14 @@ public:
         return found;
     }
 
+    /// Writes the slots of `size` elements, from the one with the index `first`, to the start of
+    /// `ring`. `size` is a multiple of `count_step`, and at most `slot_ring::lag`.
+    void find_slots(const void* values, std::size_t first, std::size_t size,
+                    slot_ring& ring) const {
+        kernel_(plan_, static_cast<const std::byte*>(values) + first * element_size_, size, ring,
+                {});
+    }
+
     /// Counts the `size` contiguous elements at `values`.
     [[gnu::noinline]] void count(const void* values, std::size_t size,
                                  const count_target& to) const {

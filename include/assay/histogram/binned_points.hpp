@@ -1,0 +1,165 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ostream>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <assay/core/shape.hpp>
+#include <assay/histogram/axis.hpp>
+#include <assay/histogram/joint/grid_state.hpp>
+#include <assay/histogram/joint/print.hpp>
+#include <assay/rules/histogram/points.hpp>
+
+namespace assay {
+namespace detail {
+
+template <class Stored, class Number, class Spacing>
+coordinates<Stored, bin_plan<Number, Spacing>> coordinates_along(
+    const strided<Stored>& values, const fixed_state<Number, Spacing>& bins) {
+    return {values, &bins.plan(), bins.float_edges()};
+}
+
+template <std::size_t... kept>
+consteval bool are_distinct() {
+    const auto uses = [](std::size_t index) { return ((kept == index ? 1 : 0) + ...); };
+    return ((uses(kept) == 1) && ...);
+}
+
+}  // namespace detail
+
+template <any_axis... Axes>
+class joint_histogram;
+template <any_axis... Axes>
+class weighted_histogram;
+
+/// What `joint_histogram` and `weighted_histogram` have in common: a grid of cells over 1 to 4
+/// axes. A point lies outside the grid if any of its coordinates is in no bin of its axis, as a NaN
+/// is.
+template <any_axis... Axes>
+    requires(sizeof...(Axes) >= 1 && sizeof...(Axes) <= 4)
+class binned_points {
+public:
+    /// The number of axes.
+    static constexpr std::size_t rank = sizeof...(Axes);
+
+    /// Returns the axes.
+    [[nodiscard]] const std::tuple<Axes...>& axes() const { return axes_; }
+
+    /// Returns the number of bins along each axis.
+    [[nodiscard]] std::array<std::size_t, rank> shape() const {
+        return std::apply([](const Axes&... each) { return std::array{each.bins()...}; }, axes_);
+    }
+
+    /// Returns the edges of an axis, as a span into the histogram. Throws `assay::error` if there
+    /// is no such axis.
+    [[nodiscard]] std::span<const double> edges(integer<int> index) const& {
+        return rule_of(index).edges;
+    }
+    /// Returns a copy of a temporary histogram's edges, since a span could dangle.
+    [[nodiscard]] std::vector<double> edges(integer<int> index) const&& {
+        return rule_of(index).edges;
+    }
+
+    /// Returns the number of points that were added, whether or not they lie in a cell.
+    [[nodiscard]] std::uint64_t total() const { return state_.total; }
+
+    /// Forgets every point, and keeps the axes.
+    void reset() { state_.reset(); }
+
+    /// Returns a bar chart of one axis, or a heat map of the first two, without a line break at its
+    /// end. Throws `assay::error` if an option is out of range.
+    [[nodiscard]] std::string to_string(const print_options& options = {}) const {
+        return detail::in_standard_mode([&] { return detail::grid_text(state_, options); });
+    }
+
+    /// Writes the chart that `to_string()` returns.
+    friend std::ostream& operator<<(std::ostream& out, const binned_points& h) {
+        return out << h.to_string();
+    }
+
+private:
+    template <any_axis... Others>
+    friend class joint_histogram;
+    template <any_axis... Others>
+    friend class weighted_histogram;
+
+    friend detail::grid_state<>& state_of(binned_points& h) { return h.state_; }
+    friend const detail::grid_state<>& state_of(const binned_points& h) { return h.state_; }
+
+    explicit binned_points(detail::cell_content content, const Axes&... axes)
+        : axes_{axes...},
+          state_{
+              {std::shared_ptr<const detail::bin_rule>{bins_of(axes), &bins_of(axes)->rule()}...},
+              content} {}
+
+    [[nodiscard]] const detail::bin_rule& rule_of(integer<int> index) const {
+        return *state_.axes[static_cast<std::size_t>(
+            index.within("edges", "the axis", 0, int{rank} - 1))];
+    }
+
+    /// Checks the coordinates against `shape`, and calls `add(kernel)`, where
+    /// `kernel(point_target)` adds points. The total rises only if that returns.
+    template <class Backend, class Add, class... X>
+    void add_batch(const Backend& exec, const extents& shape, const Add& add, const X&... x) {
+        (detail::check_side<Backend, X>(), ...);
+        if constexpr ((detail::can_count<typename Axes::value_type, element_t<X>>() && ...)) {
+            std::size_t index = 0;
+            for (const extents& own : {extents{detail::shape_of(x)}...}) {
+                if (own != shape) {
+                    detail::fail(state_.name(), ": the coordinates of axis ", index,
+                                 " have the shape ", detail::shape_text(own),
+                                 state_.is_weighted() ? ", but the weights have "
+                                                      : ", but those of axis 0 have ",
+                                 detail::shape_text(shape));
+                }
+                ++index;
+            }
+            const std::uint64_t total =
+                detail::checked_total(state_.total, detail::size_of_shape(shape));
+            if (total > state_.total) {
+                add_stored(exec, add, std::index_sequence_for<X...>{},
+                           detail::stored_input<detail::stored_t<X>>{x}.memory...);
+                state_.total = total;
+            }
+        }
+    }
+
+    template <class Backend, class Add, std::size_t... i, class... Stored>
+    void add_stored(const Backend& exec, const Add& add, std::index_sequence<i...> /*indices*/,
+                    const detail::strided<Stored>&... x) {
+        const auto kernel =
+            [&](const detail::point_target<detail::stored_on_t<Backend, std::byte>>& to) {
+                add_points(exec, to, detail::coordinates_along(x, *bins_of(std::get<i>(axes_)))...);
+            };
+        const detail::aliasing_barrier barrier;
+        detail::in_standard_mode([&] { add(kernel); });
+    }
+
+    /// Returns a tensor of the grid's shape, with `value(cell)` for the cells from 1 on.
+    template <class T, class Value>
+    [[nodiscard]] xt::xtensor<T, rank> tensor_of(const Value& value) const {
+        auto all = xt::xtensor<T, rank>::from_shape(shape());
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            all.data()[i] = value(i + 1);
+        }
+        return all;
+    }
+
+    std::tuple<Axes...> axes_;
+    detail::grid_state<> state_;
+};
+
+/// A `joint_histogram` or a `weighted_histogram`.
+template <class H>
+concept any_joint_histogram = requires(const H& h) {
+    { state_of(h) } -> std::same_as<const detail::grid_state<>&>;
+};
+
+}  // namespace assay

@@ -1,0 +1,228 @@
+#pragma once
+
+// Reads and writes the JSON of a joint histogram file, whose format docs/formats.md defines.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <assay/histogram/joint/grid_state.hpp>
+#include <assay/io/histogram_json.hpp>
+
+namespace assay::detail {
+
+/// The contents of a joint histogram file. The sums must be normalised.
+template <class = void>
+struct joint_file {
+    /// The element type and the spacing of each axis.
+    std::vector<std::string> types;
+    std::vector<std::string> spacings;
+    grid_state<> grid;
+
+    /// Names the histogram's type for a message, such as "joint_histogram of linear float32".
+    [[nodiscard]] std::string description() const {
+        std::string text = joined(grid.name(), " of ");
+        for (std::size_t i = 0; i < types.size(); ++i) {
+            text += printable(joined(i > 0 ? ", " : "", spacings[i], " ", types[i]));
+        }
+        return text;
+    }
+
+    [[nodiscard]] std::uint64_t check() const {
+        content_check sum;
+        for (std::size_t i = 0; i < types.size(); ++i) {
+            const bin_rule& rule = *grid.axes[i];
+            sum.add_list(types[i]);
+            sum.add_list(spacings[i]);
+            sum.add_reals(rule.edges.data(), rule.edges.size());
+            sum.add({rule.include_high ? 1U : 0U, rule.abs ? 1U : 0U});
+        }
+        sum.add({static_cast<std::uint64_t>(grid.content), grid.total});
+        sum.add_list(grid.counts);
+        for (const exact_sums<>* table : {&grid.sums, &grid.squares}) {
+            sum.add({static_cast<std::uint64_t>(table->planes().first), table->planes().size()});
+            sum.add_list(table->limbs());
+        }
+        return sum.value();
+    }
+};
+
+/// A file cuts each table's cells into lists of this many.
+inline constexpr std::size_t cells_per_list = 65536;
+
+inline void check_joint_numbers(std::uint64_t numbers) {
+    if (numbers > max_joint_file_numbers) {
+        fail("the sums of a joint histogram file can have at most ", max_joint_file_numbers,
+             " digits, which is the limit");
+    }
+}
+
+/// Writes `number(value)` for each value, in lists that are coded as the counts of a histogram are.
+template <class Number>
+void write_cells(json_writer& json, std::span<const std::uint64_t> values, const Number& number) {
+    json.list((values.size() + cells_per_list - 1) / cells_per_list, [&](std::size_t i) {
+        const auto rest = values.subspan(i * cells_per_list);
+        std::vector<std::uint64_t> numbers(std::min(rest.size(), +cells_per_list));
+        std::transform(rest.data(), rest.data() + numbers.size(), numbers.begin(), number);
+        write_bin_counts(json, numbers);
+    });
+}
+
+/// Reads what `write_cells` wrote, and sets each value to `value_of(number)`.
+template <class Value>
+void read_cells(const field& lists, std::span<std::uint64_t> values, const Value& value_of) {
+    if (lists.length() != (values.size() + cells_per_list - 1) / cells_per_list) {
+        fail("its cells are not those of its axes");
+    }
+    for (std::size_t i = 0; i < lists.length(); ++i) {
+        std::vector<std::uint64_t> numbers;
+        read_bin_counts(lists.item(i),
+                        std::min(values.size() - i * cells_per_list, +cells_per_list), numbers);
+        std::ranges::transform(numbers, &values[i * cells_per_list], value_of);
+    }
+}
+
+template <class = void>
+void write_sums(json_writer& json, const exact_sums<>& sums) {
+    check_joint_numbers(sums.limbs().size());
+    const auto plane = [&](std::size_t i) {
+        return sums.limbs().subspan(i * sums.cells(), sums.cells());
+    };
+    json.open('{').key("exponent").count(int128{sums.planes().first} * plane_bits);
+    json.key("digits").list(sums.planes().size(), [&](std::size_t i) {
+        write_cells(json, plane(i), [](std::uint64_t limb) { return limb & 0xffff; });
+    });
+    if (sums.has_nonfinite()) {
+        write_cells(json.key("nonfinite"), plane(sums.planes().size()),
+                    [](std::uint64_t seen) { return (seen | seen >> 31) & 3; });
+    }
+    json.close('}');
+}
+
+template <class = void>
+void read_sums(const field& object, exact_sums<>& sums) {
+    const field digits = object["digits"];
+    const double first = object["exponent"].real() / plane_bits;
+    if (!is_finite(first) || first != std::floor(first) || first < exact_sums<>::all_planes.first ||
+        first + static_cast<double>(digits.length()) > exact_sums<>::all_planes.end) {
+        fail("its digits are not those of a sum of doubles");
+    }
+    const plane_range planes{static_cast<int>(first),
+                             static_cast<int>(first) + static_cast<int>(digits.length())};
+    check_joint_numbers(cell_table{nullptr, sums.cells(), planes, object.has("nonfinite")}.size());
+    const cell_table table = sums.make_room(1, planes, object.has("nonfinite"));
+    const auto plane = [&](std::size_t i) {
+        return std::span{table.limbs + i * table.cells, table.cells};
+    };
+    const auto at_most = [](std::uint64_t number, std::uint64_t most) {
+        if (number > most) {
+            fail("a cell holds ", number, " where at most ", most, " is allowed");
+        }
+        return number;
+    };
+    for (std::size_t i = 0; i < planes.size(); ++i) {
+        read_cells(digits.item(i), plane(i), [&](std::uint64_t number) {
+            return (at_most(number, 0xffff) ^ 0x8000) - 0x8000;
+        });
+    }
+    if (table.has_nonfinite) {
+        read_cells(object["nonfinite"], plane(planes.size()), [&](std::uint64_t number) {
+            return (at_most(number, 3) & 1) + (number >> 1 << 32);
+        });
+    }
+}
+
+template <class = void>
+void write_joint_file(const std::filesystem::path& path, const joint_file<>& contents) {
+    const grid_state<>& grid = contents.grid;
+    json_writer json;
+    json.open('{')
+        .key("format")
+        .text(joint_format)
+        .key("version")
+        .count(1)
+        .key("check")
+        .bits(contents.check());
+    json.key("total").count(grid.total).key("axes").list(grid.axes.size(), [&](std::size_t i) {
+        const bin_rule& rule = *grid.axes[i];
+        json.open('{')
+            .key("type")
+            .text(contents.types[i])
+            .key("spacing")
+            .text(contents.spacings[i]);
+        json.key("include_high")
+            .flag(rule.include_high)
+            .key("abs")
+            .flag(rule.abs)
+            .key("edges")
+            .reals(rule.edges)
+            .close('}');
+    });
+    if (grid.is_weighted()) {
+        write_sums(json.key("sums"), grid.sums);
+    } else {
+        write_cells(json.key("counts"), grid.counts, std::identity{});
+    }
+    if (grid.content == cell_content::sum_and_squares) {
+        write_sums(json.key("squares"), grid.squares);
+    }
+    replace_file(path, [&](output_file& file) { file.write(json.close('}').close('\n').take()); });
+}
+
+template <class = void>
+joint_file<> joint_file_from(const field& top) {
+    check_format(top, joint_format, "a file of an assay joint or weighted histogram", 1);
+    const field axes = top["axes"];
+    if (axes.length() < 1 || axes.length() > 4) {
+        fail("it has ", axes.length(), " axes, but there must be 1 to 4");
+    }
+    const auto rules = axes.each<std::shared_ptr<const bin_rule>>([](const field& one) {
+        bin_rule rule{one["edges"].reals(), one["include_high"].flag(), one["abs"].flag()};
+        check_saved_edges(rule.edges);
+        return std::make_shared<const bin_rule>(std::move(rule));
+    });
+    const auto texts = [&](const char* name) {
+        return axes.each<std::string>([=](const field& one) { return one[name].text(); });
+    };
+    const cell_content weighted =
+        top.has("squares") ? cell_content::sum_and_squares : cell_content::sum;
+    joint_file<> contents{texts("type"),
+                          texts("spacing"),
+                          {rules, top.has("counts") ? cell_content::count : weighted}};
+    grid_state<>& grid = contents.grid;
+    grid.total = top["total"].count();
+    if (grid.is_weighted()) {
+        read_sums(top["sums"], grid.sums);
+    } else {
+        read_cells(top["counts"], grid.counts, std::identity{});
+    }
+    if (grid.content == cell_content::sum_and_squares) {
+        read_sums(top["squares"], grid.squares);
+    }
+    require_check(top, contents.check());
+    return contents;
+}
+
+/// Reads a joint histogram file and returns `use(contents)`. The file's name is put before the
+/// message of any error.
+template <class Use>
+auto load_joint_file(const std::filesystem::path& path, const Use& use) {
+    return work_on_file("read", path, [&] {
+        std::ifstream file = open_to_read(path);
+        return about_file(path, [&] {
+            const json_document parsed = parse_histogram_file(file, path);
+            return use(joint_file_from({parsed, "the file"}));
+        });
+    });
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+// The arguments of the kernel that adds points to a joint or weighted histogram.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <assay/core/untyped.hpp>
+#include <assay/rules/histogram/cell_table.hpp>
+#include <assay/rules/histogram/even_bins.hpp>
+
+namespace assay::detail {
+
+/// The coordinates of the points along one axis, and that axis's `bin_plan`.
+template <class Stored, class Plan>
+struct coordinates {
+    strided<Stored> values;
+    const Plan* plan;
+    /// The same bins if they have `has_float_edges`, and otherwise null.
+    const even_bins* float_edges;
+};
+
+/// Which points to add, with which weights, and where. `Byte` is as for `untyped`.
+template <class Byte = std::byte>
+struct point_target {
+    /// The row-major positions of the points.
+    interval part;
+    /// Floats or doubles. If this is null, each point adds 1 to the only plane of `sums`.
+    const untyped<Byte>* weights = nullptr;
+    cell_table sums{};
+    /// It has no cells unless the squares of the weights are wanted.
+    cell_table squares{};
+};
+
+/// Returns the cell of a point after one more axis, given its `slot` there and its `cell` in the
+/// grid of the axes before. That is 0 before the first axis, and -1 stands for no cell.
+ASSAY_HOST_DEVICE inline std::int32_t next_cell(std::int32_t cell, std::int32_t slot,
+                                                std::int32_t bins) {
+    return cell < 0 || slot < 1 || slot > bins ? -1 : cell * bins + slot - 1;
+}
+
+/// The square of a float is exactly a double, and is added as one.
+ASSAY_HOST_DEVICE inline double square_of(float weight) { return double{weight} * double{weight}; }
+
+/// Adds the weight of one point, whose `cell` is from `next_cell`.
+template <std::floating_point W, class Add>
+ASSAY_HOST_DEVICE void add_point(const cell_table& sums, const cell_table& squares,
+                                 std::int32_t cell, const W& weight, Add add_to) {
+    const std::size_t index = static_cast<std::uint32_t>(cell) + 1U;
+    sums.add<1>(index, weight, add_to);
+    if (squares.cells > 0) {
+        if constexpr (std::same_as<W, float>) {
+            squares.add<1>(index, square_of(weight), add_to);
+        } else {
+            squares.add<2>(index, weight, add_to);
+        }
+    }
+}
+
+/// The coordinates along an axis of any type, as host backends hold them.
+struct any_coordinates {
+    /// Applies `next_cell` to `size` cells, for as many contiguous values. The arguments are the
+    /// plan, the values, the size and the cells. The size is a multiple of 64.
+    using cell_finder = void (*)(const void*, const void*, std::size_t, std::int32_t*);
+
+    untyped<> values;
+    const void* plan;
+    const even_bins* float_edges;
+    cell_finder find_cells;
+};
+
+}  // namespace assay::detail

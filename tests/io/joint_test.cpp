@@ -1,0 +1,78 @@
+#include <assay/io.hpp>
+
+#include "../support/common.hpp"
+#include "../support/run_program.hpp"
+#include "../support/scratch_folder.hpp"
+
+namespace joint_file_test {
+
+using namespace support;
+
+namespace {
+
+constexpr assay::scalar exec{};
+
+/// The histogram of the fixture weighted_v1.json.
+auto example() {
+    return assay::weighted_histogram{{.squares = true},
+                                     assay::axis<double>{2, 0, 2},
+                                     assay::axis<double, assay::logarithmic>{2, 1, 100}}
+        .add(exec, doubles{1e10, 0.1, -3, -inf<double>, 7}, doubles{0, 0, 1, 1, 5},
+             doubles{1, 1, 1, 10, 1});
+}
+
+using weighted = decltype(example());
+
+}  // namespace
+
+TEST_CASE("a joint histogram file keeps the exact sums") {
+    const scratch_folder folder;
+    const auto path = folder / "h.json";
+    assay::save_histogram(path, example());
+    CHECK(assay::load_histogram<weighted>(path) == example());
+    CHECK(assay::load_histogram<weighted>(ASSAY_FIXTURES "/weighted_v1.json") == example());
+
+    using joint = assay::joint_histogram<assay::axis<double>>;
+    CHECK_REFUSED(
+        "it is a weighted_histogram of linear float64, logarithmic float64, but a joint_histogram "
+        "of linear float64 was",
+        assay::load_histogram<joint>(path));
+    CHECK_REFUSED("holds a joint or weighted histogram",
+                  assay::load_histogram<assay::histogram<double>>(path));
+    const auto large =
+        joint{assay::axis<double>{70000, 0, 70000}}.add(exec, doubles{-1, 3, 65535, 69999});
+    assay::save_histogram(folder / "large.json", large);
+    CHECK(assay::load_histogram<joint>(folder / "large.json") == large);
+}
+
+TEST_CASE("a damaged joint histogram file is refused, or holds the same values") {
+    const scratch_folder folder;
+    const std::string whole = contents_of(ASSAY_FIXTURES "/weighted_v1.json");
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+        std::string damaged = whole;
+        damaged[i] = "9-1]"[i % 4];
+        std::ofstream{folder / "h.json"} << damaged;
+        try {
+            REQUIRE(assay::load_histogram<weighted>(folder / "h.json") == example());
+        } catch (const assay::error& cause) {
+            REQUIRE(std::string{cause.what()}.find("h.json") != std::string::npos);
+        }
+    }
+}
+
+TEST_CASE("the program shows and merges joint histograms") {
+    const scratch_folder folder;
+    const std::string path = ASSAY_FIXTURES "/weighted_v1.json";
+    const std::string sum = folder / "<sum.json";
+    CHECK(run_program({"merge", "-o", sum, path, path}).status == 0);
+    CHECK(assay::load_histogram<weighted>(sum) == (example() += example()));
+    CHECK_HOLDS(run_program({"show", "--html", folder / "h.html", sum}).out,
+                "[10, 100) | !|\n    [1, 10) |@-|");
+    CHECK_HOLDS(contents_of(folder / "h.html"), R"(<path class="nonfinite" d="M1 0h1v1h-1z"/>)");
+    CHECK_HOLDS(contents_of(folder / "h.html"), "&lt;sum");
+    CHECK_HOLDS(run_program({"show", "--json", path}).out,
+                R"("outside":7.0,"sums":[10000000000.1,0.0,-3.0,null])");
+    CHECK_HOLDS(run_program({"calibrate", path}).errors, "holds a joint or weighted histogram");
+}
+
+}  // namespace joint_file_test

@@ -1,0 +1,58 @@
+#pragma once
+
+// Exact sums of doubles and of their squares, by schoolbook arithmetic and none of the library's
+// code.
+
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace support {
+
+/// A binary fraction with a counter for each place, which the C library rounds from its digits.
+class exact_sum {
+public:
+    void add(double x, int power = 1) {
+        if (!std::isfinite(x)) {
+            nonfinite_ += power == 1 ? x : x * x;
+            return;
+        }
+        __extension__ using wide = unsigned __int128;
+        int exponent = 0;
+        const auto whole =
+            static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
+        auto place = static_cast<std::size_t>(power * (exponent - 53) + lowest);
+        for (wide rest = wide{whole} * (power == 1 ? 1 : whole); rest != 0; rest >>= 1, ++place) {
+            places_[place] += static_cast<int>(rest & 1) * (power == 1 && x < 0 ? -1 : 1);
+        }
+    }
+
+    [[nodiscard]] double rounded() const {
+        if (!std::isfinite(nonfinite_)) {
+            return nonfinite_;
+        }
+        for (const int sign : {1, -1}) {
+            std::string digits(places_.size() / 4, '0');
+            std::int64_t carry = 0;
+            for (std::size_t i = 0; i < places_.size(); i += 4, carry >>= 4) {
+                carry += sign * (places_[i] + 2 * places_[i + 1] + 4 * places_[i + 2] +
+                                 8 * places_[i + 3]);
+                digits[digits.size() - 1 - i / 4] = "0123456789abcdef"[carry & 15];
+            }
+            if (carry == 0) {
+                return sign * std::strtod(("0x" + digits + "p-" + std::to_string(lowest)).c_str(),
+                                          nullptr);
+            }
+        }
+        return std::nan("");
+    }
+
+private:
+    static constexpr int lowest = 2300;
+    std::vector<std::int64_t> places_ = std::vector<std::int64_t>(4500);
+    double nonfinite_ = 0;
+};
+
+}  // namespace support
