@@ -36,16 +36,21 @@ double measured_error(double threshold) {
 
 TEST_CASE("calibrate a layer for int8") {
     // [calibrate]
-    assay::histogram_monitor monitor{2048, {.abs = true}};
+    assay::histogram_monitor monitor{2048};
     assay::probe probe{exec, monitor};
     for (int batch = 0; batch < batches; ++batch) {
         probe("layer", activations(batch));
     }
     const auto& seen = monitor["layer"];
+    const assay::quantization q = assay::calibrate(seen, {.is_signed = false, .symmetric = false});
+    std::cout << q << '\n';  // q.scale, q.zero_point and more
+    // [end]
+    CHECK(q.zero_point == 0);
+    CHECK(q.high < seen.max());
+
     const double largest = assay::percentile_threshold(seen, 100);
     const double percentile = assay::percentile_threshold(seen, 99.999);
     const double best = assay::least_error_threshold(seen, {.bits = 8});
-    // [end]
 
     for (const auto& [name, threshold] : {std::pair{"absolute max", largest},
                                           {"99.999th percentile", percentile},

@@ -85,6 +85,18 @@ TEST_CASE("keep a run in a file") {
     CHECK(assay::diff(trace, assay::load_trace("cpu.jsonl")).agree());
 }
 
+TEST_CASE("check a whole run with one wait") {
+    const xt::xtensor<float, 1> y{1, -1};
+    const xt::xtensor<float, 1> z = xt::sqrt(y);
+    // [deferred]
+    assay::deferred_guard guard;
+    assay::probe probe{exec, guard};
+    probe("conv1", y);  // these only queue work
+    probe("sqrt", z);
+    CHECK_THROWS_AS(guard.check(), assay::numeric_error);  // this waits, and names "sqrt"
+    // [end]
+}
+
 TEST_CASE("a race between two runs") {
     assay::recorder monday;
     assay::recorder tuesday;

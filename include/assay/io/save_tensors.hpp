@@ -28,10 +28,9 @@ void save_npy(const std::filesystem::path& path, const X& x) {
                          [&](detail::output_file& file) { detail::write_npy(file, elements); });
 }
 
-/// Writes host tensors to `path` in the safetensors format, as in `save_safetensors(path, {{"a",
-/// a},
-/// {"b", b}})`. The header lists them in this order. A file that is already there stays as it is
-/// until the new one is whole.
+/// Writes host tensors to `path` in the safetensors format. Each is a pair of a name and a tensor,
+/// and the header lists them in this order. A file that is already there stays as it is until the
+/// new one is whole.
 ///
 /// Throws `assay::error` if the file cannot be written, if a name comes twice, is not UTF-8 or is
 /// "__metadata__", or if a tensor holds complex128, which the format lacks.
