@@ -50,6 +50,7 @@ print("""#pragma once
 
 namespace assay::detail {
 
+// NOLINTBEGIN(modernize-use-std-numbers): a fitted value may lie near a known constant
 template <class T>
 struct normal_coefficients;""")
 for name, logarithm, degrees, tail_end, tail_middle in (
@@ -63,4 +64,4 @@ for name, logarithm, degrees, tail_end, tail_middle in (
                           ("tail", fit(lambda root: quantile_ratio(root * root), 3, tail_end, degrees[1], tail_middle))):
         print(f"    static constexpr std::array {title}{{{', '.join(literal(value, name) for value in values)}}};")
     print("};")
-print("\n}  // namespace assay::detail")
+print("// NOLINTEND(modernize-use-std-numbers)\n\n}  // namespace assay::detail")

@@ -120,9 +120,11 @@ public:
 private:
     friend detail::any_view_access;
 
+    // NOLINTBEGIN(modernize-pass-by-value): moving extents would copy them
     any_view(const void* data, detail::element_type type, const extents& shape,
              const extents& strides, std::shared_ptr<const void> owner)
         : data_{data}, type_{type}, shape_{shape}, strides_{strides}, owner_{std::move(owner)} {}
+    // NOLINTEND(modernize-pass-by-value)
 
     const void* data_;
     detail::element_type type_;

@@ -99,7 +99,7 @@ auto checked_normal_draw(std::string_view call, const normal_options& options) {
         return std::clamp(bound, -greatest_of<T>, greatest_of<T>);
     };
     using number = widened_t<T>;
-    const number least = least_at_or_above<own_t<T>>(call, "low", within_type(options.low));
+    const auto least = number{least_at_or_above<own_t<T>>(call, "low", within_type(options.low))};
     const number greatest =
         0 - number{least_at_or_above<own_t<T>>(call, "high", -within_type(options.high))};
     if (least > greatest || least < options.low || greatest > options.high) {

@@ -4,6 +4,7 @@
 // of truncated samples, so it uses only operations that are exactly rounded everywhere.
 
 #include <cmath>
+#include <numbers>
 
 #include <assay/rules/sample/normal_draws.hpp>
 
@@ -14,7 +15,7 @@ inline double normal_density(double x) {
     const double power =
         rounded_product(rounded_product(x, x), -0.72134752044448170);  // -log2(e) / 2
     const double whole = std::floor(power);
-    const double rest = rounded_product(power - whole, 0.69314718055994531);
+    const double rest = rounded_product(power - whole, std::numbers::ln2);
     double sum = 1;
     for (int n = 18; n > 0; --n) {
         sum = 1 + rounded_product(sum, rest) / n;

@@ -130,7 +130,7 @@ inline bool shapes_pair(const extents& a, const extents& b) {
 template <class Byte = std::byte>
 struct compared_tensor {
     extents shape;
-    element_type type;
+    element_type type{};
     untyped<Byte> numbers;
 
     [[nodiscard]] std::uint64_t parts() const { return is_complex(type) ? 2 : 1; }

@@ -139,8 +139,8 @@ void add_block_of_weights(const point_target<>& to, const void* values, const st
         return;
     }
     if constexpr (std::same_as<W, float>) {
-        alignas(64) std::array<double, tuning::point_block>
-            squares;  // NOLINT(*-member-init): written next
+        // NOLINTNEXTLINE(*-member-init): written next
+        alignas(64) std::array<double, tuning::point_block> squares;
         for (std::size_t i = 0; i < size; i += lane_count) {
             const batch_pair<double> wide = widen(load<float>(weights + i));
             store_anywhere(&squares[i], wide.first * wide.first);
@@ -157,8 +157,8 @@ void add_block_of_weights(const point_target<>& to, const void* values, const st
 template <class = void>
 [[gnu::noinline]] void add_part_of_points(const point_target<>& to,
                                           std::span<const any_coordinates> axes) {
-    alignas(64) std::array<std::array<std::int32_t, tuning::point_block>, 2>
-        blocks;                    // NOLINT(*-member-init): written first
+    // NOLINTNEXTLINE(*-member-init): written first
+    alignas(64) std::array<std::array<std::int32_t, tuning::point_block>, 2> blocks;
     alignas(64) block_room spare;  // NOLINT(*-member-init): written first
     waiting_cells waiting{to.sums.limbs};
     for (std::uint64_t begin = to.part.begin; begin < to.part.end; begin += tuning::point_block) {

@@ -219,21 +219,26 @@ private:
         }
     }
 
-    /// Lowers the load enough for `most_at_once` weights. It adds a plane only if the last is
-    /// nearly full.
-    [[gnu::noinline]] void carry() {
+    /// Moves the carries, and returns the load of the last plane, which is then the greatest.
+    std::uint64_t load_after_carries() {
         move_carries();
         std::uint64_t load = 1;
         for (std::size_t cell = 0; planes_.size() > 0 && cell < cells_; ++cell) {
             const std::uint64_t limb = limbs_[index_of(planes_.end - 1) * cells_ + cell];
             load = std::max(load, (std::min(limb, 0 - limb) >> piece_bits) + 1);
         }
-        if (load + most_at_once > most_load) {
+        return load;
+    }
+
+    /// Lowers the load enough for `most_at_once` weights. It adds a plane only if the last is
+    /// nearly full.
+    [[gnu::noinline]] void carry() {
+        std::uint64_t load = load_after_carries();
+        while (load + most_at_once > most_load) {
             *this = with_planes({planes_.first, planes_.end + 1}, has_nonfinite_);
-            carry();
-        } else {
-            load_ = load;
+            load = load_after_carries();
         }
+        load_ = load;
     }
 
     /// Writes `sign` times a cell's sum in base 2^16, and returns false if that is negative.

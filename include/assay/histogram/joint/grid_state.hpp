@@ -134,7 +134,7 @@ struct grid_state {
 
     /// An axis that a projection keeps, and how many of its bins become one.
     struct kept_axis {
-        std::size_t index;
+        std::size_t index = 0;
         std::size_t merged = 1;
     };
 

@@ -3,6 +3,7 @@
 // Describes a joint or weighted histogram in text: one axis as bars, and more as a heat map.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <string>
@@ -59,13 +60,31 @@ std::string grid_heading(const grid_state<Lazy>& grid) {
                               "; outside: ", cell_text(grid, 0));
     for (std::size_t i = 0; i < grid.axes.size(); ++i) {
         const bin_rule& rule = *grid.axes[i];
-        const std::string_view role = i == 0 ? ", across" : ", up";
-        text += joined("\naxis ", i, grid.axes.size() == 1 ? "" : (i < 2 ? role : ", summed"),
-                       ": ",  // NOLINT(*-nested-conditional-operator)
-                       counted(rule.bins(), "bin"), rule.abs ? " of magnitudes" : "", " over ",
-                       interval_text(rule, 0, rule.bins()));
+        constexpr std::array<std::string_view, 3> roles{", across", ", up", ", summed"};
+        text +=
+            joined("\naxis ", i, grid.axes.size() == 1 ? "" : roles[std::min<std::size_t>(i, 2)],
+                   ": ", counted(rule.bins(), "bin"), rule.abs ? " of magnitudes" : "", " over ",
+                   interval_text(rule, 0, rule.bins()));
     }
     return text;
+}
+
+/// Returns a bar that is `width` long for the `greatest` magnitude, with a space after it.
+inline std::string signed_bar(double value, double greatest, int width) {
+    if (!is_finite(value) || value == 0) {
+        return {};
+    }
+    const auto length = static_cast<std::size_t>(std::ceil(std::abs(value) / greatest * width));
+    return std::string(length, value < 0 ? '-' : '#') + ' ';
+}
+
+inline constexpr std::string_view text_shades = " .:+*%#@";
+
+inline char shade_character(const shaded_cells& cells, double value) {
+    if (!is_finite(value) || value < 0) {
+        return is_finite(value) ? '-' : '!';
+    }
+    return text_shades[value == 0 ? 0 : cells.shade_of(value, text_shades.size() - 1)];
 }
 
 template <class Lazy>
@@ -83,34 +102,24 @@ std::string grid_text(const grid_state<Lazy>& whole, const print_options& option
         labels[row] = interval_text(down, row, row + 1);
         label_width = std::max(label_width, labels[row].size());
     }
-    constexpr std::string_view shades = " .:+*%#@";
-    const auto character = [&](double value) {
-        if (!is_finite(value) || value < 0) {
-            return is_finite(value) ? '-' : '!';
-        }
-        return shades[value == 0 ? 0 : cells.shade_of(value, shades.size() - 1)];
-    };
     std::string text = grid_heading(whole);
     for (std::size_t line = 0; line < labels.size(); ++line) {
         const std::size_t row = is_map ? labels.size() - 1 - line : line;
         text += joined("\n  ", aligned_right(labels[row], label_width), is_map ? " |" : " ");
-        if (const double value = cells.values[row]; !is_map) {
-            const double share =
-                is_finite(value) && value != 0 ? std::abs(value) / cells.greatest : 0;
-            const auto length = static_cast<std::size_t>(std::ceil(share * width));
-            text += joined(std::string(length, value < 0 ? '-' : '#'), length > 0 ? " " : "",
-                           cell_text(grid, row + 1));
+        if (!is_map) {
+            text += signed_bar(cells.values[row], cells.greatest, width) + cell_text(grid, row + 1);
             continue;
         }
         for (std::size_t cell = row; cell < cells.values.size(); cell += labels.size()) {
-            text += character(cells.values[cell]);
+            text += shade_character(cells, cells.values[cell]);
         }
         text += '|';
     }
-    return !is_map ? text
-                   : joined(text, "\n  ", shades.substr(1), " stand for ", text_of(cells.least, 4),
-                            " to ", text_of(cells.greatest, 4), " on a logarithmic scale",
-                            whole.is_weighted() ? "; - is negative, and ! is not finite" : "");
+    return !is_map
+               ? text
+               : joined(text, "\n  ", text_shades.substr(1), " stand for ", text_of(cells.least, 4),
+                        " to ", text_of(cells.greatest, 4), " on a logarithmic scale",
+                        whole.is_weighted() ? "; - is negative, and ! is not finite" : "");
 }
 
 }  // namespace assay::detail

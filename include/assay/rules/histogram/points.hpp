@@ -65,9 +65,9 @@ struct any_coordinates {
     using cell_finder = void (*)(const void*, const void*, std::size_t, std::int32_t*);
 
     untyped<> values;
-    const void* plan;
-    const even_bins* float_edges;
-    cell_finder find_cells;
+    const void* plan = nullptr;
+    const even_bins* float_edges = nullptr;
+    cell_finder find_cells = nullptr;
 };
 
 }  // namespace assay::detail

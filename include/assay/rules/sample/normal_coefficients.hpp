@@ -7,6 +7,7 @@
 
 namespace assay::detail {
 
+// NOLINTBEGIN(modernize-use-std-numbers): a fitted value may lie near a known constant
 template <class T>
 struct normal_coefficients;
 
@@ -57,5 +58,6 @@ struct normal_coefficients<double> {
         -0x1.4a1c062551025p-70, 0x1.656a2dda5375fp-76,  0x1.97e0829e70f78p-77,
         -0x1.a6951c797bf89p-81};
 };
+// NOLINTEND(modernize-use-std-numbers)
 
 }  // namespace assay::detail

@@ -66,8 +66,8 @@ public:
     [[gnu::flatten, gnu::noinline]] void finish(T* values, std::size_t size) const {
         constexpr std::size_t width = vector::size;
         const normal_draw<T> draw = draw_;
-        alignas(64) std::array<T, tuning::normal_batch>
-            logarithms;  // NOLINT(*-member-init): written first
+        // NOLINTNEXTLINE(*-member-init): written first
+        alignas(64) std::array<T, tuning::normal_batch> logarithms;
         for (std::size_t i = 0; i < size; i += width) {
             const unsigned_lanes bits =
                 load<unsigned_word>(values + i) ^ unsigned_lanes(draw.mirror);
@@ -184,8 +184,8 @@ void write_in_batches(const Lanes& lanes, T* to, std::uint64_t groups, StoreBits
         const std::uint64_t taken = groups < most ? groups : most;
         const std::size_t size = taken * group_size;
         if constexpr (half_element<T>) {
-            alignas(64) std::array<float, tuning::normal_batch>
-                wide;  // NOLINT(*-member-init): written first
+            // NOLINTNEXTLINE(*-member-init): written first
+            alignas(64) std::array<float, tuning::normal_batch> wide;
             store_bits(wide.data(), taken);
             lanes.finish(wide.data(), size);
             for (std::size_t i = 0; i < size; i += 2 * lane_count) {
