@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <ostream>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <assay/core/table.hpp>
@@ -148,8 +149,8 @@ int calibrate(const request& given, const calibrate_options& options) {
         const std::string text = overrides_json(all, options);
         detail::replace_file(options.output, [&](detail::output_file& file) { file.write(text); });
     }
-    std::stable_sort(all.begin(), all.end(), [](const calibrated& a, const calibrated& b) {
-        return a.q.snr_db < b.q.snr_db;
+    std::ranges::sort(all, {}, [](const calibrated& each) {
+        return std::tuple{each.q.snr_db, each.group, each.channel};
     });
     given.to.out << (given.json ? figures_json(all) : figures_table(all)) << '\n';
     if (!given.html.empty()) {

@@ -93,14 +93,15 @@ std::vector<std::string> names_in_order(const run_tensors& expected, const run_t
     }
     assay::detail::sort_naturally(names);
     if (expected.knows_order) {
-        std::map<std::string, std::size_t> from_end;
-        for (std::size_t left = expected.source.names.size();
-             const std::string& name : expected.source.names) {
-            from_end[name] = left--;
+        // A name that the reference lacks goes after all of those that it has.
+        std::map<std::string, std::size_t> place;
+        for (const std::string& name : expected.source.names) {
+            place.emplace(name, place.size());
         }
-        std::stable_sort(
-            names.begin(), names.end(),
-            [&](const std::string& a, const std::string& b) { return from_end[a] > from_end[b]; });
+        for (const std::string& name : names) {
+            place.emplace(name, place.size());
+        }
+        std::ranges::sort(names, {}, [&](const std::string& name) { return place.at(name); });
     }
     return names;
 }
