@@ -518,6 +518,16 @@ TEST_CASE_TEMPLATE("zip interleaves rows, and transpose_square moves rows to col
     }
 }
 
+TEST_CASE_TEMPLATE("square roots are exactly rounded", V, float, double) {
+    inputs random;
+    for (int round = 0; round < rounds; ++round) {
+        const auto x = random.next<V>();
+        const auto roots = array_of<V, batch<V>::size>([&](size_t i) { return std::sqrt(x[i]); });
+        REQUIRE(same_values(detail::square_root(batch_of(x)), roots));
+        REQUIRE(same_values(portable::square_root(batch_of(x)), roots));
+    }
+}
+
 TEST_CASE_TEMPLATE("a channel tile yields each channel's elements in order", T, uint8_t, uint16_t,
                    uint32_t, uint64_t) {
     // Both the channels and the rows fill a whole tile, then a whole square, and leave some over.

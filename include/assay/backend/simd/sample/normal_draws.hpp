@@ -97,7 +97,7 @@ public:
             if (xsimd::any(xsimd::max(w.first, w.second) >= tail_from)) [[unlikely]] {
                 const batch_pair<T> tail =
                     polynomial_lanes<fitted::tail>(each(w, [&](const vector& x) {
-                        return xsimd::sqrt(xsimd::max(x, tail_from)) - fitted::tail_middle;
+                        return square_root(xsimd::max(x, tail_from)) - fitted::tail_middle;
                     }));
                 ratio = {choose(w.first >= tail_from, tail.first, ratio.first),
                          choose(w.second >= tail_from, tail.second, ratio.second)};

@@ -350,6 +350,15 @@ words step_where(const word_mask& mask, const words& x) {
 inline words step_back(const word_mask& mask, const words& x) { return step_where<-1>(mask, x); }
 inline words step_forward(const word_mask& mask, const words& x) { return step_where<1>(mask, x); }
 
+template <std::floating_point V>
+batch<V> square_root(const batch<V>& x) {
+#if ASSAY_X86_BITS > 0
+    return xsimd::sqrt(x);
+#else
+    return portable::square_root(x);
+#endif
+}
+
 /// Returns `x` unchanged, but hides its origin, and on x86 and AArch64 forces it into a register.
 /// The optimiser then cannot load it again, or fuse or regroup the arithmetic on either side.
 template <class V>

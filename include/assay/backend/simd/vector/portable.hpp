@@ -5,6 +5,8 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -158,6 +160,16 @@ inline batch<double> top_53_bits(const wide_words& x) {
     };
     const batch<double> high = in_fraction_of(0x1p73, x >> 32) - (0x1p73 + 0x1p52);
     return high + in_fraction_of(0x1p52, (x >> 11) & wide_words(0x1fffffU));
+}
+
+/// Returns each lane's square root, exactly rounded. On NEON, xsimd's is an estimate for floats.
+template <std::floating_point V>
+batch<V> square_root(const batch<V>& x) {
+    auto values = same_bits<std::array<V, batch<V>::size>>(x);
+    for (V& value : values) {
+        value = std::sqrt(value);
+    }
+    return load<V>(values.data());
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET::portable
