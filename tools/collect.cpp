@@ -57,8 +57,9 @@ public:
         for (const std::string& name : source.names) {
             if (is_selected(options_.only, name)) {
                 const assay::any_view x = source.read(name);
-                assay::detail::about_file(
-                    path + ": " + name, [&] { add(count_tensor(given_.exec, name, x, options_)); });
+                assay::detail::about_file(assay::detail::joined(path, ": ", name), [&] {
+                    add(count_tensor(given_.exec, name, x, options_));
+                });
             }
         }
     }

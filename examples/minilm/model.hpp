@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <string>
 #include <utility>
 
@@ -98,7 +99,7 @@ private:
         return step(name, x.unaryExpr([approximates](float v) {
             return v / 2 *
                    (1 + (approximates ? std::tanh(0.7978846F * (v + 0.044715F * v * v * v))
-                                      : std::erf(v / std::sqrt(2.0F))));
+                                      : std::erf(v / std::numbers::sqrt2_v<float>)));
         }));
     }
 

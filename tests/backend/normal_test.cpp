@@ -1,6 +1,7 @@
 // The kernels of normal samples against the definition, and against each other.
 
 #include <cstring>
+#include <numbers>
 
 #include "../support/guarded_page.hpp"
 #include "../support/sample_oracle.hpp"
@@ -22,7 +23,7 @@ constexpr std::array<std::pair<double, double>, 9> intervals{{{-open, open},
                                                               {-1, 1000},
                                                               {5, 5.25}}};
 
-long double below(long double z) { return std::erfc(-z / std::sqrt(2.0L)) / 2; }
+long double below(long double z) { return std::erfc(-z / std::numbers::sqrt2_v<long double>) / 2; }
 
 /// Returns about how far `z` is from the `u`-quantile of the interval, by one step of Newton's
 /// method. It works from the nearer end of the distribution, where probabilities keep their digits.

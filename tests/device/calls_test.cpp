@@ -47,7 +47,7 @@ TEST_CASE("deferred monitors only launch, and a whole run costs each one wait") 
     CHECK(calls_of([&] { return recorder.trace().size(); }) == counts{1, 1, 0, 0});
     CHECK(recorder.trace().steps.at(5).output.digest ==
           assay::digest(gpu, assay::device_view(x.data() + 4, {7})));
-    CHECK(calls_of(run) == counts{0, 0, 2 * (2 + 1100 + 2), 0});
+    CHECK(calls_of(run) == counts{0, 0, 2UL * (2 + 1100 + 2), 0});
     guard.check();
     CHECK(calls_of([&] { guard.check(); }) == counts{0, 0, 0, 0});
 }

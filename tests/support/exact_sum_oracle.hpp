@@ -23,9 +23,11 @@ public:
         int exponent = 0;
         const auto whole =
             static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
-        auto place = static_cast<std::size_t>(power * (exponent - 53) + lowest);
+        const int first_place = power * (exponent - 53) + lowest;
+        const int sign = power == 1 && x < 0 ? -1 : 1;
+        auto place = static_cast<std::size_t>(first_place);
         for (wide rest = wide{whole} * (power == 1 ? 1 : whole); rest != 0; rest >>= 1, ++place) {
-            places_[place] += static_cast<int>(rest & 1) * (power == 1 && x < 0 ? -1 : 1);
+            places_[place] += (rest & 1) != 0 ? sign : 0;
         }
     }
 

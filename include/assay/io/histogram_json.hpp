@@ -42,11 +42,10 @@ struct histogram_file {
                 sum.add_list(*text);
             }
             if (h.facts) {
-                const std::array bounds{h.facts->bounds.least, h.facts->bounds.greatest};
-                sum.add_reals(bounds.data(),
-                              h.facts->is_exact && !h.facts->bounds.is_empty() ? 2 : 0);
-                sum.add({h.facts->is_exact ? 1U : 0U, h.facts->zeros,
-                         h.facts->may_be_negative() ? 1U : 0U});
+                const auto& facts = *h.facts;
+                const std::array bounds{facts.bounds.least, facts.bounds.greatest};
+                sum.add_reals(bounds.data(), facts.is_exact && !facts.bounds.is_empty() ? 2 : 0);
+                sum.add({facts.is_exact ? 1U : 0U, facts.zeros, facts.may_be_negative() ? 1U : 0U});
             }
             sum.add_reals(h.rule.edges.data(), h.rule.edges.size());
             sum.add_list(h.slots);

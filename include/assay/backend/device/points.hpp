@@ -92,7 +92,7 @@ struct point_kernel {
     /// The limbs of these are in device memory, with each copy of the squares after its sums.
     cell_table sums;
     cell_table squares;
-    std::uint32_t copies;
+    std::uint32_t copies = 1;
     const on_device<std::byte>* weights = nullptr;
     device_axes weight_axes{};
     bool has_doubles = false;

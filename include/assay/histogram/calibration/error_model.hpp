@@ -126,10 +126,9 @@ public:
 
     /// The mean squared error of rounding and clipping together.
     [[nodiscard]] double at(const level_grid& grid) const {
-        if (grid.step < 0x1p-100) {  // every value then becomes zero, or as good as zero
-            return at({1, 0, 0});
-        }
-        return (negative_.total(grid.step, grid.below) + positive_.total(grid.step, grid.above)) /
+        // With so small a step, every value becomes zero, or as good as zero.
+        const level_grid used = grid.step < 0x1p-100 ? level_grid{1, 0, 0} : grid;
+        return (negative_.total(used.step, used.below) + positive_.total(used.step, used.above)) /
                count_;
     }
 

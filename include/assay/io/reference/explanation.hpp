@@ -130,8 +130,10 @@ private:
                           if (is_finite(e.value)) {
                               add_at(at, e.value, g.minus(e));
                           }
-                          for (std::size_t axis = at.size();
-                               axis-- > 0 && std::cmp_equal(++at[axis], shape_[axis]);) {
+                          for (std::size_t axis = at.size(); axis-- > 0;) {
+                              if (std::cmp_not_equal(++at[axis], shape_[axis])) {
+                                  break;
+                              }
                               at[axis] = 0;
                           }
                       });

@@ -39,10 +39,8 @@ struct device_axes {
         ASSAY_NO_UNROLL
         for (std::size_t i = 0; i < inner_count; ++i) {
             // An index that is not a constant would copy the array to the thread's stack.
-            const axis near =
-                i == 0 ? innermost[0]
-                       : (i == 1 ? innermost[1]
-                                 : innermost[2]);  // NOLINT(*-nested-conditional-operator)
+            // NOLINTNEXTLINE(*-nested-conditional-operator)
+            const axis near = i == 0 ? innermost[0] : (i == 1 ? innermost[1] : innermost[2]);
             const axis own = i < held ? near : raw(middle)[inner_count - 1 - i];
             offset += rest % own.extent * own.stride;
             rest /= own.extent;
@@ -92,7 +90,7 @@ struct line_plan {
 template <class T>
 struct device_elements {
     const on_device<T>* data;
-    device_axes axes;
+    device_axes axes{};
     line_plan lines;
 
     /// Reads the share of the worker `own`. It calls `visit_pack(pack, position)` for the aligned

@@ -87,9 +87,9 @@ struct whole_blocks_kernel {
 
     philox stream;
     Draw draw;
-    std::uint64_t first_block;
-    std::uint64_t count;
-    on_device<typename Draw::value_type>* out;
+    std::uint64_t first_block = 0;
+    std::uint64_t count = 0;
+    on_device<typename Draw::value_type>* out = nullptr;
 
     [[nodiscard]] ASSAY_HOST_DEVICE static std::size_t shared_words() { return 0; }
 

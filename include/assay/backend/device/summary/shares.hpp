@@ -87,7 +87,7 @@ struct range_share {
 /// Adds up the terms of a digest, with the keys of a pack computed once where they can be.
 template <class T>
 struct digest_meter {
-    std::uint64_t offset;
+    std::uint64_t offset = 0;
     std::uint64_t total = 0;
     /// The first word and the keys of the last single element's segment. The elements of a line
     /// mostly share one.
