@@ -27,6 +27,17 @@ inline constexpr const char* histogram_format = "assay histograms";
 inline constexpr std::uint64_t histogram_version = 2;
 inline constexpr const char* joint_format = "assay joint histogram";
 
+/// Adds to a file's check what the histogram knows besides its counts, if anything.
+inline void add_facts(content_check& sum, const saved_histogram& h) {
+    if (!h.facts) {
+        return;
+    }
+    const auto& facts = *h.facts;
+    const std::array bounds{facts.bounds.least, facts.bounds.greatest};
+    sum.add_reals(bounds.data(), facts.is_exact && !facts.bounds.is_empty() ? 2 : 0);
+    sum.add({facts.is_exact ? 1U : 0U, facts.zeros, facts.may_be_negative() ? 1U : 0U});
+}
+
 /// The contents of a histogram file.
 struct histogram_file {
     /// What was saved: "one", "list" or "map".
@@ -41,12 +52,7 @@ struct histogram_file {
             for (const std::string* text : {&h.name, &h.kind, &h.type, &h.spacing}) {
                 sum.add_list(*text);
             }
-            if (h.facts) {
-                const auto& facts = *h.facts;
-                const std::array bounds{facts.bounds.least, facts.bounds.greatest};
-                sum.add_reals(bounds.data(), facts.is_exact && !facts.bounds.is_empty() ? 2 : 0);
-                sum.add({facts.is_exact ? 1U : 0U, facts.zeros, facts.may_be_negative() ? 1U : 0U});
-            }
+            add_facts(sum, h);
             sum.add_reals(h.rule.edges.data(), h.rule.edges.size());
             sum.add_list(h.slots);
             sum.add({h.rule.include_high ? 1U : 0U, h.rule.abs ? 1U : 0U, h.most_bins, h.level,
