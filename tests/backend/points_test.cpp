@@ -79,10 +79,11 @@ TEST_CASE_TEMPLATE("each sum is the exact one, rounded once, in any order and sp
         std::vector<W> weights(round < 2 ? 30'000 : 1 + random() % (round % 2 == 0 ? 600 : 12));
         std::vector<float> x(weights.size());
         std::array<std::array<exact_sum, 2>, 4> expected;
+        const unsigned cells = round % 7 == 6 ? 1 : 4;  // a block in one cell has code of its own
         for (std::size_t i = 0; i < x.size(); ++i) {
             const bool cancels = i > 0 && random() % 3 == 0;
             weights[i] = cancels ? -weights[i - 1] : weight_of_kind<W>(random, round % 5);
-            x[i] = cancels ? x[i - 1] : static_cast<float>(random() % 4);
+            x[i] = cancels ? x[i - 1] : static_cast<float>(random() % cells);
             expected[static_cast<std::size_t>(x[i])][0].add(weights[i]);
             expected[static_cast<std::size_t>(x[i])][1].add(weights[i], 2);
         }

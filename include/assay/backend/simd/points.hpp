@@ -133,7 +133,7 @@ void add_block_of_weights(const point_target<>& to, const void* values, const st
                           std::size_t size) {
     const W* const weights = static_cast<const W*>(values);
     const bool is_one_cell = are_in_one_cell(cells, size);
-    add_weights(to.sums, weights, cells, size, is_one_cell);
+    add_weights<1>(to.sums, weights, cells, size, is_one_cell);
     const cell_table table = to.squares;
     if (table.cells == 0) {
         return;
@@ -146,11 +146,9 @@ void add_block_of_weights(const point_target<>& to, const void* values, const st
             store_anywhere(&squares[i], wide.first * wide.first);
             store_anywhere(&squares[i + lane_count / 2], wide.second * wide.second);
         }
-        add_weights(table, squares.data(), cells, size, is_one_cell);
+        add_weights<1>(table, squares.data(), cells, size, is_one_cell);
     } else {
-        for (std::size_t i = 0; i < size; ++i) {
-            table.add<2>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i], plain_addition{});
-        }
+        add_weights<2>(table, weights, cells, size, is_one_cell);
     }
 }
 

@@ -13,16 +13,17 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// The pieces of some weights of type W, and the index in the table of each one's first limb. Those
-/// of weight i of a block are at i % `size`.
-template <class W>
+/// The pieces of some weights of type W, or with a `power` of 2 of their squares, and the index in
+/// the table of each one's first limb. Those of weight i of a block are at i % `size`.
+template <class W, int power = 1>
 struct alignas(64) weight_pieces {
+    static constexpr std::size_t count = pieces_of(power * (float_layout<W>::fraction_bits + 1));
     /// How many weights the additions are behind the cutting.
     static constexpr std::size_t lag = 64;
     static constexpr std::size_t size = 2 * lag;
 
     std::array<std::uint32_t, size> limbs;
-    std::array<std::array<std::uint64_t, size>, sizeof(W) / 4> pieces;
+    std::array<std::array<std::uint64_t, size>, count> pieces;
 };
 
 /// Returns a constant that stays in a register or on the stack. GCC would otherwise build it anew
@@ -34,6 +35,34 @@ batch<V> kept(V value) {
 
 /// Cuts weights into their pieces, a vector at a time.
 class weight_cutter {
+    using reals = batch<double>;
+
+    /// Returns a cutter of doubles, in which `cut(bits, to, place)` writes the pieces of half a
+    /// vector of weights that are normal or zero.
+    template <int power, class Cut>
+    [[nodiscard]] auto for_doubles(const Cut& cut) const {
+        return [*this, cut, no_sign = kept(0x7fffffff), last_field = kept(2046),
+                first_field = in_register(first_exponent_ + power * 1075)](
+                   const double* weights, const std::int32_t* cells,
+                   weight_pieces<double, power>& to, std::size_t at) {
+            const batch_pair<std::uint64_t> bits{load<std::uint64_t>(weights),
+                                                 load<std::uint64_t>(weights + lane_count / 2)};
+            const words top = high_words(bits) & no_sign;
+            const words field = top >> 20;
+            if (xsimd::any(((last_field - field) | (field - one_)) < words(0))) [[unlikely]] {
+                const words is_extreme = ((last_field - field) | (field - one_)) >> 31;
+                if (xsimd::any(((top | low_words(bits)) & is_extreme) != words(0))) {
+                    return false;
+                }
+            }
+            store_anywhere(&to.limbs[at],
+                           limb_indices((power == 2 ? field + field : field) - first_field, cells));
+            cut(bits.first, to, at);
+            cut(bits.second, to, at + lane_count / 2);
+            return true;
+        };
+    }
+
 public:
     explicit weight_cutter(const cell_table& table)
         : first_exponent_{kept(table.planes.first * plane_bits)},
@@ -43,7 +72,7 @@ public:
 
     /// Returns the cutter for floats. It writes the pieces of a vector of weights to the places
     /// from `at` on, or returns false if a weight is not finite.
-    [[nodiscard]] auto for_type(const float* /*weights*/) const {
+    [[nodiscard]] auto for_type(const weight_pieces<float>& /*to*/) const {
         return [*this, no_sign = kept(0x7fffffff), greatest = kept(0x7f7fffff),
                 places = kept(15 << 23), unit = kept(127 << 23),
                 first_field = in_register(first_exponent_ + 150)](
@@ -70,25 +99,11 @@ public:
     }
 
     /// Returns the one for doubles, which also declines subnormal weights.
-    [[nodiscard]] auto for_type(const double* /*weights*/) const {
-        return [*this, no_sign = kept(0x7fffffff), last_field = kept(2046),
-                first_field = in_register(first_exponent_ + 1075),
-                unit = kept(std::uint64_t{1075} << 52), places = kept(std::uint64_t{15} << 52),
-                no_field = kept(~(std::uint64_t{2047} << 52)),
-                high_rounder = kept(0x1.8p84)](const double* weights, const std::int32_t* cells,
-                                               weight_pieces<double>& to, std::size_t at) {
-            const batch_pair<std::uint64_t> bits{load<std::uint64_t>(weights),
-                                                 load<std::uint64_t>(weights + lane_count / 2)};
-            const words top = high_words(bits) & no_sign;
-            const words field = top >> 20;
-            if (xsimd::any(((last_field - field) | (field - one_)) < words(0))) [[unlikely]] {
-                const words is_extreme = ((last_field - field) | (field - one_)) >> 31;
-                if (xsimd::any(((top | low_words(bits)) & is_extreme) != words(0))) {
-                    return false;
-                }
-            }
-            store_anywhere(&to.limbs[at], limb_indices(field - first_field, cells));
-            const auto cut = [&](const wide_words& own, std::size_t place) {
+    [[nodiscard]] auto for_type(const weight_pieces<double>& /*to*/) const {
+        return for_doubles<1>(
+            [*this, unit = kept(std::uint64_t{1075} << 52), places = kept(std::uint64_t{15} << 52),
+             no_field = kept(~(std::uint64_t{2047} << 52)), high_rounder = kept(0x1.8p84)](
+                const wide_words& own, weight_pieces<double>& to, std::size_t place) {
                 // This moves the exponent to its place in its plane, which makes the weight a whole
                 // number.
                 const wide_words scaled = (own & no_field) | (((own - unit) & places) + unit);
@@ -100,16 +115,37 @@ public:
                     integers_in(in_register(whole - in_register(high - high_rounder)) + rounder_,
                                 rounder_));
                 store_anywhere(&to.pieces[1][place], integers_in(high, high_rounder));
-            };
-            cut(bits.first, at);
-            cut(bits.second, at + lane_count / 2);
-            return true;
-        };
+            });
+    }
+
+    /// Returns the one for the squares of doubles. It shifts a weight's digits by half of the
+    /// square's place in its plane, and squares them by long multiplication in base 2^32.
+    [[nodiscard]] auto for_type(const weight_pieces<double, 2>& /*to*/) const {
+        return for_doubles<2>(
+            [*this, unit = kept(std::uint64_t{1075} << 52), places = kept(std::uint64_t{7} << 52),
+             one = kept(1.0), top_fraction = kept(std::uint64_t{0xfffff}),
+             leading_digit = kept(std::uint64_t{1} << 20),
+             low_half = kept(std::uint64_t{0xffffffff})](
+                const wide_words& own, weight_pieces<double, 2>& to, std::size_t place) {
+                const reals shift = as<double>(((own - unit) & places) + as<std::uint64_t>(one));
+                // The low half of this is the shift as an integer factor, or 0 for a weight of 0.
+                const wide_words factor = as<std::uint64_t>(
+                    choose(as<double>(own) == reals(0.0), reals(0.0), shift) + rounder_);
+                const wide_words low = multiply_low_halves(own, factor);
+                const wide_words high =
+                    multiply_low_halves(((own >> 32) & top_fraction) | leading_digit, factor) +
+                    (low >> 32);
+                const wide_words bottom = multiply_low_halves(low, low);
+                const wide_words middle = multiply_low_halves(low, high + high) + (bottom >> 32);
+                const wide_words top = multiply_low_halves(high, high) + (middle >> 32);
+                store_anywhere(&to.pieces[0][place], bottom & low_half);
+                store_anywhere(&to.pieces[1][place], middle & low_half);
+                store_anywhere(&to.pieces[2][place], top & low_half);
+                store_anywhere(&to.pieces[3][place], top >> 32);
+            });
     }
 
 private:
-    using reals = batch<double>;
-
     /// Adding a rounder to a much smaller double puts the nearest multiple of the rounder's last
     /// place in its fraction.
     static wide_words integers_in(const reals& sum, const reals& rounder) {
@@ -131,25 +167,26 @@ private:
 };
 
 /// Adds weights one at a time, and leaves pieces of 0 in their places.
-template <class W>
+template <class W, int power>
 [[gnu::cold, gnu::noinline]] void add_uncut_weights(const cell_table table, const W* weights,
-                                                    const std::int32_t* cells, weight_pieces<W>& to,
-                                                    std::size_t at) {
+                                                    const std::int32_t* cells,
+                                                    weight_pieces<W, power>& to, std::size_t at) {
     for (std::size_t i = 0; i < lane_count; ++i) {
-        table.add<1>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i], plain_addition{});
+        table.add<power>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i], plain_addition{});
         to.limbs[at + i] = 0;
-        to.pieces.front()[at + i] = to.pieces.back()[at + i] = 0;
+        for (auto& piece : to.pieces) {
+            piece[at + i] = 0;
+        }
     }
 }
 
-/// Calls `add(limb, low, high)` with the pieces of each weight, while it cuts later ones. A float
-/// has no high piece.
-template <class W, class Add>
+/// Calls `add(limb, pieces)` with an array of the pieces of each weight, while it cuts later ones.
+template <int power, class W, class Add>
 void for_each_cut(const cell_table& table, const W* weights, const std::int32_t* cells,
                   std::size_t size, const Add& add) {
-    using ring = weight_pieces<W>;
+    using ring = weight_pieces<W, power>;
     ring cut;  // NOLINT(*-member-init): written before it is read
-    const auto cut_weights = weight_cutter{table}.for_type(weights);
+    const auto cut_weights = weight_cutter{table}.for_type(cut);
     const std::size_t end = (size + lane_count - 1) / lane_count * lane_count;
     for (std::size_t i = 0; i < end + ring::lag; i += lane_count) {
         if (i < end) [[likely]] {
@@ -163,43 +200,50 @@ void for_each_cut(const cell_table& table, const W* weights, const std::int32_t*
             const std::size_t first = (i - ring::lag) % ring::size;
 #pragma GCC unroll 16
             for (std::size_t j = 0; j < lane_count; ++j) {
-                add(cut.limbs[first + j], cut.pieces.front()[first + j],
-                    cut.pieces.back()[first + j]);
+                std::array<std::uint64_t, ring::count> pieces{};
+#pragma GCC unroll 4
+                for (std::size_t k = 0; k < ring::count; ++k) {
+                    pieces[k] = cut.pieces[k][first + j];
+                }
+                add(cut.limbs[first + j], pieces);
             }
         }
     }
 }
 
-/// Adds `size` weights to their `cells`. Both arrays must go on to the next multiple of
-/// `lane_count`, the weights with zeros.
-template <class W>
+/// Adds `size` weights to their `cells`, or with a `power` of 2 their squares. Both arrays must go
+/// on to the next multiple of `lane_count`, the weights with zeros.
+template <int power, class W>
 [[gnu::flatten, gnu::noinline]] void add_weights(const cell_table table, const W* weights,
                                                  const std::int32_t* cells, std::size_t size,
                                                  bool is_one_cell) {
-    const auto add = [table](std::size_t limb, std::uint64_t low,
-                             [[maybe_unused]] std::uint64_t high) {
-        table.limbs[limb] += low;
-        if constexpr (sizeof(W) == 8) {
-            (table.limbs + 2 * table.cells)[limb] += high;
+    constexpr std::size_t count = weight_pieces<W, power>::count;
+    using piece_list = std::array<std::uint64_t, count>;
+    const auto add = [table](std::size_t limb, const piece_list& pieces) {
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < count; ++k) {
+            (table.limbs + 2 * k * table.cells)[limb] += pieces[k];
         }
     };
     if (!is_one_cell) {
-        for_each_cut(table, weights, cells, size, add);
+        for_each_cut<power>(table, weights, cells, size, add);
         return;
     }
     // Pieces for the same limb as the one before them are added up in registers.
     std::size_t last = 0;
-    std::uint64_t lows = 0;
-    std::uint64_t highs = 0;
-    for_each_cut(
-        table, weights, cells, size, [&](std::size_t limb, std::uint64_t low, std::uint64_t high) {
-            if (limb != last) [[unlikely]] {
-                add(std::exchange(last, limb), std::exchange(lows, 0), std::exchange(highs, 0));
-            }
-            lows += low;
-            highs += high;
-        });
-    add(last, lows, highs);
+    piece_list sums{};
+    for_each_cut<power>(table, weights, cells, size,
+                        [&](std::size_t limb, const piece_list& pieces) {
+                            if (limb != last) [[unlikely]] {
+                                add(std::exchange(last, limb), sums);
+                                sums = {};
+                            }
+#pragma GCC unroll 4
+                            for (std::size_t k = 0; k < count; ++k) {
+                                sums[k] += pieces[k];
+                            }
+                        });
+    add(last, sums);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET
