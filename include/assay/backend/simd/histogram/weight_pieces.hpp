@@ -232,17 +232,17 @@ template <int power, class W>
     // Pieces for the same limb as the one before them are added up in registers.
     std::size_t last = 0;
     piece_list sums{};
-    for_each_cut<power>(table, weights, cells, size,
-                        [&](std::size_t limb, const piece_list& pieces) {
-                            if (limb != last) [[unlikely]] {
-                                add(std::exchange(last, limb), sums);
-                                sums = {};
-                            }
+    const auto add_up = [&](std::size_t limb, const piece_list& pieces) {
+        if (limb != last) [[unlikely]] {
+            add(std::exchange(last, limb), sums);
+            sums = {};
+        }
 #pragma GCC unroll 4
-                            for (std::size_t k = 0; k < count; ++k) {
-                                sums[k] += pieces[k];
-                            }
-                        });
+        for (std::size_t k = 0; k < count; ++k) {
+            sums[k] += pieces[k];
+        }
+    };
+    for_each_cut<power>(table, weights, cells, size, add_up);
     add(last, sums);
 }
 

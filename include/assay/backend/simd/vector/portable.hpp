@@ -165,7 +165,7 @@ inline batch<double> top_53_bits(const wide_words& x) {
 /// Returns each lane's square root, exactly rounded. On NEON, xsimd's is an estimate for floats.
 template <std::floating_point V>
 batch<V> square_root(const batch<V>& x) {
-    auto values = same_bits<std::array<V, batch<V>::size>>(x);
+    auto values = to_array(x);
     for (V& value : values) {
         value = std::sqrt(value);
     }
