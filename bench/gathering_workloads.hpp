@@ -17,9 +17,11 @@ struct ragged_shape {
     bool random_lengths = false;
     /// Keys are ids of this many bits.
     int key_bits = 20;
+    /// Whether a tenth of the ranges are empty.
+    bool has_empty = true;
 };
 
-/// A tenth of the ranges are empty, and the others tile `data` in shuffled order.
+/// The ranges tile `data` in shuffled order.
 struct ragged_batch {
     std::size_t examples;
     std::vector<int> lengths;
@@ -40,7 +42,7 @@ struct ragged_batch {
         for (const std::size_t i : order) {
             const int length = lengths[(shape.random_lengths ? random() : i) % lengths.size()];
             ranges[2 * i] = size;
-            size += ranges[2 * i + 1] = random() % 10 == 0 ? 0 : length;
+            size += ranges[2 * i + 1] = random() % 10 == 0 && shape.has_empty ? 0 : length;
         }
         data.assign(static_cast<std::size_t>(size), 1);
         keys.resize(data.size());

@@ -1,26 +1,33 @@
-// The device backend beside cuRAND and CUB, on 2^28 floats. assay's times include its checks, its
-// scratch memory and the copy of the result to the host; the peers' leave results on the device.
+// Times the device backend beside its peers, and prints a Markdown table. The first argument is the
+// output of torch_times.py, and any further ones name the suites to run.
 
+#include <algorithm>
 #include <cstdio>
-#include <cub/device/device_histogram.cuh>
-#include <cub/device/device_memcpy.cuh>
 #include <exception>
-#include <stdexcept>
-#include <vector>
+#include <fstream>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 
-#include <curand.h>
-
-#include "../gathering_workloads.hpp"
 #include "timing.cuh"
 
+namespace bench {
 namespace {
 
-using bench::check, bench::large, bench::print_row, bench::time_of, bench::time_of_cub;
-using floats = assay::device_tensor<float>;
+/// For each kind of work, the name of PyTorch's function and its time.
+std::map<std::string, std::pair<std::string, double>> torch_times;
 
-constexpr assay::device gpu{};
+void read_torch_times(const char* path) {
+    std::ifstream file{path};
+    for (std::string work, function, time; std::getline(file, work, '\t') &&
+                                           std::getline(file, function, '\t') &&
+                                           std::getline(file, time);) {
+        torch_times[work] = {function, std::stod(time)};
+    }
+}
 
-/// The least that any pass can cost.
 __global__ void read_all(const uint4* values, std::size_t count, unsigned* seen) {
     unsigned any = 0;
 #pragma unroll 4
@@ -34,155 +41,77 @@ __global__ void read_all(const uint4* values, std::size_t count, unsigned* seen)
     }
 }
 
-__global__ void zero_negatives(float* values) {
+__global__ void relu(float* values) {
     float& value = values[std::size_t{blockIdx.x} * blockDim.x + threadIdx.x];
     value = fmaxf(value, 0);
 }
 
-void check(curandStatus_t status) {
-    if (status != CURAND_STATUS_SUCCESS) {
-        throw std::runtime_error{"cuRAND failed"};
-    }
-}
-
-void time_sampling(floats& x, curandGenerator_t philox) {
-    const double own = time_of([&] { assay::fill_uniform(gpu, x, {.low = -5, .high = 10}); });
-    print_row("uniform", own, "cuRAND's Philox",
-              time_of([&] { check(curandGenerateUniform(philox, x.data().get(), large)); }), 1);
-    print_row("uniform", own, "`cudaMemset`",
-              time_of([&] { check(cudaMemsetAsync(x.data().get(), 0, 4 * large)); }), 0.8);
-}
-
-void time_histograms(const floats& x, const char* data, double read) {
-    for (const int bins : {256, 2048}) {
-        assay::histogram<float> h{bins, -4, 4};
-        assay::device_tensor<unsigned> counts{{bins}};
-        const double own = time_of([&] { h.add(gpu, x); });
-        const double cub = time_of_cub([&](void* scratch, std::size_t& bytes) {
-            return cub::DeviceHistogram::HistogramEven(scratch, bytes, x.data().get(),
-                                                       counts.data().get(), bins + 1, -4.0F, 4.0F,
-                                                       static_cast<int>(large));
-        });
-        const std::string work = assay::detail::joined(bins, " bins, ", data);
-        print_row(work.c_str(), own, "CUB", cub, bins == 256 ? 1 : 2);
-        print_row(work.c_str(), own, "plain read", read, 0.7);
-    }
-}
-
-/// CUB is spared the checks and the sums: it gets its addresses ready made.
-void time_gathering() {
-    const bench::ragged_batch batch{{.examples = 1 << 18}};
-    const floats data = assay::to_device(batch.data);
-    const auto ranges = assay::to_device(
-        assay::view(batch.ranges.data(), {batch.examples, batch.lengths.size(), 2}));
-    auto out = assay::gather_ranges(gpu, data, ranges);
-    std::vector<const void*> sources;
-    std::vector<void*> targets;
-    std::vector<unsigned> sizes;
-    for (std::size_t i = 0, written = 0; i < batch.ranges.size();
-         i += 2, written += sizes.back() / 4) {
-        sources.push_back(data.data().get() + batch.ranges[i]);
-        targets.push_back(out.values.data().get() + written);
-        sizes.push_back(4 * static_cast<unsigned>(batch.ranges[i + 1]));
-    }
-    const auto from = assay::to_device(sources);
-    const auto to = assay::to_device(targets);
-    const auto bytes_each = assay::to_device(sizes);
-    const double cub = time_of_cub([&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceMemcpy::Batched(scratch, bytes, from.data().get(), to.data().get(),
-                                          bytes_each.data().get(),
-                                          static_cast<std::int64_t>(sizes.size()));
-    });
-    print_row("gather of 2^23 short ranges", time_of([&] {
-                  return assay::gather_ranges_into(gpu, out.values, out.lengths, data, ranges);
-              }),
-              "CUB", cub, 2);
-}
-
-/// Streaming, per-channel, 16-bit and two-tensor passes, each beside a plain read of as many bytes.
-void time_other_passes(const floats& x, double read) {
-    assay::streaming_histogram<float> stream{2048};
-    print_row("streaming histogram", time_of([&] { stream.add(gpu, x); }), "plain read", read,
-              0.35);
-    for (const int axis : {0, 1}) {
-        const auto matrix = assay::device_view(
-            x.data(), {axis == 0 ? 512 : large / 512, axis == 0 ? large / 512 : 512});
-        std::vector channels(512, assay::histogram<float>{256, -4, 4});
-        print_row(axis == 0 ? "512 channels, leading axis" : "512 channels, trailing axis",
-                  time_of([&] { assay::add_per_channel(gpu, channels, matrix, axis); }),
-                  "plain read", read, 0.5);
-    }
-    const auto halves = assay::uniform<assay::bfloat16>(gpu, {2 * large}, {.low = -4, .high = 4});
-    assay::histogram<assay::bfloat16> h{2048, -4, 4};
-    print_row("bfloat16 histogram", time_of([&] { h.add(gpu, halves); }), "plain read", read, 0.7);
-    print_row("bfloat16 `summarize`", time_of([&] { return assay::summarize(gpu, halves); }),
-              "plain read", read, 0.7);
-    const auto half_of = [&](std::size_t start) {
-        return assay::device_view(x.data() + start, {large / 2});
-    };
-    print_row("`compare`",
-              time_of([&] { return assay::compare(gpu, half_of(0), half_of(large / 2)); }),
-              "plain read", read, 0.7);
-}
-
-/// Each of 200 steps reads and writes its tensor of 2^24 floats ten times.
-void time_pipeline(floats& x) {
-    constexpr std::size_t size = 1 << 24;
-    const auto run = [&](auto&& probe) {
-        for (std::size_t step = 0; step < 200; ++step) {
-            const auto y = assay::device_view(x.data() + step % 16 * size, {size});
-            for (int pass = 0; pass < 10; ++pass) {
-                zero_negatives<<<size / 256, 256>>>(y.data().get());
-            }
-            probe("step", y);
-        }
-    };
-    const double bare = time_of([&] { run([](const char*, const auto&) {}); });
-    assay::deferred_guard guard;
-    const double watched = time_of([&] {
-        assay::deferred_recorder recorder;
-        run(assay::probe{gpu, guard, recorder});
-        guard.check();
-        return recorder.trace().size();
-    });
-    print_row("200 steps with both deferred monitors", watched, "without them", bare, 1 / 1.1);
-}
-
-void time_all() {
-    std::printf("%s\n\n", gpu.name().c_str());
-    bench::print_heading();
-    floats x{{large}};
-    curandGenerator_t philox = nullptr;
-    check(curandCreateGenerator(&philox, CURAND_RNG_PSEUDO_PHILOX4_32_10));
-    time_sampling(x, philox);
-    check(curandGenerateNormal(philox, x.data().get(), large, 0, 1));
-    check(curandDestroyGenerator(philox));
-
+/// Prints the least that a pass over memory, or any call at all, can take.
+void print_floors() {
+    auto x = assay::uniform<float>(gpu, {large});
     assay::device_tensor<unsigned> seen{{1}};
-    const double read = time_of([&] {
-        read_all<<<8192, 256>>>(reinterpret_cast<const uint4*>(x.data().get()), large / 4,
-                                seen.data().get());
-    });
-    print_row("`first_nonfinite`", time_of([&] { return assay::first_nonfinite(gpu, x); }),
-              "plain read", read, 0.7);
-    print_row("`summarize`", time_of([&] { return assay::summarize(gpu, x); }), "plain read", read,
-              0.7);
-    print_row("`digest`", time_of([&] { return assay::digest(gpu, x); }), "plain read", read, 0.7);
-    time_histograms(x, "normal", read);
-    time_other_passes(x, read);
-    zero_negatives<<<large / 256, 256>>>(x.data().get());
-    time_histograms(x, "half zero", read);
-    time_gathering();
-    time_pipeline(x);
+    const auto read = [&](unsigned blocks, std::size_t floats) {
+        return time_of([&] {
+            read_all<<<blocks, 256>>>(reinterpret_cast<const uint4*>(x.data().get()), floats / 4,
+                                      seen.data().get());
+        });
+    };
+    std::printf("A plain read of 2^28 floats takes %.0f, and one of 1024 takes %.1f.\n",
+                read(8192, large), read(1, 1024));
+    std::printf("A `cudaMemset` of 2^28 floats takes %.0f.\n\n",
+                time_of([&] { check(cudaMemsetAsync(x.data().get(), 0, 4 * large)); }));
 }
 
 }  // namespace
 
-int main() try {
+void zero_negatives(float* values, std::size_t size) {
+    relu<<<static_cast<unsigned>(size / 256), 256>>>(values);
+}
+
+void print_row(const std::string& work, double time, double target,
+               std::initializer_list<peer> peers) {
+    std::vector<peer> all{peers};
+    if (const auto found = torch_times.find(work); found != torch_times.end()) {
+        all.push_back({found->second.first.c_str(), found->second.second});
+    }
+    std::printf("| %s | %.*f | ", work.c_str(), time < 100 ? 1 : 0, time);
+    if (target != no_target) {
+        std::printf("%.0f, %s", target, time <= target ? "met" : "**short**");
+    }
+    std::printf(" |");
+    for (const peer& each : all) {
+        std::printf(" %s %.0f%s", each.name, each.time, &each == &all.back() ? "" : ";");
+    }
+    std::printf(" |\n");
+    std::fflush(stdout);
+}
+
+}  // namespace bench
+
+int main(int argc, char** argv) try {
     if (!assay::device::available()) {
         return 77;  // the status of a skip
     }
-    time_all();
+    if (argc > 1) {
+        bench::read_torch_times(argv[1]);
+    }
+    std::printf("%s. Times are in microseconds, and the targets are for an H200.\n%s",
+                assay::device::name().c_str(),
+                bench::torch_times.empty() ? "PyTorch was not timed.\n" : "");
+    bench::print_floors();
+    std::printf("| Work | assay | Target | Peers |\n| --- | --- | --- | --- |\n");
+    const std::span wanted{argv + std::min(argc, 2), argv + argc};
+    for (const auto& [name, suite] : {std::pair<std::string_view, void (*)()>{"sampling", bench::time_sampling},
+                                      {"summaries", bench::time_summaries},
+                                      {"histograms", bench::time_histograms},
+                                      {"channels", bench::time_channels},
+                                      {"points", bench::time_points},
+                                      {"gathers", bench::time_gathers},
+                                      {"monitors", bench::time_monitors}}) {
+        if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
+            suite();
+        }
+    }
 } catch (const std::exception& cause) {
     std::fprintf(stderr, "%s\n", cause.what());
     return 1;

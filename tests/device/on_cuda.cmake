@@ -5,19 +5,23 @@ if(NOT TARGET assay::cuda)
   return()
 endif()
 
-# The suite's files are compiled as CUDA through files that include them. A GPU machine has many
-# cores and little time, so there each is built by itself; elsewhere one file of all takes less work.
-set(suite ${device_suite} device/cuda_test.cu)
-list(TRANSFORM suite REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n")
-if(NOT ASSAY_TEST_SCOPE STREQUAL "gpu")
-  string(JOIN "" suite ${suite})
-endif()
+# Compiles the files as CUDA, through files that include them. A GPU machine has many cores and little
+# time, so there each is built by itself; elsewhere one file of all takes less work.
+function(assay_cuda_sources target)
+  set(files ${ARGN})
+  list(TRANSFORM files REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n")
+  if(NOT ASSAY_TEST_SCOPE STREQUAL "gpu")
+    string(JOIN "" files ${files})
+  endif()
+  foreach(includes IN LISTS files)
+    string(REGEX REPLACE ".*/([a-z_]+)[^/]*$" "${target}_sources/\\1.cu" file "${includes}")
+    file(CONFIGURE OUTPUT ${file} CONTENT "${includes}")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${file})
+  endforeach()
+endfunction()
+
 add_executable(conformance_cuda device/main.cpp)
-foreach(includes IN LISTS suite)
-  string(REGEX REPLACE ".*/([a-z_]+)[^/]*$" "suite/\\1.cu" file "${includes}")
-  file(CONFIGURE OUTPUT ${file} CONTENT "${includes}")
-  target_sources(conformance_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${file})
-endforeach()
+assay_cuda_sources(conformance_cuda ${device_suite} device/cuda_test.cu)
 target_link_libraries(conformance_cuda PRIVATE assay::cuda doctest::doctest CUDA::toolkit
                       ${device_suite_libraries})
 target_compile_definitions(conformance_cuda PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
@@ -28,7 +32,10 @@ set_tests_properties(conformance_cuda cuda_without_gpu PROPERTIES SKIP_RETURN_CO
 
 # A toolkit without cuRAND can still run the tests.
 if(TARGET CUDA::curand)
-  add_executable(bench_device ${PROJECT_SOURCE_DIR}/bench/device/main.cu)
+  set(benchmarks sampling summaries histograms channels points gathers monitors main)
+  list(TRANSFORM benchmarks REPLACE "(.+)" "../bench/device/\\1.cu")
+  add_executable(bench_device)
+  assay_cuda_sources(bench_device ${benchmarks})
   target_link_libraries(bench_device PRIVATE assay::cuda CUDA::curand)
 else()
   assay_skip(bench_device "no cuRAND")

@@ -100,7 +100,8 @@ concept has_count_slots_per_channel =
 
 /// Adds the points `to.part`, of which there is at least one, to the tables of `to`. A point has a
 /// coordinate in each of 1 to 4 tensors of one size, and `next_cell` gives its cell from their
-/// slots. The tables have the planes and the room for the weights. Backends may leave different
+/// slots. The tables have the planes and the room for the weights; for a device backend, that is as
+/// `device_carry_planes` says. Backends may leave different
 /// limbs, but with the same sums. If this throws, it must leave the tables as they were.
 template <class Backend>
 concept has_add_points =

@@ -90,6 +90,22 @@ ASSAY_HOST_DEVICE widened_t<T> widened(const T& x) {
     }
 }
 
+/// Rounds a float that is not NaN to the nearest value of T, with ties to even.
+template <half_element T>
+ASSAY_HOST_DEVICE T narrowed(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    std::uint16_t bits;
+    if constexpr (std::same_as<own_t<T>, float16>) {
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    } else {
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    }
+    return std::bit_cast<T>(bits);
+#else
+    return std::bit_cast<T>(own_t<T>{x});
+#endif
+}
+
 /// The greatest finite value of T.
 template <real_element T>
 inline constexpr double greatest_of = std::numeric_limits<own_t<T>>::max();
@@ -157,6 +173,25 @@ ASSAY_HOST_DEVICE T step_float(T x, int steps) {
     const word rank = ((bits & ~sign) ^ was_negative) - was_negative + steps;
     const word is_negative = rank >> (8 * sizeof(word) - 1);
     return from_bits<T>(((rank ^ is_negative) - is_negative) | (is_negative & sign));
+}
+
+/// Rounds a float that is not NaN down to a value of T.
+template <half_element T>
+ASSAY_HOST_DEVICE T narrowed_down(float x) {
+    if constexpr (std::same_as<own_t<T>, bfloat16>) {
+        // Dropping the low half rounds towards zero, so a negative value is first moved away from it.
+        const auto bits = std::bit_cast<std::uint32_t>(x);
+        return std::bit_cast<T>(static_cast<std::uint16_t>((bits + (bits >> 31) * 0xffff) >> 16));
+    } else {
+#ifdef __CUDA_ARCH__
+        std::uint16_t bits;
+        asm("cvt.rm.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+        return std::bit_cast<T>(bits);
+#else
+        const float16 nearest{x};
+        return std::bit_cast<T>(nearest > x ? step_float(nearest, -1) : nearest);
+#endif
+    }
 }
 
 /// Returns `x`, or +0 if it is -0. It works on the bits, so no compiler flag can skip it.

@@ -167,9 +167,9 @@ private:
     /// trial in temporary slots. If that finds no strays, the one pass was enough.
     template <class Backend, class Stored>
     void count(const Backend& exec, const strided<Stored>& x) {
-        // On a device, the bounds take a pass of their own, so a trial would save nothing.
-        if (!is_device_backend<Backend> && last_batch_fitted_ &&
-            x.size() >= least_per_trial_slot * slots.size()) {
+        // On a device, the wait for a second pass always costs more than a trial.
+        if (last_batch_fitted_ &&
+            (is_device_backend<Backend> || x.size() >= least_per_trial_slot * slots.size())) {
             std::vector<std::uint64_t> trial(slots.size());
             value_bounds bounds;
             count_slots(exec, x, plan_type{plan_.span, plan_.abs, &bounds}, trial);

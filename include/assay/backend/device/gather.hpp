@@ -6,12 +6,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <vector>
 
 #include <assay/backend/device/gather/dense.hpp>
 #include <assay/backend/device/gather/flat.hpp>
 #include <assay/backend/device/gather/ranges.hpp>
+#include <assay/backend/device/gather/sorted.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
@@ -19,8 +18,7 @@ template <class Index>
 range_validation validate_ranges(const device& exec, const device_ranges<Index>& ranges,
                                  std::int64_t data_size) {
     check_gpu_of(count_of(ranges) > 0 ? ranges.data : nullptr);
-    return sum_of_items<range_validation>(exec, count_of(ranges),
-                                          validation_term<Index>{ranges, data_size});
+    return sum_of_shares(exec, count_of(ranges), validation_share<Index>{{}, ranges, data_size});
 }
 
 template <class Index>
@@ -54,7 +52,9 @@ bad_range ranges_end_to_end(const device& exec,
         return {};
     }
     check_gpu_of(lengths.data);
-    const auto starts = sums_before(exec, count, length_in_matrix<Index>{lengths});
+    const auto starts = sums_before(exec, count, [&](on_device<std::uint64_t>* terms) {
+        for_each_item(exec, count, copy_length<Index>{lengths, terms});
+    });
     return sum_of_items<bad_range>(exec, count, write_end_to_end<Index>{starts.data(), ranges});
 }
 
@@ -65,17 +65,18 @@ void gather_flat(const device& exec,
         return;
     }
     check_gpu_of(plan.data.data, plan.values.data, plan.lengths.data);
-    const std::uint64_t count = count_of(plan.ranges);
-    const auto starts = sums_before(exec, count, length_of_range<Index>{plan.ranges});
-    for_each_item(exec, plan.ranges.extent(0),
-                  write_totals<Length>{plan.lengths, starts.data(), plan.ranges.extent(1)});
-    if (plan.total > 0) {
-        const auto groups = lane_groups::for_length(plan.total / count + 1, 5);
-        const std::uint64_t tiles = (plan.total - 1) / tuning::elements_per_group + 1;
-        for_each_item(
-            exec, (count + tiles) << groups.bits,
-            copy_flat<T, Index>{plan.data, plan.ranges, plan.values, starts.data(), count, groups});
+    const std::uint64_t examples = plan.ranges.extent(0);
+    const device_buffer<std::uint64_t> ends{exec, examples};
+    if (count_of(plan.ranges) == 0) {
+        clear_bytes(exec.stream, ends.data(), examples * sizeof(std::uint64_t));
+    } else {
+        const device_buffer<std::uint64_t> starts = starts_of_tiles(exec, plan.ranges);
+        copy_segments<T>(
+            exec,
+            flat_segments<T, Index>{{plan.data, plan.ranges}, plan.values, starts.data(), ends.data()},
+            plan.total);
     }
+    for_each_item(exec, examples, write_totals<Length>{plan.lengths, ends.data()});
 }
 
 template <class T, class Index>
@@ -83,9 +84,9 @@ void gather_padded_rows(const device& exec,
                         const padded_plan<on_device<T>, on_device<Index>>& plan) {
     if (count_of(plan.ranges) > 0) {
         check_gpu_of(plan.data.data, plan.values.data, plan.lengths.data);
+        copy_segments<T>(exec, padded_segments<T, Index>{{plan.data, plan.ranges}, plan, plan.fill},
+                         count_of(plan.ranges) * plan.values.extent(2));
     }
-    const auto groups = lane_groups::for_length(plan.values.extent(2), 20);
-    for_each_item(exec, count_of(plan.ranges) << groups.bits, copy_padded<T, Index>{plan, groups});
 }
 
 template <class T, class Index, class Keys>
@@ -98,26 +99,26 @@ void gather_dense(const device& exec,
     if constexpr (!std::same_as<Keys, no_keys>) {
         check_gpu_of(plan.keys.data);
     }
-    const std::uint64_t examples = plan.ranges.extent(0);
-    std::vector<std::uint64_t> sums{0};
-    for (std::size_t f = 0; f < plan.features.size(); ++f) {
-        sums.push_back(sums.back() + static_cast<std::uint64_t>(plan.features[f].length));
-        if constexpr (!std::same_as<Keys, no_keys>) {
-            if (needs_sorting<Keys>(plan.features[f].length)) {
-                sort_long_rows(exec, plan, f);
-            }
-        }
+    const dense_layout layout{plan};
+    const auto features = upload<placed_feature>(exec, layout.features);
+    if (layout.width > 0) {
+        copy_segments<T>(exec,
+                         dense_segments<T, Index, Keys>{
+                             {plan.data, plan.ranges}, plan.keys, features.data(), layout.width},
+                         plan.ranges.extent(0) * layout.width);
     }
-    const device_buffer<std::uint64_t> columns{exec, std::span<const std::uint64_t>{sums}};
-    const device_buffer<dense_feature> features{exec,
-                                                std::span<const dense_feature>{plan.features}};
-    for_each_item(exec, examples * sums.back(),
-                  copy_dense<T, Index, Keys>{plan.data, plan.ranges, plan.keys, features.data(),
-                                             columns.data(), sums.back()});
-    const std::uint64_t slices = examples / tuning::least_per_worker + 1;
-    for_each_item(exec, slices * plan.features.size(),
-                  count_empty_and_mismatched<Index>{plan.ranges, features.data(), slices});
-    features.read(exec, plan.features);
+    if constexpr (!std::same_as<Keys, no_keys>) {
+        sort_rows(exec, plan, layout, features.data());
+    }
+    workspace memory{exec};
+    const auto faults =
+        queue_sums(exec, memory, {plan.ranges.extent(0), plan.features.size(), true},
+                   fault_share<Index>{{}, plan.ranges, features.data()});
+    memory.wait();
+    for (std::size_t f = 0; f < faults.size(); ++f) {
+        plan.features[f].empty += faults[f].empty;
+        plan.features[f].mismatched += faults[f].mismatched;
+    }
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

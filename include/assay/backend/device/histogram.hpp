@@ -1,93 +1,84 @@
 #pragma once
 
-// How the device backend sizes and launches its two histogram kernels. backend/kernels.hpp has the
-// contracts, and the folder histogram/ has the kernels and the memory that they use.
+// How the device backend launches histograms. backend/kernels.hpp has the contracts, and the folder
+// histogram/ has the kernels and the memory that they use.
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
-#include <assay/backend/device/histogram/kernel.hpp>
 #include <assay/backend/device/histogram/plans.hpp>
+#include <assay/backend/device/histogram/sources.hpp>
 #include <assay/backend/device/histogram/totals.hpp>
-#include <assay/backend/device/runtime/launch.hpp>
-#include <assay/backend/device/summary.hpp>
 #include <assay/core/channels.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// Adds the counts of `x`, which must not be empty, to `into`. `launch(kernel, least, most)` must
-/// run the kernel on `least` to `most` blocks; it is a parameter so that a test can supply host
-/// threads.
-template <class T, class Plan, class Launch>
-void count_with(const device& exec, const strided<on_device<T>>& x,
-                const channel_counts<Plan>& into, const Launch& launch) {
-    const std::span<const channel_counts<Plan>> targets{&into, 1};
-    const auto slots = static_cast<std::uint32_t>(into.slots.size());
-    const uploaded_axes axes{exec, x};
-    const uploaded_plans<Plan> plans{exec, targets};
-    device_totals totals{exec, 1, slots};
-    using locator = typename decltype(plans.locators)::value_type;
-    launch(histogram_kernel<T, locator>{axes.elements(x.data()), plans.locators.front(),
-                                        totals.data(), slots, count_copies(slots, 1)},
-           x.size() / most_per_block + 1,
-           x.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
-    totals.add_to(exec, targets);
-}
-
-/// Adds the counts of each channel of `x`, which must not be empty, to its target, in one launch.
-/// `launch` is called with `least` equal to `most`, and must use exactly that many blocks.
-template <class T, class Plan, class Launch>
-void count_with(const device& exec, const channels<on_device<T>>& x,
-                std::span<const channel_counts<Plan>> targets, const Launch& launch) {
-    const auto slots = static_cast<std::uint32_t>(most_slots(targets));
-    // A block takes as many interleaved channels as fit in shared memory. If not even one fits, the
-    // counts go to global memory, which sets no limit.
-    std::uint32_t group = 1;
-    while (x.are_interleaved() && group < std::min(x.count, tuning::most_grouped_channels) &&
-           (2 * group * slots <= tuning::most_shared_counts || count_copies(slots, 1) == 0)) {
-        group *= 2;
-    }
-    const std::uint64_t groups = (x.count + group - 1) / group;
-    const std::uint64_t blocks_per_group =
-        std::max(
-            x.first.size() / most_per_block,
-            std::min(x.first.size() * group / (tuning::block_threads * tuning::least_per_worker),
-                     tuning::channel_blocks / groups)) +
-        1;
-    const uploaded_axes axes{exec, x.first};
-    const uploaded_plans<Plan> plans{exec, targets};
-    using locator = typename decltype(plans.locators)::value_type;
-    const device_buffer<locator> locators{exec, plans.locators};
-    device_totals totals{exec, x.count, slots};
-    launch(channel_kernel<T, locator>{axes.elements(x.first.data()), x.stride,
-                                      static_cast<std::uint32_t>(x.count), group, locators.data(),
-                                      totals.data(), slots, count_copies(slots, group)},
-           groups * blocks_per_group, groups * blocks_per_group);
-    totals.add_to(exec, targets);
+/// Counts a source of `size` items in each channel, waits, and adds to `slots_of(channel)`. If no
+/// count can need more than 32 bits, only those cross the bus.
+template <class Source, class SlotsOf>
+void count_source(const device& exec, workspace& memory, const counting_layout& layout,
+                  std::uint64_t size, const Source& source, const SlotsOf& slots_of) {
+    const auto count_as = [&]<class Word>(std::type_identity<Word>) {
+        const std::span<const Word> totals = totals_of<Word>(
+            exec, memory, std::size_t{layout.grid.channels} * layout.slots,
+            [&](on_device<std::uint64_t>* to) {
+                launch_blocks(exec.stream, counting_kernel<Source>{source, layout, to},
+                              layout.blocks());
+            });
+        for (std::size_t channel = 0; channel < layout.grid.channels; ++channel) {
+            add_totals(slots_of(channel), &totals[channel * layout.slots]);
+        }
+    };
+    size >> 32 == 0 ? count_as(std::type_identity<std::uint32_t>{})
+                    : count_as(std::type_identity<std::uint64_t>{});
 }
 
 template <class T, class Plan>
 void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan& plan,
                  std::span<std::uint64_t> slots) {
-    if constexpr (requires { plan.bounds; }) {
-        if (plan.bounds != nullptr) {  // the counting kernel does not find these itself
-            *plan.bounds += find_value_range(exec, x, {}).bounds;
-        }
+    if (x.size() == 0) {
+        return;
     }
-    if (x.size() > 0) {
-        count_with(exec, x, channel_counts<Plan>{&plan, slots}, launch_on{exec});
+    const channel_counts<Plan> target{&plan, slots};
+    const uploaded_elements<T> elements{exec, x};
+    const uploaded_plans<Plan> plans{exec, {&target, 1}};
+    using locator = typename uploaded_plans<Plan>::locator;
+    const auto layout = counting_layout::of({x.size()}, static_cast<std::uint32_t>(slots.size()));
+    const auto all_slots = [&](std::size_t) { return slots; };
+    workspace memory{exec};
+    if constexpr (requires { plan.bounds; }) {
+        const auto bounds = memory.results<value_bounds>(layout.blocks());
+        const bounded_source<T, locator> source{elements.get(), plans.locators[0], bounds.address};
+        count_source(exec, memory, layout, x.size(), source, all_slots);
+        for (std::size_t i = 0; plan.bounds != nullptr && i < bounds.values.size(); ++i) {
+            *plan.bounds += bounds.values[i];
+        }
+    } else {
+        const value_source<T, locator> source{{}, elements.get(), plans.locators[0]};
+        count_source(exec, memory, layout, x.size(), source, all_slots);
     }
 }
 
 template <class T, class Plan>
 void count_slots_per_channel(const device& exec, const channels<on_device<T>>& x,
                              const std::vector<channel_counts<Plan>>& targets) {
-    if (x.total() > 0) {
-        count_with(exec, x, std::span{targets}, launch_on{exec});
+    if (x.total() == 0) {
+        return;
     }
+    const uploaded_elements<T> elements{exec, x};
+    const uploaded_plans<Plan> plans{exec, targets};
+    using locator = typename uploaded_plans<Plan>::locator;
+    const device_buffer<locator> locators{exec, plans.locators};
+    const auto layout =
+        counting_layout::of(work_of(x), static_cast<std::uint32_t>(most_slots<Plan>(targets)));
+    workspace memory{exec};
+    count_source(exec, memory, layout, x.first.size(),
+                 channel_source<T, locator>{{}, elements.get(), locators.data()},
+                 [&](std::size_t channel) { return targets[channel].slots; });
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -1,37 +1,16 @@
 #pragma once
 
-// How the device backend adds points to a joint or weighted histogram. All additions are of
-// integers, so the order in which the atomic ones happen changes nothing. backend/kernels.hpp has
-// the contract.
+// How the device backend launches joint and weighted histograms. backend/kernels.hpp has the
+// contract, and the folder points/ has the code that runs on the device.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <vector>
 
-#include <assay/backend/device/histogram/kernel.hpp>
-#include <assay/backend/device/histogram/plans.hpp>
-#include <assay/backend/device/runtime/elements.hpp>
-#include <assay/backend/device/runtime/launch.hpp>
-#include <assay/rules/histogram/points.hpp>
+#include <assay/backend/device/histogram.hpp>
+#include <assay/backend/device/points/weights.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
-
-/// The coordinates along one axis, as a kernel reads them.
-template <class T>
-struct device_coordinates {
-    const on_device<T>* data;
-    device_axes axes;
-    plan_locator<widened_t<T>> locator;
-    std::int32_t bins;
-
-    [[nodiscard]] ASSAY_DEVICE std::int32_t follow(std::int32_t cell,
-                                                   std::uint64_t position) const {
-        return next_cell(cell, locator.slot_of(raw(data)[axes.offset_of(position)]), bins);
-    }
-};
 
 /// Owns the device memory that a `device_coordinates` points to.
 template <class T, class Plan>
@@ -43,8 +22,9 @@ public:
           axes_{on, given.values},
           plans_{on, {&target_, 1}} {}
 
-    [[nodiscard]] device_coordinates<T> get() const {
-        return {given_->values.data(), axes_.get(), plans_.locators.front(),
+    [[nodiscard]] device_coordinates<T, typename uploaded_plans<Plan>::locator> get() const {
+        return {{given_->values.data(), axes_.get()},
+                plans_.locators.front(),
                 static_cast<std::int32_t>(given_->plan->bins())};
     }
 
@@ -55,123 +35,48 @@ private:
     uploaded_plans<Plan> plans_;
 };
 
-/// Finds the cell of a point from all its coordinates.
-template <class... T>
-struct cell_search {
-    [[nodiscard]] ASSAY_DEVICE static std::int32_t follow(std::int32_t cell,
-                                                          std::uint64_t /*position*/) {
-        return cell;
-    }
-};
-
-template <class T, class... Rest>
-struct cell_search<T, Rest...> {
-    device_coordinates<T> first;
-    cell_search<Rest...> rest{};
-
-    [[nodiscard]] ASSAY_DEVICE std::int32_t follow(std::int32_t cell,
-                                                   std::uint64_t position) const {
-        return rest.follow(first.follow(cell, position), position);
-    }
-};
-
-inline cell_search<> search_of() { return {}; }
-
-template <class T, class... Rest>
-cell_search<T, Rest...> search_of(const device_coordinates<T>& first,
-                                  const device_coordinates<Rest>&... rest) {
-    return {first, search_of(rest...)};
+template <class Search>
+void count_points(const device& exec, const point_target<on_device<std::byte>>& to,
+                  const Search& search) {
+    const auto layout =
+        counting_layout::of({to.part.size()}, static_cast<std::uint32_t>(to.sums.cells));
+    workspace memory{exec};
+    count_source(exec, memory, layout, to.part.size(),
+                 point_source<Search>{{}, {search, {}, to.part}},
+                 [&](std::size_t) { return std::span{to.sums.limbs, to.sums.cells}; });
 }
 
-/// Counts go to shared memory if they fit there. Other additions go to global memory, where the
-/// blocks take turns among `copies` of the tables, so that fewer of them wait for one address.
-template <class Search>
-struct point_kernel {
-    Search search;
-    interval part;
-    /// The limbs of these are in device memory, with each copy of the squares after its sums.
-    cell_table sums;
-    cell_table squares;
-    std::uint32_t copies = 1;
-    const on_device<std::byte>* weights = nullptr;
-    device_axes weight_axes{};
-    bool has_doubles = false;
-
-    [[nodiscard]] ASSAY_HOST_DEVICE std::size_t shared_words() const {
-        return weights == nullptr && sums.cells <= tuning::most_shared_counts ? sums.cells : 0;
-    }
-
-    template <thread_block Block>
-    ASSAY_DEVICE void operator()(const Block& block) const {
-        cell_table own_sums = sums;
-        cell_table own_squares = squares;
-        own_sums.limbs += block.index() % copies * (sums.size() + squares.size());
-        own_squares.limbs = own_sums.limbs + sums.size();
-        const auto add_to = [&](std::uint64_t* limb, std::uint64_t more) { block.add(limb, more); };
-        for (std::size_t i = block.thread(); i < shared_words(); i += block.threads()) {
-            block.shared()[i] = 0;
-        }
-        block.barrier();
-        const worker own = worker_of(block);
-        for (std::uint64_t at = part.begin + own.index; at < part.end; at += own.count) {
-            const std::int32_t cell = search.follow(0, at);
-            if (shared_words() > 0) {
-                block.increment(block.shared() + (cell + 1));
-            } else if (weights == nullptr) {
-                add_to(own_sums.limbs + (cell + 1), 1);
-            } else if (const void* const data = raw(weights); has_doubles) {
-                add_point(own_sums, own_squares, cell,
-                          static_cast<const double*>(data)[weight_axes.offset_of(at)], add_to);
-            } else {
-                add_point(own_sums, own_squares, cell,
-                          static_cast<const float*>(data)[weight_axes.offset_of(at)], add_to);
-            }
-        }
-        block.barrier();
-        for (std::size_t i = block.thread(); i < shared_words(); i += block.threads()) {
-            if (block.shared()[i] > 0) {
-                add_to(own_sums.limbs + i, block.shared()[i]);
-            }
-        }
-    }
-};
-
-template <class Search>
-void launch_points(const device& exec, const point_target<on_device<std::byte>>& to,
-                   const Search& search) {
-    const std::size_t size = to.sums.size() + to.squares.size();
-    const std::size_t copies =
-        std::clamp<std::size_t>(std::min(tuning::most_copied_limbs, to.part.size() / 16) / size, 1,
-                                tuning::most_count_copies);
-    std::vector<std::uint64_t> found(copies * size);
-    const device_buffer<std::uint64_t> limbs{exec, found.size()};
-    clear_bytes(exec.stream, limbs.data(), found.size() * sizeof(std::uint64_t));
-    point_kernel<Search> kernel{search, to.part, to.sums, to.squares,
-                                static_cast<std::uint32_t>(copies)};
-    kernel.sums.limbs = thrust::raw_pointer_cast(limbs.begin());
-    const uploaded_axes weight_axes{exec, to.weights != nullptr
-                                              ? to.weights->layout
-                                              : strided<on_device<std::byte>>{nullptr, 0}};
-    if (to.weights != nullptr) {
-        kernel.weights = to.weights->layout.data();
-        kernel.weight_axes = weight_axes.get();
-        kernel.has_doubles = to.weights->type == element_type::float64;
-    }
-    launch_blocks(exec.stream, kernel, to.part.size() / most_per_block + 1,
-                  to.part.size() / (tuning::block_threads * tuning::least_per_worker) + 1);
-    limbs.read(exec, found);
-    for (const std::uint64_t* next = found.data(); next != found.data() + found.size();) {
-        for (const cell_table& table : {to.sums, to.squares}) {
-            std::transform(table.limbs, table.limbs + table.size(), next, table.limbs, std::plus{});
-            next += table.size();
-        }
-    }
+template <class W, class Search>
+void add_weights(const device& exec, const point_target<on_device<std::byte>>& to,
+                 const Search& search) {
+    const strided<on_device<W>> weights = to.weights->layout.as<on_device<W>>();
+    const uploaded_axes axes{exec, weights};
+    const auto layout = weight_layout::of(to.sums, to.squares, to.part.size());
+    workspace memory{exec};
+    const device_points<Search, point_values<W>> points{
+        search, {weights.data(), axes.get()}, to.part};
+    const std::span<const std::uint64_t> totals = totals_of<std::uint64_t>(
+        exec, memory, to.sums.size() + to.squares.size(), [&](on_device<std::uint64_t>* limbs) {
+            launch_blocks(exec.stream, weight_kernel<Search, W>{points, layout, limbs},
+                          layout.grid.blocks());
+        });
+    add_totals({to.sums.limbs, to.sums.size()}, totals.data());
+    add_totals({to.squares.limbs, to.squares.size()}, totals.data() + to.sums.size());
 }
 
 template <class... T, class... Plans>
 void add_points(const device& exec, const point_target<on_device<std::byte>>& to,
                 const coordinates<on_device<T>, Plans>&... axes) {
-    launch_points(exec, to, search_of(uploaded_coordinates<T, Plans>{exec, axes}.get()...));
+    const auto add = [&](const auto& search) {
+        if (to.weights == nullptr) {
+            count_points(exec, to, search);
+        } else if (to.weights->type == element_type::float64) {
+            add_weights<double>(exec, to, search);
+        } else {
+            add_weights<float>(exec, to, search);
+        }
+    };
+    add(search_of(uploaded_coordinates<T, Plans>{exec, axes}.get()...));
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -4,10 +4,10 @@
 // sample/ has the code that runs on the device.
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 #include <assay/backend/device/sample/fill_block.hpp>
+#include <assay/backend/device/sample/whole_packs.hpp>
 #include <assay/core/writable.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
@@ -24,33 +24,25 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
     const uploaded_axes axes{exec, out.layout};
     const device_buffer<axis> outer_axes = upload(exec, map.outer_axes);
     const device_buffer<std::int64_t> rows = upload(exec, map.rows);
+    fill_plan<Draw> uploaded = plan;
+    uploaded.positions.outer_axes = {outer_axes.begin().get(), map.outer_axes.size()};
+    uploaded.positions.rows = {rows.begin().get(), map.rows.size()};
     constexpr std::uint64_t width = fill_block<Draw>::width;
     const std::uint64_t length = std::min(map.stretch_length, size);
-    // This is the most Philox blocks that a stretch can touch, wherever in a block it starts.
-    const std::uint64_t blocks = (length + 2 * (width - 1)) / width;
-    const bool is_plain =
-        length == size && map.rows.empty() && plan.diagonal.count == 0 &&
-        out.layout.is_contiguous() && map.offset % width == 0 &&
-        std::bit_cast<std::uintptr_t>(out.data) % alignof(typename fill_block<Draw>::samples) == 0;
-    const std::uint64_t whole = is_plain ? size / width : 0;
-    if (whole > 0) {
-        launch_blocks(
-            exec.stream,
-            whole_blocks_kernel<Draw>{plan.stream, plan.draw, map.offset / width, whole, out.data},
-            1, whole / tuning::block_threads + 1);
+    using quick = whole_packs_kernel<Draw>;
+    const std::uint64_t packs =
+        quick::can_fill(plan, out.layout) ? size / quick::samples_per_store : 0;
+    if (packs > 0) {
+        launch_blocks(exec.stream,
+                      quick{uploaded, out.data, packs, length / quick::samples_per_store},
+                      divide_up(packs, quick::stores_per_block));
     }
-    fill_block<Draw> fill{plan,
-                          outer_axes.data(),
-                          map.outer_axes.size(),
-                          rows.data(),
-                          map.rows.size(),
-                          out.data,
-                          axes.get(),
-                          length,
-                          blocks,
-                          whole};
-    fill.plan.positions = {map.offset, map.stretch_length, {}, {}};
-    for_each_item(exec, whole * width == size ? 0 : size / length * blocks - whole, fill);
+    if (const std::uint64_t done = packs * quick::samples_per_store; done < size) {
+        // This is the most Philox blocks that a stretch can touch, wherever in a block it starts.
+        const std::uint64_t blocks = (length + 2 * (width - 1)) / width;
+        for_each_item(exec, size / length * blocks - done / width,
+                      fill_block<Draw>{uploaded, out.data, axes.get(), length, blocks, done / width});
+    }
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -7,43 +7,78 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <assay/backend/device/summary/channels.hpp>
 #include <assay/backend/device/summary/differences.hpp>
 #include <assay/backend/device/summary/shares.hpp>
+#include <assay/backend/device/summary/tiled_pairs.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
+
+/// Returns the sum over all workers of the `Share` that has the elements of `x` and these further
+/// members. It waits for the stream, unless `x` is empty.
+template <class Share, class T, class... Members>
+typename Share::partial sum_over_tensor(const device& exec, const strided<on_device<T>>& x,
+                                        const Members&... members) {
+    const uploaded_elements<T> elements{exec, x};
+    return sum_of_shares(exec, x.size(), Share{{{}, elements.get()}, members...});
+}
+
+/// Returns what copies of the meter `empty` find in each channel. It waits for the stream, unless
+/// `x` is empty.
+template <class Meter, class T>
+std::vector<typename Meter::partial> measure_channels(const device& exec,
+                                                      const channels<on_device<T>>& x,
+                                                      const Meter& empty) {
+    if (x.total() == 0) {
+        return std::vector<typename Meter::partial>(x.count);
+    }
+    const uploaded_elements<T> elements{exec, x};
+    workspace memory{exec};
+    const auto sums = [&] {
+        if constexpr (real_element<T> && sizeof(T) < tuning::column_bytes) {
+            using columns = columns_share<Meter>;
+            if (columns::can_read(x)) {
+                return queue_sums(exec, memory, {x.first.size(), x.count / columns::width, true},
+                                  columns{{}, elements.get(), empty});
+            }
+        }
+        return queue_sums(exec, memory, work_of(x),
+                          metered_share<Meter>{{{}, elements.get()}, empty});
+    }();
+    memory.wait();
+    return {sums.begin(), sums.end()};
+}
 
 template <class T>
 value_range<T> find_value_range(const device& exec, const strided<on_device<T>>& x,
                                 range_filter filter) {
-    return sum_over_tensor<value_range<T>, range_share<T>>(exec, x, filter);
+    return sum_over_tensor<metered_share<range_meter<T>>>(exec, x, range_meter<T>{filter});
 }
 
 template <class T>
 statistics<T> compute_statistics(const device& exec, const strided<on_device<T>>& x) {
-    return sum_over_tensor<inspection<T>, inspection_share<T, false>>(exec, x, no_bad_values)
-        .values;
+    return sum_over_tensor<inspection_share<T, false>>(exec, x, no_bad_values).values;
 }
 
 template <class T>
 std::uint64_t compute_digest(const device& exec, const strided<on_device<T>>& x,
                              std::uint64_t position) {
-    return sum_over_tensor<std::uint64_t, digest_share<T>>(exec, x, position);
+    return sum_over_tensor<digest_share<T>>(exec, x, position);
 }
 
 template <class T>
 statistics_and_digest<T> compute_statistics_and_digest(const device& exec,
                                                        const strided<on_device<T>>& x) {
-    const auto found = sum_over_tensor<inspection<T>, inspection_share<T, true>>(exec, x);
+    const auto found = sum_over_tensor<inspection_share<T, true>>(exec, x);
     return {found.values, found.digest};
 }
 
 template <real_element T>
 bad_value find_bad_value(const device& exec, const strided<on_device<T>>& x,
                          const bad_value_rule& rule) {
-    return sum_over_tensor<bad_value, bad_value_share<T>>(exec, x, rule);
+    return sum_over_tensor<bad_value_share<T>>(exec, x, rule);
 }
 
 template <real_element T>
@@ -57,23 +92,31 @@ differences compute_differences(const device& exec, const untyped<Byte>& expecte
                                 const untyped<Byte>& got) {
     const uploaded_axes expected_axes{exec, expected.layout};
     const uploaded_axes got_axes{exec, got.layout};
-    return sum_of_shares<differences>(
-        exec, got.size(),
-        differences_share{{expected.type, expected.layout.data(), expected_axes.get()},
-                          {got.type, got.layout.data(), got_axes.get()}});
+    const device_numbers first{expected.type, expected.layout.data(), expected_axes.get()};
+    const device_numbers second{got.type, got.layout.data(), got_axes.get()};
+    if (contiguous_pairs_share::can_read(first) && contiguous_pairs_share::can_read(second)) {
+        return sum_of_shares(exec, got.size(), contiguous_pairs_share{{}, first, second});
+    }
+    if (first.holds_floats() && second.holds_floats() && got.size() > 0) {
+        if (const auto axes = tile_axes(expected.layout, got.layout)) {
+            return sum_of_shares(exec, got.size(),
+                                 tiled_pairs_share{{}, first, second, (*axes)[0], (*axes)[1]});
+        }
+    }
+    return sum_of_shares(exec, got.size(), any_pairs_share{{}, first, second});
 }
 
 template <class T>
 std::vector<value_range<T>> find_value_range_per_channel(const device& exec,
                                                          const channels<on_device<T>>& x,
                                                          range_filter filter) {
-    return sum_per_channel<value_range<T>, range_share<T>>(exec, x, filter);
+    return measure_channels(exec, x, range_meter<T>{filter});
 }
 
 template <class T>
 std::vector<statistics<T>> compute_statistics_per_channel(const device& exec,
                                                           const channels<on_device<T>>& x) {
-    return sum_per_channel<statistics<T>, statistics_share<T>>(exec, x);
+    return measure_channels(exec, x, statistics_meter<T>{});
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

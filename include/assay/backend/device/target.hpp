@@ -4,6 +4,7 @@
 // can stand in for that with -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP. ASSAY_SYSTEM names a
 // different inline namespace for each, so both can be in one program.
 
+#include <cstddef>
 #include <cstdint>
 
 #include <thrust/device_ptr.h>
@@ -28,5 +29,19 @@ namespace assay::detail {
 /// Results and scratch memory have separate pools, so that a result which lives long cannot keep a
 /// pool's scratch memory from going back to the system.
 enum class memory_use : std::uint8_t { scratch, results };
+
+/// The properties of a GPU that decide how work is divided. None of them changes an exact result.
+struct device_limits {
+    std::uint32_t processors = 0;
+    /// The most shared memory that one block can ask for.
+    std::size_t shared_bytes = 0;
+};
+
+/// The threads in each block of a kernel, and how many such blocks should fit on a multiprocessor.
+/// The compiler limits the kernel's registers accordingly.
+struct block_shape {
+    std::uint32_t threads;
+    std::uint32_t resident;
+};
 
 }  // namespace assay::detail

@@ -10,7 +10,7 @@
 #include <thrust/device_vector.h>
 
 #include <assay/adapt/result.hpp>
-#include <assay/backend/device/runtime/elements.hpp>
+#include <assay/backend/device/runtime/axes.hpp>
 #include <assay/core/shape.hpp>
 #include <assay/core/view.hpp>
 

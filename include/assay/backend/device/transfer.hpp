@@ -14,11 +14,12 @@ namespace detail::inline ASSAY_SYSTEM {
 /// Copies the element at one row-major position of a strided tensor to contiguous memory.
 template <class T>
 struct copy_in_order {
-    device_elements<T> from;
+    const on_device<T>* from;
+    device_axes axes;
     on_device<T>* to;
 
     ASSAY_DEVICE void operator()(std::uint64_t position) const {
-        copy_aligned(raw(to) + position, raw(from.data) + from.axes.offset_of(position));
+        copy_aligned(raw(to) + position, raw(from) + axes.offset_of(position));
     }
 };
 
@@ -38,7 +39,7 @@ void copy_into(const device& exec, device_tensor<T>& to, const X& x) {
     } else if constexpr (device_memory<X>) {
         const uploaded_axes axes{exec, from.memory};
         for_each_item(exec, to.size(),
-                      copy_in_order<T>{axes.elements(from.memory.data()), data_of(to)});
+                      copy_in_order<T>{from.memory.data(), axes.get(), data_of(to)});
     } else {
         for_each_run(from.memory, {0, to.size()}, to.size(),
                      [&](std::span<const T> run, std::uint64_t position) {

@@ -1,56 +1,97 @@
 #pragma once
 
-// The tuning constants of the device backend. They are derived from an H100's specifications, and
-// have not been measured on one. None of them changes a result.
+// The tuning constants of the device backend. None of them changes an exact result.
 
 #include <cstddef>
 #include <cstdint>
 
+#include <assay/backend/device/target.hpp>
+
 namespace assay::detail::tuning {
+
+// Memory.
 
 /// How much freed memory each pool keeps between calls.
 inline constexpr std::uint64_t pooled_device_bytes = 256 << 20;
 
-/// The most blocks in a reduction. It is about twice those that the GPU runs at once.
-inline constexpr std::uint64_t most_reduction_blocks = 1024;
+/// A `workspace` keeps allocations of up to this size for later calls. It is enough for the counts
+/// of 4096 channels of 256 bins.
+inline constexpr std::size_t most_kept_bytes = 16 << 20;
+/// Smaller allocations are rounded up to this, so that all small calls share the same few.
+inline constexpr std::size_t least_kept_bytes = 64 << 10;
 
-/// The most elements of a tensor that is not contiguous that a thread reads for one set of
-/// divisions.
-inline constexpr std::uint64_t line_length = 128;
+// Dividing the work.
 
-/// The most workers in a reduction per channel. It is about twice the threads that the GPU runs at
-/// once, since Thrust gives each thread two items.
-inline constexpr std::uint64_t most_workers = 1 << 19;
+/// A loop over items gets at most this many blocks for each multiprocessor. They are many times
+/// those that run at once, so that slow items even out.
+inline constexpr std::uint64_t item_blocks_per_processor = 256;
 
-/// The elements that a worker should get. With fewer, storing and adding its partial result costs
-/// more than reading them.
-inline constexpr std::uint64_t least_per_worker = 64;
+/// With 1024 threads on a multiprocessor, each may use 64 registers.
+inline constexpr block_shape reduction_shape{256, 4};
+/// The shape for reductions that need twice as many registers.
+inline constexpr block_shape wide_reduction_shape{256, 2};
 
-/// The threads in one block of a histogram, a reduction or a contiguous fill.
-inline constexpr int block_threads = 256;
+/// A small tensor is spread over blocks until each worker has this many elements. They are one
+/// round of loads, so the kernel waits for memory only once.
+inline constexpr std::uint64_t least_per_worker = 16;
+/// A block takes several channels if one would give its threads fewer elements than this each.
+/// Adding up a channel's workers would otherwise take longer than reading it.
+inline constexpr std::uint64_t least_per_channel = 128;
+/// The most channels that one block takes: one for each thread of a warp.
+inline constexpr std::uint32_t most_grouped_channels = 32;
 
-/// The 32-bit counts that fit in the 48 KiB of shared memory that a block gets by default.
-inline constexpr std::uint32_t most_shared_counts = 12288;
-/// Copies of the counts may fill only this many, so that several blocks fit on one multiprocessor.
-inline constexpr std::uint32_t most_copied_counts = 8448;
-inline constexpr std::uint32_t most_count_copies = 8;
+// Reading.
 
-/// The copies of a joint or weighted histogram's tables may have this many limbs together.
-inline constexpr std::uint64_t most_copied_limbs = 1 << 18;
+/// The packs that a thread loads before it uses the first. On 1024 threads they are 64 KiB, which
+/// is what a multiprocessor must have under way to get its part of the memory's speed.
+inline constexpr std::uint32_t packs_in_flight = 4;
 
-/// The most interleaved channels that one block counts together: one for each thread of a warp.
-inline constexpr std::size_t most_grouped_channels = 32;
-/// Channels are divided among more blocks until the launch has about this many.
-inline constexpr std::uint64_t channel_blocks = 1024;
+/// A tensor that is not contiguous is divided into about this many lines, so that each worker gets
+/// several. A line is at least long enough to pay for its divisions.
+inline constexpr std::uint64_t wanted_lines = 1 << 20;
+inline constexpr std::uint64_t least_line_length = 32;
+inline constexpr std::uint64_t most_line_length = 256;
 
-/// In each pass of a reduction per channel, one thread adds up this many partial results.
-inline constexpr std::uint64_t folded_partials = 32;
+/// In a matrix whose columns are channels, a thread loads this many bytes of this many rows at once.
+inline constexpr std::size_t column_bytes = 8;
+inline constexpr std::uint32_t rows_in_flight = 8;
 
-/// The most elements that one group of lanes copies in a flat gather. A longer range is divided
-/// among several groups.
-inline constexpr std::int64_t elements_per_group = 1024;
+/// Tensors in different orders are compared in square tiles with this side.
+inline constexpr std::uint32_t compared_tile_side = 64;
 
-/// Rows up to this long are ordered by counting the keys below each key. Longer ones are sorted.
-inline constexpr std::int64_t longest_ranked_row = 256;
+// Histograms.
+
+/// One large block on each multiprocessor leaves all the shared memory to one table.
+inline constexpr block_shape histogram_shape{1024, 1};
+
+/// Counts that do not fit in shared memory are divided into at most this many windows. Each costs a
+/// pass over the tensor, and with more, additions in global memory are quicker.
+inline constexpr std::uint32_t most_windows = 6;
+
+/// The most totals in a block's cache of counts, and in its cache of the limbs of weights.
+inline constexpr std::uint32_t most_cached_counts = 8192;
+inline constexpr std::uint32_t most_cached_limbs = 16384;
+/// Most weights of a batch reach no more than this many planes. A cache with room for them several
+/// times over gives neighbouring threads their own copies, so that they do not wait for each other.
+inline constexpr std::uint32_t usual_planes = 3;
+
+// Samples.
+
+/// A thread of a fill makes this many stores, over which it spreads the cost of Philox's keys.
+inline constexpr std::uint32_t stores_per_thread = 8;
+
+// Gathers.
+
+/// A block copies this many neighbouring ranges, and at most this many of their elements.
+inline constexpr std::uint32_t ranges_per_tile = 256;
+inline constexpr std::uint32_t elements_per_tile = 8192;
+
+/// Rows up to this long are ordered by counting the keys below each key.
+inline constexpr std::int64_t longest_ranked_row = 32;
+/// A block sorts this many keys in shared memory, which are as many whole rows as fit. Longer rows
+/// are sorted in global memory.
+inline constexpr std::uint32_t sorted_per_block = 4096;
+inline constexpr block_shape sorting_shape{256, 2};
+inline constexpr int sorted_bits_per_pass = 6;
 
 }  // namespace assay::detail::tuning

@@ -40,7 +40,7 @@ void add_points(scalar /*exec*/, const point_target<>& to, const coordinates<T, 
         };
         (follow(axes), ...);
         const auto add = [&](std::int32_t cell, const auto& weight) {
-            add_point(to.sums, to.squares, cell, weight, plain_addition{});
+            add_point(to.sums, to.squares, cell, weight);
         };
         if (to.weights == nullptr) {
             std::for_each_n(cells.begin(), block.size(),

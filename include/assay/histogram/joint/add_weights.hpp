@@ -2,6 +2,7 @@
 
 // Chooses the tables into which a backend adds a batch of weights.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -61,20 +62,26 @@ planes_needed planes_needed_by(const Backend& exec, const strided<Stored>& weigh
 template <class Backend, class Stored, class Kernel>
 void add_weighted_points(const Backend& exec, grid_state<>& state, const strided<Stored>& weights,
                          const Kernel& kernel) {
-    const planes_needed needed = planes_needed_by(exec, weights, state);
+    constexpr std::uint64_t at_once =
+        is_device_backend<Backend> ? device_weights_at_once : exact_sums<>::most_at_once;
+    planes_needed needed = planes_needed_by(exec, weights, state);
+    if constexpr (is_device_backend<Backend>) {
+        needed.sums.end += device_carry_planes;
+        needed.squares.end += device_carry_planes;
+    }
     const auto numbers = untyped_of(weights);
     const auto add_part = [&](exact_sums<>& sums, exact_sums<>& squares, interval part) {
-        kernel({part, &numbers, sums.make_room(part.size(), needed.sums, needed.has_nonfinite),
-                squares.make_room(part.size(), needed.squares, needed.has_nonfinite)});
+        const std::uint64_t load = std::min(part.size(), exact_sums<>::most_at_once);
+        kernel({part, &numbers, sums.make_room(load, needed.sums, needed.has_nonfinite),
+                squares.make_room(load, needed.squares, needed.has_nonfinite)});
     };
-    if (weights.size() <= exact_sums<>::most_at_once &&
-        weights.size() / 16 < needed.limbs_in(state)) {
+    if (weights.size() <= at_once && weights.size() / 16 < needed.limbs_in(state)) {
         add_part(state.sums, state.squares, {0, weights.size()});
         return;
     }
     exact_sums<> sums{state.sums.cells()};
     exact_sums<> squares{state.squares.cells()};
-    for_each_block({0, weights.size()}, exact_sums<>::most_at_once,
+    for_each_block({0, weights.size()}, at_once,
                    [&](interval part) { add_part(sums, squares, part); });
     state.add_sums(sums.normalised(), squares.normalised());
 }

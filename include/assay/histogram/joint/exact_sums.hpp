@@ -256,7 +256,7 @@ private:
     plane_range planes_;
     bool has_nonfinite_ = false;
     /// No limb's magnitude exceeds this many times 2^`piece_bits`, and no count of infinities
-    /// exceeds it.
+    /// exceeds 64 times it.
     std::uint64_t load_ = 0;
     std::vector<std::uint64_t> limbs_;
 };

@@ -69,13 +69,6 @@ plane_range planes_for(const W& least, const W& greatest, int power) {
             (power * parts_of(greatest).exponent >> 4) + 2 * pieces - 1};
 }
 
-/// Adds to a limb on the host.
-struct plain_addition {
-    ASSAY_HOST_DEVICE void operator()(std::uint64_t* limb, std::uint64_t more) const {
-        *limb += more;
-    }
-};
-
 /// Refers to a table. Cell 0 is for the points that lie outside the grid, and the others follow in
 /// row-major order. A table of counts has one plane.
 struct cell_table {
@@ -97,13 +90,20 @@ struct cell_table {
 
     /// Adds `weight` to a cell, or its square if `power` is 2. The table must have the planes for
     /// it.
-    template <int power, std::floating_point W, class Add>
-    ASSAY_HOST_DEVICE void add(std::size_t cell, const W& weight, Add add_to) const {
+    template <int power, std::floating_point W>
+    void add(std::size_t cell, const W& weight) const {
+        split<power>(weight, [&](std::size_t plane, std::uint64_t piece) {
+            limbs[plane * cells + cell] += piece;
+        });
+    }
+
+    /// Calls `take(plane, piece)` for each addition that `add` makes. The table's first plane is 0.
+    template <int power, std::floating_point W, class Take>
+    ASSAY_HOST_DEVICE void split(const W& weight, const Take& take) const {
         const bool is_negative = power == 1 && bits_of(weight) < 0;
         if (!is_finite(weight)) {
             const std::uint64_t own = is_negative ? +minus_infinity : +plus_infinity;
-            add_to(limbs + planes.size() * cells + cell,
-                   is_nan(weight) ? plus_infinity + minus_infinity : own);
+            take(static_cast<std::uint32_t>(planes.size()), is_nan(weight) ? plus_infinity + minus_infinity : own);
             return;
         }
         const weight_parts parts = parts_of(weight);
@@ -113,13 +113,12 @@ struct cell_table {
         const int exponent = power * parts.exponent;
         uint128 rest = uint128{parts.digits} * (power == 2 ? parts.digits : 1)
                        << (exponent & (plane_bits - 1));
-        std::uint64_t* const first =
-            limbs + static_cast<std::size_t>((exponent >> 4) - planes.first) * cells + cell;
-        constexpr std::size_t pieces = pieces_of(power * (float_layout<W>::fraction_bits + 1));
-        for (std::size_t i = 0; i < pieces; ++i, rest >>= 32) {
+        const auto first = static_cast<std::uint32_t>((exponent >> 4) - planes.first);
+        constexpr std::uint32_t pieces = pieces_of(power * (float_layout<W>::fraction_bits + 1));
+        for (std::uint32_t i = 0; i < pieces; ++i, rest >>= 32) {
             const auto piece =
                 static_cast<std::uint64_t>(i + 1 < pieces ? rest & 0xffffffffU : rest);
-            add_to(first + 2 * i * cells, is_negative ? 0 - piece : piece);
+            take(first + 2 * i, is_negative ? 0 - piece : piece);
         }
     }
 };

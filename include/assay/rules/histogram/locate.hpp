@@ -31,67 +31,81 @@ public:
     }
 
     /// `cuts` and `first_slots` point to copies of the plan's cuts and of its search table, in
-    /// memory that the caller can read. Only the `search_table` method reads `first_slots`.
+    /// memory that the caller can read. `exact_formula` reads neither, and only the `search_table`
+    /// method reads `first_slots`.
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t operator()(const T& x, const key* cuts,
                                                             const std::int32_t* first_slots) const {
-        if (has_formula()) {
-            return by_formula(x);
-        }
         if (is_nan(x)) {
             return nan_slot_;
         }
+        switch (method_) {
+            case method::formula: return by<exact_formula>(x, cuts, first_slots);
+            case method::linear: return by<linear_estimate>(x, cuts, first_slots);
+            case method::log: return by<log_estimate>(x, cuts, first_slots);
+            case method::fine_log: return by<fine_log_estimate>(x, cuts, first_slots);
+            default: return by<search_table>(x, cuts, first_slots);
+        }
+    }
+
+    /// Does the same if the plan has this `Method`, and `x` is not NaN.
+    template <class Method>
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by(
+        const T& x, [[maybe_unused]] const key* cuts,
+        [[maybe_unused]] const std::int32_t* first_slots) const {
         const key own = key_of(x);
-        const double real = to_double(exact_value(x, abs_));
-        if (method_ == method::linear) {
+        const double real = real_of(x, own);
+        if constexpr (std::same_as<Method, exact_formula>) {
+            return by_formula(own, real);
+        } else if constexpr (std::same_as<Method, linear_estimate>) {
             return corrected_slot(
                 real == 0 ? static_cast<std::int32_t>(linear_.at_zero) : linear_.at(real),
                 linear_.format, own, cuts);
-        }
-        if (method_ == method::log) {
+        } else if constexpr (std::same_as<Method, log_estimate>) {
             return corrected_slot(log_at(own, real), log_.format, own, cuts);
-        }
-        if (method_ == method::fine_log) {
+        } else if constexpr (std::same_as<Method, fine_log_estimate>) {
             return corrected_slot(fine_.at(real), fine_.format, own, cuts);
-        }
-        std::int32_t slot = first_slots[buckets_.bucket(real)];
-        for (std::int32_t step = first_step_; step > 0; step /= 2) {
-            const std::int32_t probe = std::min(slot + step, last_slot_);
-            slot = own < cuts[probe] ? slot : probe;
-        }
-        return slot;
-    }
-
-    [[nodiscard]] ASSAY_HOST_DEVICE bool has_formula() const { return method_ == method::formula; }
-
-    /// Returns the slot if `has_formula()`, without a branch.
-    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by_formula(const T& x) const {
-        const key own = key_of(x);
-        if constexpr (std::floating_point<T>) {
-            // Each cut that the key is below lowers the limit to the slot before that cut.
-            const std::int32_t upper =
-                own < top_cut_ ? buckets_.word_of(last_slot_ - 1) : buckets_.most_word;
-            const std::int32_t slot = buckets_.bucket(
-                own, own < near_zero_cut_ ? buckets_.word_of(near_zero_slot_ - 1) : upper);
-#ifdef __CUDA_ARCH__
-            return own != own ? nan_slot_ : slot;  // no flag of nvcc's removes this shorter test
-#else
-            return is_nan(own) ? nan_slot_ : slot;
-#endif
         } else {
-            const std::int32_t slot = buckets_.bucket(to_double(exact_value(x, abs_)));
-            return closed_ && own < top_cut_ ? std::min(slot, last_slot_ - 1) : slot;
+            std::int32_t slot = first_slots[buckets_.bucket(real)];
+            ASSAY_NO_UNROLL
+            for (std::int32_t step = first_step_; step > 0; step >>= 1) {
+                const std::int32_t probe = std::min(slot + step, last_slot_);
+                slot = own < cuts[probe] ? slot : probe;
+            }
+            return slot;
         }
     }
 
 private:
     enum class method : std::uint8_t { formula, linear, log, fine_log, search };
 
+    /// Returns the double nearest the value, or the magnitude, of `x`, whose key is `own`.
+    [[nodiscard]] ASSAY_HOST_DEVICE double real_of([[maybe_unused]] const T& x,
+                                                   [[maybe_unused]] key own) const {
+        if constexpr (std::floating_point<T>) {
+            return own;
+        } else {
+            return to_double(exact_value(x, abs_));
+        }
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by_formula(key own, double real) const {
+        if constexpr (std::floating_point<T>) {
+            // Each cut that the key is below lowers the limit to the slot before that cut.
+            const std::int32_t upper = own < top_cut_ ? below_top_word_ : buckets_.most_word;
+            return buckets_.bucket(real, own < near_zero_cut_ ? below_near_zero_word_ : upper);
+        } else {
+            const std::int32_t slot = buckets_.bucket(real);
+            return closed_ && own < top_cut_ ? std::min(slot, last_slot_ - 1) : slot;
+        }
+    }
+
     void take(const exact_formula& formula, const cut_list<key>& cuts) {
         const std::size_t near_zero = std::min(formula.slot_nearest_zero, cuts.last_slot());
         method_ = method::formula;
         buckets_ = formula.buckets;
         closed_ = formula.closed;
-        near_zero_slot_ = static_cast<std::int32_t>(near_zero);
+        below_near_zero_word_ = buckets_.word_of(static_cast<std::int32_t>(near_zero) - 1);
+        below_top_word_ = buckets_.word_of(last_slot_ - 1);
         near_zero_cut_ = cuts[near_zero];
         top_cut_ = cuts[cuts.last_slot()];
     }
@@ -166,7 +180,8 @@ private:
     bool closed_ = false;
     std::int32_t nan_slot_;
     std::int32_t last_slot_;
-    std::int32_t near_zero_slot_ = 0;
+    std::int32_t below_near_zero_word_ = 0;
+    std::int32_t below_top_word_ = 0;
     std::int32_t first_step_ = 0;
     key near_zero_cut_ = 0;
     key top_cut_ = 0;

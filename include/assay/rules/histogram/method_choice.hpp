@@ -3,6 +3,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <tuple>
 #include <utility>
 
 namespace assay::detail {
@@ -12,6 +13,9 @@ namespace assay::detail {
 template <class... Methods>
 class method_choice : Methods... {
 public:
+    /// The fastest method, which is also the usual one.
+    using first = std::tuple_element_t<0, std::tuple<Methods...>>;
+
     template <class Method>
         requires(std::same_as<Method, Methods> || ...)
     method_choice(Method method) : Methods{}..., is_chosen_{std::same_as<Method, Methods>...} {

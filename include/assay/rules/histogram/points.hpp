@@ -43,20 +43,33 @@ ASSAY_HOST_DEVICE inline std::int32_t next_cell(std::int32_t cell, std::int32_t 
 /// The square of a float is exactly a double, and is added as one.
 ASSAY_HOST_DEVICE inline double square_of(float weight) { return double{weight} * double{weight}; }
 
-/// Adds the weight of one point, whose `cell` is from `next_cell`.
-template <std::floating_point W, class Add>
-ASSAY_HOST_DEVICE void add_point(const cell_table& sums, const cell_table& squares,
-                                 std::int32_t cell, const W& weight, Add add_to) {
-    const std::size_t index = static_cast<std::uint32_t>(cell) + 1U;
-    sums.add<1>(index, weight, add_to);
-    if (squares.cells > 0) {
-        if constexpr (std::same_as<W, float>) {
-            squares.add<1>(index, square_of(weight), add_to);
-        } else {
-            squares.add<2>(index, weight, add_to);
-        }
+/// Does what `cell_table::split` does, for the square of the weight.
+template <std::floating_point W, class Take>
+ASSAY_HOST_DEVICE void split_square(const cell_table& squares, const W& weight, const Take& take) {
+    if constexpr (std::same_as<W, float>) {
+        squares.split<1>(square_of(weight), take);
+    } else {
+        squares.split<2>(weight, take);
     }
 }
+
+/// Adds the weight of one point, whose `cell` is from `next_cell`.
+template <std::floating_point W>
+void add_point(const cell_table& sums, const cell_table& squares, std::int32_t cell,
+               const W& weight) {
+    const std::size_t index = static_cast<std::uint32_t>(cell) + 1U;
+    sums.add<1>(index, weight);
+    if (squares.cells > 0) {
+        split_square(squares, weight, [&](std::size_t plane, std::uint64_t piece) {
+            squares.limbs[plane * squares.cells + index] += piece;
+        });
+    }
+}
+
+/// A device backend adds only the low 32 bits of a piece to its limb, and the rest this many planes
+/// higher. That takes planes, but lets one call add `device_weights_at_once` without a carry.
+inline constexpr int device_carry_planes = 32 / plane_bits;
+inline constexpr std::uint64_t device_weights_at_once = std::uint64_t{1} << 29;
 
 /// The coordinates along an axis of any type, as host backends hold them.
 struct any_coordinates {

@@ -74,11 +74,8 @@ struct half_draw {
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
                                                  std::uint64_t position) const {
         const float sample = std::max(wide(stream, block, position), least);
-        if (rounds_to_nearest) {
-            return std::bit_cast<T>(own_t<T>{std::min(sample, greatest)});
-        }
-        const own_t<T> nearest{sample};
-        return std::bit_cast<T>(nearest > sample ? step_float(nearest, -1) : nearest);
+        return rounds_to_nearest ? narrowed<T>(std::min(sample, greatest))
+                                 : narrowed_down<T>(sample);
     }
 };
 

@@ -144,7 +144,7 @@ struct half_normal_draw {
 
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
                                                  std::uint64_t position) const {
-        return std::bit_cast<T>(own_t<T>{wide(stream, block, position)});
+        return narrowed<T>(wide(stream, block, position));
     }
 };
 

@@ -50,8 +50,12 @@ struct digest_keys {
 
     /// The keys of the word at `word_position`. `*this` must be the keys of its segment.
     [[nodiscard]] constexpr digest_keys stepped_to(std::uint64_t word_position) const {
-        const auto index = static_cast<std::uint32_t>(word_position % digest_segment);
-        return {mask + index * mask_step, factor + index * factor_step};
+        return stepped_by(static_cast<std::uint32_t>(word_position % digest_segment));
+    }
+
+    /// The keys of the word that lies `words` further on in the same segment.
+    [[nodiscard]] constexpr digest_keys stepped_by(std::uint32_t words) const {
+        return {mask + words * mask_step, factor + words * factor_step};
     }
 
     [[nodiscard]] constexpr std::uint64_t term(std::uint32_t word) const {

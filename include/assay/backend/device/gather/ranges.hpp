@@ -3,6 +3,8 @@
 // The device code that checks tables of ranges, or makes them. Most of these functors are terms for
 // `sum_of_items`, whose sum is the first range or example that fails.
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 
@@ -15,27 +17,75 @@ template <class Index>
 using device_ranges = range_table<on_device<Index>>;
 
 template <class Index>
-std::uint64_t count_of(const device_ranges<Index>& ranges) {
+ASSAY_HOST_DEVICE std::uint64_t count_of(const device_ranges<Index>& ranges) {
     return ranges.extent(0) * ranges.extent(1);
 }
 
-/// The range with this row-major number. If the examples lie end to end, as is usual, it is found
-/// without a division.
+/// Whether each example follows the one before it, as is usual. A range can then be found from its
+/// number without a division.
+template <class Index>
+ASSAY_DEVICE bool lie_end_to_end(const device_ranges<Index>& ranges) {
+    return ranges.strides[0] == ranges.shape[1] * ranges.strides[1];
+}
+
+/// The range with this row-major number.
 template <class Index>
 ASSAY_DEVICE range numbered_range(const device_ranges<Index>& ranges, std::uint64_t number) {
-    if (ranges.strides[0] == ranges.shape[1] * ranges.strides[1]) {
+    if (lie_end_to_end(ranges)) {
         return range_at(raw(ranges), 0, number);
     }
     return range_at(raw(ranges), number / ranges.extent(1), number % ranges.extent(1));
 }
 
+/// Calls `visit(range, i)` for the ranges `range_of(i)` in a worker's share of `count`. It loads
+/// several before it visits the first.
+template <class RangeOf, class Visit>
+ASSAY_DEVICE void for_each_range(const worker& own, std::uint64_t count, const RangeOf& range_of,
+                                 const Visit& visit) {
+    constexpr std::uint32_t depth = 4;
+    ASSAY_NO_UNROLL
+    for (std::uint64_t first = own.index(); first < count; first += depth * own.count()) {
+        std::array<range, depth> loaded;
+        ASSAY_UNROLL
+        for (std::uint32_t i = 0; i < depth; ++i) {
+            loaded[i] = range_of(std::min(first + i * own.count(), count - 1));
+        }
+        ASSAY_UNROLL
+        for (std::uint32_t i = 0; i < depth; ++i) {
+            if (first + i * own.count() < count) {
+                visit(loaded[i], first + i * own.count());
+            }
+        }
+    }
+}
+
+/// Calls `for_each_range` for the `count` ranges whose numbers start at `first`.
+template <class Index, class Visit>
+ASSAY_DEVICE void for_each_numbered_range(const worker& own, const device_ranges<Index>& ranges,
+                                          std::uint64_t first, std::uint64_t count,
+                                          const Visit& visit) {
+    // With the choice inside the loop, each load would have to finish before the next began.
+    if (lie_end_to_end(ranges)) {
+        for_each_range(
+            own, count, [&](std::uint64_t i) { return range_at(raw(ranges), 0, first + i); }, visit);
+    } else {
+        for_each_range(
+            own, count, [&](std::uint64_t i) { return numbered_range(ranges, first + i); }, visit);
+    }
+}
+
 template <class Index>
-struct validation_term {
+struct validation_share : share_of<range_validation> {
     device_ranges<Index> ranges;
     std::int64_t data_size;
 
-    ASSAY_DEVICE range_validation operator()(std::uint64_t number) const {
-        return range_validation::of(numbered_range(ranges, number), number, data_size);
+    ASSAY_DEVICE range_validation operator()(const worker& own) const {
+        range_validation found;
+        for_each_numbered_range(own, ranges, 0, count_of(ranges),
+                                [&](const range& given, std::uint64_t number) {
+                                    found += range_validation::of(given, number, data_size);
+                                });
+        return found;
     }
 };
 
@@ -88,11 +138,12 @@ struct write_between {
 };
 
 template <class Index>
-struct length_in_matrix {
+struct copy_length {
     array_view<const on_device<Index>, 2> lengths;
+    on_device<std::uint64_t>* to;
 
-    ASSAY_DEVICE std::uint64_t operator()(std::uint64_t i) const {
-        return static_cast<std::uint64_t>(
+    ASSAY_DEVICE void operator()(std::uint64_t i) const {
+        raw(to)[i] = static_cast<std::uint64_t>(
             raw(lengths)(i / lengths.extent(1), i % lengths.extent(1)));
     }
 };

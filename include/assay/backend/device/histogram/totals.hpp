@@ -1,46 +1,47 @@
 #pragma once
 
-// The device memory in which the histogram kernels add up their counts.
+// The device memory in which the histogram kernels add up their totals, and its way to the host.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <vector>
 
-#include <assay/backend/device/runtime/memory.hpp>
-#include <assay/rules/histogram/channel_counts.hpp>
+#include <assay/backend/device/runtime/launch.hpp>
+#include <assay/backend/device/runtime/workspace.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// A zeroed matrix of counts on the device, of the shape (channels, slots). A histogram's own
-/// counts change only in `add_to`, once the kernel has succeeded, so a failure leaves them as they
-/// were.
-class device_totals {
-public:
-    device_totals(const device& on, std::size_t channels, std::size_t slots)
-        : counts_(channels * slots), slots_{slots}, memory_{on, counts_.size()} {
-        clear_bytes(on.stream, memory_.data(), counts_.size() * sizeof(std::uint64_t));
+/// Moves each total to the host's memory as a `Word`, and leaves a zero behind.
+template <class Word>
+struct move_total {
+    on_device<std::uint64_t>* totals;
+    on_device<Word>* to;
+
+    ASSAY_DEVICE void operator()(std::uint64_t item) const {
+        raw(to)[item] = static_cast<Word>(raw(totals)[item]);
+        raw(totals)[item] = 0;
     }
-
-    [[nodiscard]] on_device<std::uint64_t>* data() const { return memory_.data(); }
-
-    /// Waits for the stream, and then adds each channel's totals to its target.
-    template <class Plan>
-    void add_to(const device& on, std::span<const channel_counts<Plan>> targets) {
-        memory_.read(on, counts_);
-        for (std::size_t channel = 0; channel < targets.size(); ++channel) {
-            const std::span<std::uint64_t> to = targets[channel].slots;
-            std::transform(to.begin(), to.end(), &counts_[channel * slots_], to.begin(),
-                           std::plus{});
-        }
-    }
-
-private:
-    std::vector<std::uint64_t> counts_;
-    std::size_t slots_;
-    device_buffer<std::uint64_t> memory_;
 };
+
+/// Calls `launch(totals)`, which queues a kernel that adds to `size` totals that start at 0. It then
+/// waits, and returns the totals, each of which must fit a `Word`. A histogram's own counts change
+/// only after this, so a failure leaves them as they were.
+template <class Word, class Launch>
+std::span<const Word> totals_of(const device& exec, workspace& memory, std::size_t size,
+                                const Launch& launch) {
+    on_device<std::uint64_t>* const totals = memory.zeros<std::uint64_t>(size);
+    const host_results<Word> moved = memory.results<Word>(size);
+    launch(totals);
+    for_each_item(exec, size, move_total<Word>{totals, moved.address});
+    memory.wait();
+    return moved.values;
+}
+
+template <class Word>
+void add_totals(std::span<std::uint64_t> counts, const Word* totals) {
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+        counts[i] += totals[i];
+    }
+}
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

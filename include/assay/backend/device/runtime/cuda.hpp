@@ -1,12 +1,12 @@
 #pragma once
 
-// Every call into the CUDA runtime. host.hpp has the same functions for a system without a GPU.
+// The calls into the CUDA runtime, except the launch, which is in cuda_block.hpp. host.hpp has the
+// same functions for a system without a GPU.
 
 #include <assay/backend/device/target.hpp>
 
 #if ASSAY_CUDA
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -20,7 +20,6 @@
 
 #include <assay/backend/device/tuning.hpp>
 #include <assay/core/error.hpp>
-#include <assay/core/host_device.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
@@ -56,6 +55,30 @@ inline std::string device_name() {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, current_device()), "name the GPU");
     return properties.name;
+}
+
+/// Returns the limits of the current GPU. Each thread remembers those of the GPU that it last used.
+inline device_limits current_limits() {
+    thread_local int known_gpu = -1;
+    thread_local device_limits known;
+    if (const int gpu = current_device(); gpu != known_gpu) {
+        const auto ask = [gpu](cudaDeviceAttr attribute) {
+            int value = 0;
+            check_cuda(cudaDeviceGetAttribute(&value, attribute, gpu), "find the GPU's limits");
+            return static_cast<std::uint32_t>(value);
+        };
+        known = {ask(cudaDevAttrMultiProcessorCount), ask(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
+        known_gpu = gpu;
+    }
+    return known;
+}
+
+/// Returns a number that is unique to the current CUDA context. It changes with the GPU, and after
+/// a `cudaDeviceReset`, which frees all pinned memory.
+inline std::uint64_t current_context() {
+    unsigned long long number = 0;
+    check_cuda(cudaStreamGetId(cudaStreamLegacy, &number), "find the CUDA context");
+    return number;
 }
 
 /// Makes a GPU the current one for as long as it lives. It cannot throw, since destructors use it.
@@ -124,12 +147,24 @@ inline void* allocate_for_any_stream(std::size_t bytes) {
     return memory;
 }
 
-// Destructors call the next two functions, so they cannot throw. A failure stays in CUDA's last
+/// Allocates host memory that kernels can write, at the same address. It is never freed, since
+/// that would wait for all streams.
+inline void* allocate_pinned(std::size_t bytes) {
+    void* memory = nullptr;
+    check_cuda(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped),
+               joined("allocate ", bytes, " bytes of pinned memory"));
+    return memory;
+}
+
+// Destructors call the next three functions, so they cannot throw. A failure stays in CUDA's last
 // error, where the next launch finds it.
 inline void free_in_order(stream_handle stream, void* memory) noexcept {
     cudaFreeAsync(memory, stream);
 }
 inline void free_for_any_stream(void* memory) noexcept { cudaFree(memory); }
+inline bool try_to_wait_for(stream_handle stream) noexcept {
+    return cudaStreamSynchronize(stream) == cudaSuccess;
+}
 
 inline void wait_for(stream_handle stream) {
     check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
@@ -173,64 +208,6 @@ auto run_thrust(stream_handle stream, const Algorithm& algorithm) try {
     return algorithm(thrust::cuda::par_nosync(scratch).on(stream));
 } catch (const thrust::system_error& cause) {
     fail("device: ", std::string{cause.what()});
-}
-
-/// Prepares a functor for Thrust's threads. A GPU's threads have no floating-point mode to set, so
-/// it is returned unchanged.
-template <class Work>
-Work for_device_threads(const Work& work) {
-    return work;
-}
-
-ASSAY_DEVICE inline void add_atomically(std::uint64_t* count, std::uint64_t more) {
-    atomicAdd(reinterpret_cast<unsigned long long*>(count), more);
-}
-
-/// The `thread_block` (see launch.hpp) of a GPU.
-struct cuda_block {
-    __device__ static std::uint32_t index() { return blockIdx.x; }
-    __device__ static std::uint32_t count() { return gridDim.x; }
-    __device__ static std::uint32_t thread() { return threadIdx.x; }
-    __device__ static std::uint32_t threads() { return blockDim.x; }
-    __device__ static void barrier() { __syncthreads(); }
-    __device__ static void increment(std::uint32_t* shared_count) { atomicAdd(shared_count, 1U); }
-    __device__ static void add(std::uint64_t* total, std::uint64_t more) {
-        add_atomically(total, more);
-    }
-
-    __device__ static std::uint32_t* shared() {
-        extern __shared__ __align__(16) std::uint32_t block_counts[];
-        return block_counts;
-    }
-};
-
-/// `__grid_constant__` lets threads read the arguments where they are, and not from a copy of their
-/// own.
-template <class Kernel>
-__global__ void __launch_bounds__(tuning::block_threads, 1)
-    run_block(const __grid_constant__ Kernel kernel) {
-    kernel(cuda_block{});
-}
-
-/// Launches `kernel` on as many blocks as fit on the GPU at once, but on at most `most` and at
-/// least `least`. If those conflict, `least` wins. Returns the number of blocks.
-template <class Kernel>
-std::uint64_t launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
-                            std::uint64_t most) {
-    const std::size_t shared_bytes = kernel.shared_words() * sizeof(std::uint32_t);
-    int processors = 0;
-    int on_each = 0;
-    check_cuda(
-        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()),
-        "size a launch");
-    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, run_block<Kernel>,
-                                                             tuning::block_threads, shared_bytes),
-               "size a launch");
-    const auto blocks = static_cast<unsigned>(
-        std::max(least, std::min(most, static_cast<std::uint64_t>(processors * on_each))));
-    run_block<<<blocks, tuning::block_threads, shared_bytes, stream>>>(kernel);
-    check_cuda(cudaGetLastError(), "launch a kernel");
-    return blocks;
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -1,238 +1,218 @@
 #pragma once
 
-// How device threads find and read the elements of a strided tensor.
+// How a worker reads its share of a strided tensor. It loads many elements before it uses the
+// first, since a GPU reaches the speed of its memory only with that many loads under way.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
-#include <assay/backend/device/runtime/reduce.hpp>
-#include <assay/core/strided.hpp>
+#include <assay/backend/device/runtime/axes.hpp>
+#include <assay/backend/device/runtime/workers.hpp>
+#include <assay/core/channels.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// A tensor's axes, in a form small enough to pass to a kernel.
-struct device_axes {
-    /// This many of the innermost axes are held here, so that most tensors need no upload.
-    static constexpr std::size_t held = 3;
-
-    std::uint64_t size;
-    std::int64_t outer_stride;
-    /// The number of axes besides the outermost.
-    std::size_t inner_count;
-    /// The innermost axis first.
-    std::array<axis, held> innermost;
-    /// The axes between the outermost and those, in the tensor's order.
-    const on_device<axis>* middle;
-
-    [[nodiscard]] ASSAY_DEVICE bool is_contiguous() const {
-        return inner_count == 0 && outer_stride == 1;
-    }
-
-    /// The offset in memory, in elements, of the element at this row-major position.
-    [[nodiscard]] ASSAY_DEVICE std::int64_t offset_of(std::uint64_t position) const {
-        auto rest = static_cast<std::int64_t>(position);
-        std::int64_t offset = 0;
-        ASSAY_NO_UNROLL
-        for (std::size_t i = 0; i < inner_count; ++i) {
-            // An index that is not a constant would copy the array to the thread's stack.
-            // NOLINTNEXTLINE(*-nested-conditional-operator)
-            const axis near = i == 0 ? innermost[0] : (i == 1 ? innermost[1] : innermost[2]);
-            const axis own = i < held ? near : raw(middle)[inner_count - 1 - i];
-            offset += rest % own.extent * own.stride;
-            rest /= own.extent;
-        }
-        return offset + rest * outer_stride;
-    }
-};
-
 /// Divides a tensor that is not contiguous into lines. A line is up to `length` elements along one
-/// axis, `lanes` apart, which one thread reads. Only its first element costs divisions.
+/// axis, `lanes` apart, which one worker reads. Only its first element costs divisions.
 struct line_plan {
-    static constexpr std::uint64_t length = tuning::line_length;
-
-    /// The extent and the stride of the axis, and the row-major distance between its elements.
-    std::uint64_t extent = 1;
+    position_digit along;
     std::int64_t stride = 1;
-    std::uint64_t spacing = 1;
-    /// The threads that take turns along the axis.
+    /// Neighbouring lines differ along this axis, on which neighbours are nearest in memory. If the
+    /// lines themselves run along that one, this stands for no axis.
+    position_digit across;
+    std::uint64_t length = 1;
+    /// The lines that take turns along the axis.
     std::uint64_t lanes = 1;
     /// The lines that cover the axis once, and those that cover the tensor.
-    std::uint64_t along_axis = 1;
+    std::uint64_t per_axis = 1;
     std::uint64_t count = 0;
 
-    /// Takes the innermost axis if it is long, so that neighbouring threads read neighbouring
-    /// elements. Otherwise it takes the longest, and neighbouring threads read across it.
+    /// Lines run along the innermost axis if it is long, since positions then differ least, and
+    /// otherwise along the longest. `x` must not be empty, and is one of `channels` like it.
     template <class T>
-    static line_plan of(const strided<T>& x) {
-        std::size_t chosen = x.rank() - 1;
-        for (std::size_t i = chosen;
-             i-- > 0 && x[x.rank() - 1].extent < std::int64_t{4 * length};) {
+    static line_plan of(const strided<T>& x, std::uint64_t channels) {
+        const std::size_t innermost = x.rank() - 1;
+        std::size_t chosen = innermost;
+        std::size_t nearest = innermost;
+        for (std::size_t i = innermost; i-- > 0;) {
             chosen = x[i].extent > x[chosen].extent ? i : chosen;
+            nearest = nearness_rank(x[i].stride) < nearness_rank(x[nearest].stride) ? i : nearest;
         }
-        line_plan plan{static_cast<std::uint64_t>(std::max<std::int64_t>(x[chosen].extent, 1)),
-                       x[chosen].stride};
-        for (std::size_t i = chosen + 1; i < x.rank(); ++i) {
-            plan.spacing *= static_cast<std::uint64_t>(x[i].extent);
+        const std::int64_t long_enough = tuning::least_line_length * (nearest == innermost ? 16 : 1);
+        chosen = x[innermost].extent >= long_enough ? innermost : chosen;
+        line_plan plan{position_digit::of(x, chosen), x[chosen].stride,
+                       chosen == nearest ? position_digit{} : position_digit::of(x, nearest),
+                       std::bit_floor(std::clamp<std::uint64_t>(
+                           x.size() * channels / tuning::wanted_lines, tuning::least_line_length,
+                           tuning::most_line_length))};
+        if (plan.across.extent < 32) {
+            plan.lanes = std::min<std::uint64_t>(
+                divide_up(plan.along.extent, tuning::least_line_length / 2), 32);
         }
-        const std::uint64_t needed = (plan.extent - 1) / length + 1;
-        plan.lanes = plan.spacing >= 32 ? 1 : std::min<std::uint64_t>(needed, 32);
-        plan.along_axis = ((needed - 1) / plan.lanes + 1) * plan.lanes;
-        plan.count = x.size() / plan.extent * plan.along_axis;
+        plan.per_axis = divide_up(plan.along.extent, plan.length * plan.lanes) * plan.lanes;
+        plan.count = x.size() / plan.along.extent * plan.per_axis;
         return plan;
     }
 };
 
-/// A strided tensor as kernels read it.
+/// How much code a reader may spend on speed. `compact` is for work that is seldom needed, or that
+/// something other than reading limits.
+enum class reading : std::uint8_t { quick, compact };
+
+/// A strided tensor, or its channels, as kernels read it.
 template <class T>
 struct device_elements {
     const on_device<T>* data;
+    /// The axes of one channel, and the distance between neighbouring channels.
     device_axes axes{};
+    std::int64_t channel_stride = 0;
     line_plan lines;
 
-    /// Reads the share of the worker `own`. It calls `visit_pack(pack, position)` for the aligned
-    /// packs of a contiguous tensor, and `visit(value, position)` for all other elements.
-    template <class VisitPack, class Visit>
-    ASSAY_DEVICE void read_share(worker own, VisitPack visit_pack, Visit visit) const {
-        if (!axes.is_contiguous()) {
-            read_lines(own, visit);
-            return;
-        }
-        constexpr std::uint64_t width = pack<T>::size;
-        const T* const values = raw(data);
-        const std::uint64_t head =
-            std::min((0 - std::bit_cast<std::uintptr_t>(values)) % 16 / sizeof(T), axes.size);
-        const std::uint64_t end = axes.size - (axes.size - head) % width;
-        // Neighbouring workers read neighbouring packs, and each loads its next pack before it
-        // visits the current one.
-        std::uint64_t position = head + own.index * width;
-        pack<T> next{};
-        if (position < end) {
-            copy_aligned(&next, values + position);
-        }
-        ASSAY_NO_UNROLL
-        while (position < end) {
-            const pack<T> current = next;
-            const std::uint64_t following = position + own.count * width;
-            if (following < end) {
-                copy_aligned(&next, values + following);
-            }
-            visit_pack(current, position);
-            position = following;
-        }
-        ASSAY_NO_UNROLL
-        for (std::uint64_t i = own.index; i < head + (axes.size - end); i += own.count) {
-            position = i < head ? i : end + (i - head);
-            visit(values[position], position);
+    /// Calls `visit(values, position, advance)` for the share of the worker `own`, a few elements
+    /// at a time. `values` is a std::array, whose element i has the row-major position
+    /// `position + i * advance` in its channel.
+    template <reading how = reading::quick, class Visit>
+    ASSAY_DEVICE void read_share(const worker& own, Visit&& visit) const {
+        const T* const values = raw(data) + own.channel * channel_stride;
+        if (axes.is_contiguous()) {
+            read_packs<how>(values, own, visit);
+        } else {
+            read_lines<how>(values, own, visit);
         }
     }
 
     /// Calls `visit(value, position)` for each element in the share of the worker `own`.
-    template <class Visit>
-    ASSAY_DEVICE void for_each_in_share(worker own, Visit visit) const {
-        const auto visit_pack = [&](const pack<T>& current, std::uint64_t position) {
+    template <reading how = reading::quick, class Visit>
+    ASSAY_DEVICE void for_each_in_share(const worker& own, Visit visit) const {
+        read_share<how>(own, [&]<std::size_t size>(const std::array<T, size>& values,
+                                                   std::uint64_t position, std::uint64_t advance) {
             ASSAY_UNROLL
-            for (std::size_t i = 0; i < pack<T>::size; ++i) {
-                visit(current.values[i], position + i);
+            for (std::size_t i = 0; i < size; ++i) {
+                visit(values[i], position + i * advance);
             }
-        };
-        read_share(own, visit_pack, visit);
-    }
-
-    /// Does the same with less code and less speed, for work that is seldom needed.
-    template <class Visit>
-    ASSAY_DEVICE void for_each_in_share_slowly(worker own, Visit visit) const {
-        const auto visit_pack = [&](const pack<T>& /*current*/, std::uint64_t position) {
-            ASSAY_NO_UNROLL
-            for (std::uint64_t at = position; at < position + pack<T>::size; ++at) {
-                visit(raw(data)[at], at);
-            }
-        };
-        axes.is_contiguous() ? read_share(own, visit_pack, visit) : read_lines<1>(own, visit);
+        });
     }
 
 private:
-    /// Each thread loads `together` elements of a line before it visits them.
-    template <std::uint32_t together = 8, class Visit>
-    ASSAY_DEVICE void read_lines(worker own, Visit visit) const {
-        const std::int64_t step = lines.stride * static_cast<std::int64_t>(lines.lanes);
-        const std::uint64_t advance = lines.spacing * lines.lanes;
+    /// In each round, a team reads consecutive packs, of which each lane takes every `lanes`-th.
+    template <reading how, class Visit>
+    ASSAY_DEVICE void read_packs(const T* values, const worker& own, Visit& visit) const {
+        constexpr std::uint32_t depth = tuning::packs_in_flight;
+        constexpr std::uint64_t width = pack_size<T>;
+        const std::uint64_t head =
+            std::min((0 - std::bit_cast<std::uintptr_t>(values)) % 16 / sizeof(T), axes.size);
+        const std::uint64_t end = axes.size - (axes.size - head) % width;
+        const std::uint32_t apart = own.lanes * std::uint32_t{width};
+        const std::uint64_t round = own.count() * depth * width;
+        std::uint64_t position = head + std::uint64_t{own.team} * depth * apart + own.lane * width;
+        if constexpr (how == reading::quick) {
+            ASSAY_NO_UNROLL
+            for (; position + std::uint64_t{depth - 1} * apart < end; position += round) {
+                std::array<pack<T>, depth> loaded;  // NOLINT(*-member-init): filled next
+                ASSAY_UNROLL
+                for (std::uint64_t i = 0; i < depth; ++i) {
+                    copy_aligned(&loaded[i], values + position + i * apart);
+                }
+                ASSAY_UNROLL
+                for (std::uint64_t i = 0; i < depth; ++i) {
+                    visit(loaded[i].values, position + i * apart, 1);
+                }
+            }
+        }
         ASSAY_NO_UNROLL
-        for (std::uint64_t line = own.index; line < lines.count && axes.size > 0;
-             line += own.count) {
-            const std::uint64_t along = line / lines.spacing % lines.along_axis;
-            const std::uint64_t outer = line / lines.spacing / lines.along_axis;
+        for (std::uint32_t i = 1; position < end; ++i) {
+            pack<T> loaded;  // NOLINT(*-member-init): filled next
+            copy_aligned(&loaded, values + position);
+            visit(loaded.values, position, 1);
+            position += i % depth == 0 ? round - std::uint64_t{depth - 1} * apart : apart;
+        }
+        ASSAY_NO_UNROLL
+        for (std::uint64_t i = own.index(); i < head + (axes.size - end); i += own.count()) {
+            position = i < head ? i : end + (i - head);
+            visit(std::array<T, 1>{values[position]}, position, 1);
+        }
+    }
+
+    template <reading how, class Visit>
+    ASSAY_DEVICE void read_lines(const T* values, const worker& own, Visit& visit) const {
+        constexpr std::size_t width = pack_size<T>;
+        constexpr std::uint32_t together = sizeof(T) == 8 ? 8 : 16;
+        const std::int64_t step = lines.stride * static_cast<std::int64_t>(lines.lanes);
+        const std::uint64_t advance = lines.along.spacing * lines.lanes;
+        ASSAY_NO_UNROLL
+        for (std::uint64_t line = own.index(); line < lines.count; line += own.count()) {
+            const std::uint64_t rest = line / lines.across.extent;
+            const std::uint64_t along = rest % lines.per_axis;
             const std::uint64_t first =
-                along / lines.lanes * lines.lanes * line_plan::length + along % lines.lanes;
-            if (first >= lines.extent) {
+                along / lines.lanes * lines.lanes * lines.length + along % lines.lanes;
+            if (first >= lines.along.extent) {
                 continue;
             }
             std::uint64_t position =
-                (outer * lines.extent + first) * lines.spacing + line % lines.spacing;
-            const T* const start = raw(data) + axes.offset_of(position);
+                start_of_plane(rest / lines.per_axis, lines.along, lines.across) +
+                line % lines.across.extent * lines.across.spacing + first * lines.along.spacing;
+            std::int64_t offset = axes.offset_of(position);
             auto left = static_cast<std::uint32_t>(
-                std::min((lines.extent - 1 - first) / lines.lanes + 1, +line_plan::length));
-            std::int64_t offset = 0;
+                std::min((lines.along.extent - 1 - first) / lines.lanes + 1, lines.length));
             ASSAY_NO_UNROLL
-            for (; together > 1 && left >= together; left -= together) {
-                std::array<T, together> loaded;  // NOLINT(*-member-init): filled next
+            for (; how == reading::quick && left >= together; left -= together) {
+                // NOLINTNEXTLINE(*-member-init): filled next
+                std::array<std::array<T, width>, together / width> loaded;
                 ASSAY_UNROLL
                 for (std::uint32_t i = 0; i < together; ++i, offset += step) {
-                    loaded[i] = start[offset];
+                    loaded[i / width][i % width] = values[offset];
                 }
                 ASSAY_UNROLL
-                for (std::uint32_t i = 0; i < together; ++i, position += advance) {
-                    visit(loaded[i], position);
+                for (std::uint32_t i = 0; i < together / width; ++i, position += width * advance) {
+                    visit(loaded[i], position, advance);
                 }
             }
             ASSAY_NO_UNROLL
             for (; left > 0; --left, offset += step, position += advance) {
-                visit(start[offset], position);
+                visit(std::array<T, 1>{values[offset]}, position, advance);
             }
         }
     }
 };
 
-/// Makes the `device_axes` of a tensor, and owns any device memory that they point to. It must live
-/// until the kernel that uses them has been launched. Throws if the tensor is on another GPU.
-class uploaded_axes {
+/// Makes the `device_elements` of a tensor or of its channels, and owns any device memory that they
+/// point to. It must live until the kernel that uses them has been launched.
+template <class T>
+class uploaded_elements {
 public:
-    template <class T>
-    uploaded_axes(const device& on, const strided<T>& x)
-        : middle_{upload(
-              on, x.axes().subspan(1, x.rank() - 1 - std::min(x.rank() - 1, +device_axes::held)))},
-          axes_{x.size(), x[0].stride, x.rank() - 1, {}, middle_.data()},
-          lines_{line_plan::of(x)} {
-        check_gpu_of(x.size() > 0 ? x.data() : nullptr);
-        for (std::size_t i = 0; i < std::min(axes_.inner_count, +device_axes::held); ++i) {
-            axes_.innermost[i] = x[x.rank() - 1 - i];
-        }
-    }
+    uploaded_elements(const device& on, const channels<on_device<T>>& x)
+        : axes_{on, x.first},
+          elements_{x.first.data(), axes_.get(), x.stride,
+                    x.first.is_contiguous() ? line_plan{} : line_plan::of(x.first, x.count)} {}
 
-    [[nodiscard]] const device_axes& get() const { return axes_; }
+    uploaded_elements(const device& on, const strided<on_device<T>>& x)
+        : uploaded_elements{on, {x, 1, 0}} {}
 
-    /// Returns the tensor that starts at `data`, and has these axes.
-    template <class T>
-    [[nodiscard]] device_elements<T> elements(const on_device<T>* data) const {
-        return {data, axes_, lines_};
-    }
+    [[nodiscard]] const device_elements<T>& get() const { return elements_; }
 
 private:
-    device_buffer<axis> middle_;
-    device_axes axes_;
-    line_plan lines_;
+    uploaded_axes axes_;
+    device_elements<T> elements_;
 };
 
-/// Returns the sum over all workers of `Share{elements, arguments...}(worker)`, where `elements`
-/// are those of `x`. It waits for the stream.
-template <class Partial, class Share, class T, class... Arguments>
-Partial sum_over_tensor(const device& exec, const strided<on_device<T>>& x,
-                        const Arguments&... arguments) {
-    const uploaded_axes axes{exec, x};
-    return sum_of_shares<Partial>(exec, x.size(), Share{axes.elements(x.data()), arguments...});
+template <class T>
+channel_work work_of(const channels<T>& x) {
+    return {x.first.size(), x.count, x.are_interleaved()};
+}
+
+/// Returns the sum of the values, which is finite only if they all are, and NaN if one is. Testing
+/// it takes fewer instructions than testing each value.
+template <real_element T, std::size_t size>
+ASSAY_DEVICE widened_t<T> sum_of(const std::array<T, size>& values) {
+    widened_t<T> sum = widened(values[0]);
+    ASSAY_UNROLL
+    for (std::size_t i = 1; i < size; ++i) {
+        sum += widened(values[i]);
+    }
+    return sum;
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

@@ -8,8 +8,6 @@
 
 #if !ASSAY_CUDA
 
-#include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -20,11 +18,8 @@
 #include <new>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
 
 #include <assay/core/float_mode.hpp>
 
@@ -48,7 +43,12 @@ struct runtime_calls {
 inline thread_local runtime_calls calls_so_far;
 inline thread_local int pretended_gpu = 0;
 
+/// A test may set these to those of another GPU. The shared memory is an H100's.
+inline thread_local device_limits pretended_limits{2, 227 << 10};
+
 inline int current_device() { return pretended_gpu; }
+inline device_limits current_limits() { return pretended_limits; }
+inline std::uint64_t current_context() { return static_cast<std::uint64_t>(pretended_gpu); }
 
 class gpu_scope {
 public:
@@ -104,6 +104,7 @@ inline void free_for_any_stream(void* memory) noexcept {
     list.entries.erase(std::bit_cast<std::uintptr_t>(memory));
     operator delete(memory, std::align_val_t{256});
 }
+inline void* allocate_pinned(std::size_t bytes) { return allocate_for_any_stream(bytes); }
 inline void* allocate_in_order(stream_handle /*stream*/, std::size_t bytes, memory_use /*use*/) {
     return allocate_for_any_stream(bytes);
 }
@@ -112,6 +113,10 @@ inline void free_in_order(stream_handle /*stream*/, void* memory) noexcept {
 }
 
 inline void wait_for(stream_handle /*stream*/) { ++calls_so_far.waits; }
+inline bool try_to_wait_for(stream_handle stream) noexcept {
+    wait_for(stream);
+    return true;
+}
 inline void wait_for_all() { ++calls_so_far.waits; }
 
 inline void copy_bytes(stream_handle /*stream*/, void* to, const void* from, std::size_t bytes) {
@@ -127,52 +132,6 @@ auto run_thrust(stream_handle /*stream*/, const Algorithm& algorithm) {
     ++calls_so_far.launches;
     const callers_mode_scope starting_threads;
     return algorithm(thrust::device);
-}
-
-/// Prepares a functor for Thrust's threads. Each host thread has its own floating-point mode, so
-/// the functor is wrapped to run in the standard one.
-template <class Work>
-auto for_device_threads(const Work& work) {
-    return [work](const auto&... arguments) {
-        return in_standard_mode([&] { return work(arguments...); });
-    };
-}
-
-inline void add_atomically(std::uint64_t* count,
-                           std::uint64_t more) {  // NOLINT(*-non-const-parameter)
-    std::atomic_ref{*count}.fetch_add(more, std::memory_order_relaxed);
-}
-
-/// The `thread_block` (see launch.hpp) of the host, which has a single thread.
-struct single_thread_block {
-    std::uint32_t number;
-    std::uint32_t blocks;
-    std::uint32_t* memory;
-
-    [[nodiscard]] std::uint32_t index() const { return number; }
-    [[nodiscard]] std::uint32_t count() const { return blocks; }
-    static std::uint32_t thread() { return 0; }
-    static std::uint32_t threads() { return 1; }
-    static void barrier() {}
-    static void increment(std::uint32_t* shared_count) { ++*shared_count; }
-    static void add(std::uint64_t* total, std::uint64_t more) { add_atomically(total, more); }
-    [[nodiscard]] std::uint32_t* shared() const { return memory; }
-};
-
-template <class Kernel>
-std::uint64_t launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t least,
-                            std::uint64_t most) {
-    const auto blocks =
-        static_cast<std::uint32_t>(std::max(least, std::min<std::uint64_t>(most, 8)));
-    std::vector<std::uint32_t> shared(blocks * kernel.shared_words());
-    const auto run_block = [&](std::uint32_t number) {
-        kernel(single_thread_block{number, blocks, shared.data() + number * kernel.shared_words()});
-    };
-    run_thrust(stream, [&](const auto& policy) {
-        thrust::for_each_n(policy, thrust::counting_iterator<std::uint32_t>{0}, blocks,
-                           for_device_threads(run_block));
-    });
-    return blocks;
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

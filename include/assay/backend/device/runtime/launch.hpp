@@ -1,7 +1,7 @@
 #pragma once
 
-// The parallel loops and scans from which the device backend is built. Each takes a
-// functor and calls it for every item: an index below some count, which one thread handles.
+// What a kernel is, and the simplest ones: a loop over items, an upload and a scan. An item is an
+// index below some count, which one thread handles.
 
 #include <algorithm>
 #include <array>
@@ -10,73 +10,99 @@
 #include <cstdint>
 #include <span>
 
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
 #include <thrust/scan.h>
 
+#include <assay/backend/device/runtime/cuda_block.hpp>
+#include <assay/backend/device/runtime/host_block.hpp>
 #include <assay/backend/device/runtime/memory.hpp>
 #include <assay/backend/device/tuning.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
+
+/// One thread's view of its block. A kernel is a functor that takes one, and that has a static
+/// `block_shape shape` and a member `shared_words()`. The same source then runs on a GPU and on
+/// host threads, where a block may have any number of threads up to that of its shape.
+///
+/// The block is number `index()` of `count()`, and the thread is number `thread()` of its
+/// `threads()`. `shared()` is the block's uninitialised shared memory.
+///
+/// All threads must call the last two operations together. Each works in shared memory, and begins
+/// and ends with a barrier. `prefix_sums` replaces each term by its sum with those before it.
+/// `sort_by_key` orders the values stably by the low `bits` of their keys, and destroys the keys.
+template <class Block>
+concept thread_block = requires(const Block& block, std::uint64_t* terms, std::uint32_t* keys,
+                                std::uint16_t* values, int bits) {
+    {
+        block.index() + block.count() + block.thread() + block.threads()
+    } -> std::same_as<std::uint32_t>;
+    { block.shared() } -> std::same_as<std::uint32_t*>;
+    block.barrier();
+    block.template prefix_sums<1024>(terms);
+    block.template sort_by_key<1024>(keys, values, bits);
+};
+
+/// Returns the block's shared memory, from a word on that is aligned for T.
+template <class T, thread_block Block>
+ASSAY_DEVICE T* shared_as(const Block& block, std::size_t first_word = 0) {
+    return static_cast<T*>(static_cast<void*>(block.shared() + first_word));
+}
+
+/// The words of shared memory that a T needs, rounded up so that anything can follow it.
+template <class T>
+inline constexpr std::size_t words_for = (sizeof(T) + 15) / 16 * 4;
+
+ASSAY_HOST_DEVICE constexpr std::uint64_t divide_up(std::uint64_t total, std::uint64_t each) {
+    return (total + each - 1) / each;
+}
+
+/// Returns how many blocks with this shape and this much shared memory the GPU runs at once.
+inline std::uint64_t resident_blocks(block_shape shape, std::size_t shared_words) {
+    const device_limits limits = current_limits();
+    return limits.processors *
+           std::clamp<std::uint64_t>(limits.shared_bytes / (4 * shared_words + 1024), 1,
+                                     shape.resident);
+}
+
+template <class Work>
+struct item_kernel {
+    static constexpr block_shape shape{256, 1};
+
+    Work work;
+    std::uint64_t count;
+
+    static std::size_t shared_words() { return 0; }
+
+    template <thread_block Block>
+    ASSAY_DEVICE void operator()(const Block& block) const {
+        ASSAY_NO_UNROLL
+        for (std::uint64_t item = std::uint64_t{block.index()} * block.threads() + block.thread();
+             item < count; item += std::uint64_t{block.count()} * block.threads()) {
+            work(item);
+        }
+    }
+};
 
 /// Calls `work(item)` for each item below `count`, without waiting. Neighbouring threads get
 /// neighbouring items. Nothing is launched if `count` is 0.
 template <class Work>
 void for_each_item(const device& exec, std::uint64_t count, const Work& work) {
     if (count > 0) {
-        run_thrust(exec.stream, [&](const auto& policy) {
-            thrust::for_each_n(policy, thrust::counting_iterator<std::uint64_t>{0},
-                               static_cast<std::int64_t>(count), for_device_threads(work));
-        });
+        launch_blocks(exec.stream, item_kernel<Work>{work, count},
+                      std::min(divide_up(count, item_kernel<Work>::shape.threads),
+                               tuning::item_blocks_per_processor * current_limits().processors));
     }
 }
-
-/// Kernels that are not launched through Thrust are written against this concept, so that the same
-/// source runs on a GPU and, under ThreadSanitizer, on host threads.
-///
-/// One thread's view of its block. The block is number `index()` of `count()`, and the thread is
-/// number `thread()` of its `threads()`. `shared()` is the block's uninitialised shared memory.
-/// `increment` adds 1 to a count there, and `add` adds to a total in global memory, both
-/// atomically.
-template <class Block>
-concept thread_block = requires(const Block& block, std::uint32_t* shared, std::uint64_t* total) {
-    {
-        block.index() + block.count() + block.thread() + block.threads()
-    } -> std::same_as<std::uint32_t>;
-    { block.shared() } -> std::same_as<std::uint32_t*>;
-    block.barrier();
-    block.increment(shared);
-    block.add(total, 1);
-};
-
-/// Calls `launch_blocks` on the backend's stream, for kernels that are not launched through Thrust.
-struct launch_on {
-    const device& exec;
-
-    template <class Kernel>
-    void operator()(const Kernel& kernel, std::uint64_t least, std::uint64_t most) const {
-        launch_blocks(exec.stream, kernel, least, most);
-    }
-};
 
 /// Carries values in a kernel's arguments, and writes them to device memory.
 template <class T>
 struct write_arguments {
-    std::array<T, 1024 / sizeof(T)> values;
+    std::array<T, 3072 / sizeof(T)> values;
     on_device<T>* to;
-    std::uint32_t count;
 
-    [[nodiscard]] ASSAY_HOST_DEVICE static std::size_t shared_words() { return 0; }
-
-    template <thread_block Block>
-    ASSAY_DEVICE void operator()(const Block& block) const {
-        for (std::uint32_t i = block.thread(); i < count; i += block.threads()) {
-            raw(to)[i] = values[i];
-        }
-    }
+    ASSAY_DEVICE void operator()(std::uint64_t item) const { raw(to)[item] = values[item]; }
 };
 
-/// Copies `values` to the device. Up to 1 KiB is passed as a kernel's arguments, because a copy
+/// Copies `values` to the device. Up to 3 KiB is passed as a kernel's arguments, because a copy
 /// from pageable memory may wait for the stream.
 template <class T>
 device_buffer<T> upload(const device& exec, std::span<const T> values) {
@@ -84,44 +110,20 @@ device_buffer<T> upload(const device& exec, std::span<const T> values) {
         return {exec, values};
     }
     device_buffer<T> copy{exec, values.size()};
-    write_arguments<T> write{{}, copy.data(), static_cast<std::uint32_t>(values.size())};
+    write_arguments<T> write{{}, copy.data()};
     std::ranges::copy(values, write.values.begin());
-    launch_blocks(exec.stream, write, 1, 1);
+    for_each_item(exec, values.size(), write);
     return copy;
 }
 
-/// A worker is one of `count` threads that divide some items among them. Its share is the items
-/// `index`, `index + count`, `index + 2 * count`, and so on.
-struct worker {
-    std::uint64_t index;
-    std::uint64_t count;
-};
-
-template <thread_block Block>
-ASSAY_DEVICE worker worker_of(const Block& block) {
-    return {std::uint64_t{block.index()} * block.threads() + block.thread(),
-            std::uint64_t{block.count()} * block.threads()};
-}
-
-/// Stores `count` terms and then a zero, as the input of the scan in `sums_before`.
-template <class Term>
-struct store_term {
-    Term term;
-    on_device<std::uint64_t>* terms;
-    std::uint64_t count;
-
-    ASSAY_DEVICE void operator()(std::uint64_t item) const {
-        raw(terms)[item] = item < count ? term(item) : 0;
-    }
-};
-
-/// Returns `count + 1` prefix sums, modulo 2^64. Entry `i` is the sum of `term(item)` for the items
-/// below `i`, so the last entry is the total.
-template <class Term>
+/// Returns `count + 1` prefix sums, modulo 2^64, of the `count` terms that `write_terms(address)`
+/// queues. Entry `i` is the sum of the terms before term `i`, so the last entry is the total.
+template <class WriteTerms>
 device_buffer<std::uint64_t> sums_before(const device& exec, std::uint64_t count,
-                                         const Term& term) {
+                                         const WriteTerms& write_terms) {
     device_buffer<std::uint64_t> sums{exec, count + 1};
-    for_each_item(exec, count + 1, store_term<Term>{term, sums.data(), count});
+    clear_bytes(exec.stream, sums.data() + count, sizeof(std::uint64_t));
+    write_terms(sums.data());
     run_thrust(exec.stream, [&](const auto& policy) {
         thrust::exclusive_scan(policy, sums.begin(),
                                sums.begin() + static_cast<std::int64_t>(count + 1), sums.begin());
@@ -129,17 +131,19 @@ device_buffer<std::uint64_t> sums_before(const device& exec, std::uint64_t count
     return sums;
 }
 
-/// The index of the last of `count` prefix sums that is at most `position`, which is the item that
-/// covers that position. The sums must ascend from 0.
-ASSAY_DEVICE inline std::uint64_t covering_item(const std::uint64_t* sums, std::uint64_t count,
-                                                std::uint64_t position) {
-    std::uint64_t low = 0;
+/// Returns the last of `count` items, from `first` on, whose `start_of(item)` is at most
+/// `position`. That is the item that covers the position. The starts must ascend, and that of
+/// `first` must not be above the position.
+template <class Count, class StartOf, class Position>
+ASSAY_DEVICE Count covering_item(Count first, Count count, const StartOf& start_of,
+                                 Position position) {
+    ASSAY_NO_UNROLL
     while (count > 1) {
-        const std::uint64_t half = count / 2;
-        low += sums[low + half] <= position ? half : 0;
+        const Count half = count / 2;
+        first += start_of(first + half) <= position ? half : 0;
         count -= half;
     }
-    return low;
+    return first;
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

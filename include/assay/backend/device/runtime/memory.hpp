@@ -70,12 +70,24 @@ ASSAY_DEVICE void store_whole(void* to, const T& value) {
     }
 }
 
-/// A pack is the 16 aligned bytes of elements that one thread loads at once.
-template <class T>
-struct alignas(16) pack {
-    static constexpr std::size_t size = 16 / sizeof(T);
+/// `size` neighbouring elements that a thread loads or stores at once. `size` and the size of T are
+/// powers of two.
+template <class T, std::size_t size>
+struct alignas(std::min<std::size_t>(size * sizeof(T), 16)) aligned_array {
     std::array<T, size> values;
 };
+
+/// Whether an `Aligned` can be loaded from this address.
+template <class Aligned>
+ASSAY_HOST_DEVICE bool is_aligned_for(const void* address) {
+    return std::bit_cast<std::uintptr_t>(address) % alignof(Aligned) == 0;
+}
+
+/// A pack is the 16 aligned bytes of elements that one thread loads at once.
+template <class T>
+inline constexpr std::size_t pack_size = 16 / sizeof(T);
+template <class T>
+using pack = aligned_array<T, pack_size<T>>;
 
 /// Throws `error` unless each address is null or on the current GPU.
 template <class... Pointers>

@@ -1,8 +1,7 @@
 #pragma once
 
-// The functor that compares one worker's share of two tensors. The element types are run-time
-// values that all threads share, so one kernel serves every pair of them without divergence. Floats
-// and 16-bit floats in contiguous memory have loops of their own, which assume finite values.
+// The functors that compare one worker's share of two tensors. The element types are run-time
+// values that all threads share, so one kernel serves every pair of them without divergence.
 
 #include <algorithm>
 #include <array>
@@ -13,13 +12,11 @@
 #include <type_traits>
 
 #include <assay/backend/device/runtime/elements.hpp>
+#include <assay/backend/device/runtime/reduce.hpp>
 #include <assay/core/untyped.hpp>
 #include <assay/rules/summary/differences.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
-
-/// A thread reads this many neighbouring elements of each tensor at once.
-inline constexpr std::size_t compared_group = 4;
 
 /// An `untyped` tensor as kernels read it.
 struct device_numbers {
@@ -39,90 +36,165 @@ struct device_numbers {
         });
     }
 
-    /// Whether whole groups of it can be loaded, and its squares always fit a double.
-    [[nodiscard]] ASSAY_DEVICE bool is_plain() const {
-        return type >= element_type::float16 && type <= element_type::float32 &&
-               axes.is_contiguous() &&
-               std::bit_cast<std::uintptr_t>(data) % (type == element_type::float32 ? 16 : 8) == 0;
+    /// Whether the elements are floats or 16-bit floats, whose squares always fit a double.
+    [[nodiscard]] bool holds_floats() const {
+        return type >= element_type::float16 && type <= element_type::float32;
     }
 
-    /// Calls `work(std::type_identity<T>{})` with the type of a tensor that `is_plain()`.
+    /// Calls `work(std::type_identity<T>{})` with the type of a tensor that `holds_floats()`.
     template <class Work>
-    [[nodiscard]] ASSAY_DEVICE differences with_plain_type(Work work) const {
+    ASSAY_DEVICE void with_float_type(Work work) const {
         if (type == element_type::float32) {
-            return work(std::type_identity<float>{});
+            work(std::type_identity<float>{});
+        } else if (type == element_type::float16) {
+            work(std::type_identity<float16>{});
+        } else {
+            work(std::type_identity<bfloat16>{});
         }
-        return type == element_type::float16 ? work(std::type_identity<float16>{})
-                                             : work(std::type_identity<bfloat16>{});
     }
 };
 
-struct differences_share {
+/// Compares tensors of any types and layouts, one pair at a time.
+struct any_pairs_share : share_of<differences> {
+    static constexpr block_shape shape = tuning::wide_reduction_shape;
+
     device_numbers expected;
     device_numbers got;
 
-    ASSAY_DEVICE differences operator()(worker own) const {
-        const std::uint64_t size = got.axes.size;
-        std::uint64_t done = 0;
-        differences found;
-        if (expected.is_plain() && got.is_plain()) {
-            found = expected.with_plain_type([&]<class E>(std::type_identity<E>) {
-                return got.with_plain_type(
-                    [&]<class G>(std::type_identity<G>) { return this->scan_plainly<E, G>(own); });
-            });
-            const bool are_finite =
-                is_finite(found.sums.expected.value) && is_finite(found.sums.got.value);
-            done = are_finite ? size / compared_group * compared_group : 0;
-            found = are_finite ? found : differences{};
-        }
+    ASSAY_DEVICE differences operator()(const worker& own) const {
         difference_meter meter;
-        const std::uint64_t step = own.count * compared_group;
-        const std::uint64_t first = own.index * compared_group;
         ASSAY_NO_UNROLL
-        for (std::uint64_t group =
-                 first + (done > first ? (done - first + step - 1) / step * step : 0);
-             group < size; group += step) {
-            ASSAY_NO_UNROLL
-            for (std::uint64_t at = group; at < std::min(group + compared_group, size); ++at) {
-                meter.add(expected.at(at), got.at(at), at);
-            }
+        for (std::uint64_t at = own.index(); at < got.axes.size; at += own.count()) {
+            meter.add(expected.at(at), got.at(at), at);
         }
-        return found += meter.result();
+        return meter.result();
+    }
+};
+
+/// Finds the `differences` of fewer than 2^32 pairs of floats, which may come in any order.
+class float_pair_meter {
+public:
+    ASSAY_DEVICE void add_finite(double expected, double got, std::uint64_t position) {
+        const double distance = std::abs(got - expected);
+        sums_ += product_sums<double>{expected * expected, got * got, expected * got,
+                                      distance * distance};
+        if (distance > greatest_ || (distance == greatest_ && position < worst_)) {
+            greatest_ = distance;
+            worst_ = position;
+        }
+        ++finite_;
+    }
+
+    ASSAY_DEVICE void add(const float& expected, const float& got, std::uint64_t position) {
+        if (is_finite(expected) && is_finite(got)) {
+            add_finite(expected, got, position);
+        } else if (is_nan(expected) ? !is_nan(got) : bits_of(expected) != bits_of(got)) {
+            ++mismatches_;
+        }
+    }
+
+    [[nodiscard]] ASSAY_DEVICE differences result() const {
+        return {finite_,
+                mismatches_,
+                {{sums_.expected}, {sums_.got}, {sums_.both}, {sums_.error}},
+                std::max(greatest_, 0.0),
+                worst_};
     }
 
 private:
-    template <class T>
-    struct alignas(compared_group * sizeof(T)) group_of {
-        std::array<T, compared_group> values;
-    };
+    product_sums<double> sums_;
+    double greatest_ = -1;
+    std::uint64_t worst_ = 0;
+    std::uint32_t finite_ = 0;
+    std::uint32_t mismatches_ = 0;
+};
 
-    /// Compares the worker's whole groups. If a value is not finite, neither is one of the sums.
-    template <class E, class G>
-    [[nodiscard]] ASSAY_DEVICE differences scan_plainly(worker own) const {
-        differences found{.greatest = -1};
-        product_sums<double> sums;
+/// Compares floats in contiguous, aligned memory, which it loads four at a time.
+struct contiguous_pairs_share : share_of<differences> {
+    static constexpr std::size_t group = 4;
+
+    device_numbers expected;
+    device_numbers got;
+
+    static bool can_read(const device_numbers& x) {
+        return x.holds_floats() && x.axes.is_contiguous() &&
+               std::bit_cast<std::uintptr_t>(x.data) % (group * size_of_element(x.type)) == 0;
+    }
+
+    ASSAY_DEVICE differences operator()(const worker& own) const {
+        const std::uint64_t end = got.axes.size / group * group;
+        const std::uint64_t apart = own.count() * group;
+        float_pair_meter meter;
         ASSAY_NO_UNROLL
-        for (std::uint64_t at = own.index * compared_group; at + compared_group <= got.axes.size;
-             at += own.count * compared_group) {
-            group_of<E> first;   // NOLINT(*-member-init): filled next
-            group_of<G> second;  // NOLINT(*-member-init): filled next
-            copy_aligned(&first, expected.as<E>() + at);
-            copy_aligned(&second, got.as<G>() + at);
-            ASSAY_UNROLL
-            for (std::size_t i = 0; i < compared_group; ++i) {
-                const double e = widened(first.values[i]);
-                const double g = widened(second.values[i]);
-                sums += product_sums<double>{e * e, g * g, e * g, (g - e) * (g - e)};
-                if (std::abs(g - e) > found.greatest) {
-                    found.greatest = std::abs(g - e);
-                    found.worst = at + i;
-                }
+        for (std::uint64_t at = own.index() * group; at < end; at += 2 * apart) {
+            // Without a second group the first is loaded again, which keeps the loads together.
+            const std::uint64_t next = at + apart < end ? at + apart : at;
+            const std::array loaded{load(expected, at), load(got, at), load(expected, next),
+                                    load(got, next)};
+            add(meter, loaded[0], loaded[1], at);
+            if (next != at) {
+                add(meter, loaded[2], loaded[3], next);
             }
-            found.finite += compared_group;
         }
-        found.greatest = std::max(found.greatest, 0.0);
-        found.sums = {{sums.expected}, {sums.got}, {sums.both}, {sums.error}};
-        return found;
+        ASSAY_NO_UNROLL
+        for (std::uint64_t at = end + own.index(); at < got.axes.size; at += own.count()) {
+            meter.add(float_at(expected, at), float_at(got, at), at);
+        }
+        return meter.result();
+    }
+
+private:
+    /// The bits of a group. 16-bit floats fill only the first half.
+    using group_bits = aligned_array<std::uint32_t, group>;
+    using half_bits = aligned_array<std::uint32_t, group / 2>;
+
+    ASSAY_DEVICE static group_bits load(const device_numbers& x, std::uint64_t at) {
+        group_bits bits{};
+        if (x.type == element_type::float32) {
+            copy_aligned(&bits, x.as<float>() + at);
+        } else {
+            half_bits halves;  // NOLINT(*-member-init): filled next
+            copy_aligned(&halves, x.as<std::uint16_t>() + at);
+            bits.values[0] = halves.values[0];
+            bits.values[1] = halves.values[1];
+        }
+        return bits;
+    }
+
+    ASSAY_DEVICE static std::array<float, group> floats_of(const device_numbers& x,
+                                                           const group_bits& bits) {
+        std::array<float, group> floats;  // NOLINT(*-member-init): filled next
+        x.with_float_type([&]<class T>(std::type_identity<T>) {
+            const auto values = std::bit_cast<pack<T>>(bits).values;
+            ASSAY_UNROLL
+            for (std::size_t i = 0; i < group; ++i) {
+                floats[i] = widened(values[i]);
+            }
+        });
+        return floats;
+    }
+
+    ASSAY_DEVICE static float float_at(const device_numbers& x, std::uint64_t at) {
+        float value = 0;
+        x.with_float_type([&]<class T>(std::type_identity<T>) { value = widened(x.as<T>()[at]); });
+        return value;
+    }
+
+    ASSAY_DEVICE void add(float_pair_meter& meter, const group_bits& first,
+                          const group_bits& second, std::uint64_t at) const {
+        const std::array<float, group> e = floats_of(expected, first);
+        const std::array<float, group> g = floats_of(got, second);
+        if (is_finite(sum_of(e) + sum_of(g))) [[likely]] {
+            ASSAY_UNROLL
+            for (std::size_t i = 0; i < group; ++i) {
+                meter.add_finite(e[i], g[i], at | i);
+            }
+            return;
+        }
+        ASSAY_UNROLL
+        for (std::size_t i = 0; i < group; ++i) {
+            meter.add(e[i], g[i], at | i);
+        }
     }
 };
 

@@ -172,7 +172,7 @@ template <class W, int power>
                                                     const std::int32_t* cells,
                                                     weight_pieces<W, power>& to, std::size_t at) {
     for (std::size_t i = 0; i < lane_count; ++i) {
-        table.add<power>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i], plain_addition{});
+        table.add<power>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i]);
         to.limbs[at + i] = 0;
         for (auto& piece : to.pieces) {
             piece[at + i] = 0;
