@@ -27,6 +27,8 @@ if(ASSAY_TEST_SCOPE STREQUAL "adoption")
   return()
 endif()
 set(device_suite ${conformance} device/tensor_test.cpp)
+set(device_kernels device/counting_test.cpp device/points_test.cpp device/reduce_test.cpp
+    device/segments_test.cpp device/whole_packs_test.cpp)
 if(TARGET dlpack)
   list(APPEND device_suite device/adapter_test.cpp)
   set(device_suite_libraries dlpack)

@@ -1,6 +1,6 @@
 // What the device backend asks of the runtime, which Thrust's host system counts.
 
-#include "../conformance/tested.hpp"
+#include "launches.hpp"
 
 namespace calls_test {
 
@@ -18,16 +18,80 @@ counts calls_of(const Work& work) {
     return {calls.waits, calls.copies, calls.launches, calls.allocations};
 }
 
+/// The same for a second call.
+template <class Work>
+counts warm_calls_of(const Work& work) {
+    static_cast<void>(work());
+    return calls_of(work);
+}
+
 }  // namespace
 
-TEST_CASE("a reduction takes one wait, and a fill none") {
+TEST_CASE("once warm, a reduction is one launch and one wait, and a fill has no wait") {
     auto x = assay::uniform<float>(gpu, {100'000});
-    CHECK(calls_of([&] { return assay::summarize(gpu, x); }) == counts{1, 1, 2, 1});
-    CHECK(calls_of([&] { return assay::compare(gpu, x, x); }) == counts{1, 1, 2, 1});
-    CHECK(calls_of([&] {
-              return assay::digest(gpu, assay::device_view(x.data(), {9, 9}, {1, 9}));
-          }) == counts{1, 1, 1, 1});
+    const auto turned = assay::device_view(x.data(), {100, 1000}, {1, 100});
+    const counts one_launch{1, 0, 1, 0};
+    CHECK(warm_calls_of([&] { return assay::summarize(gpu, x); }) == one_launch);
+    CHECK(warm_calls_of([&] { return assay::compare(gpu, x, x); }) == one_launch);
+    CHECK(warm_calls_of([&] { return assay::compare(gpu, x, turned); }) == one_launch);
+    CHECK(warm_calls_of([&] { return assay::digest(gpu, turned); }) == one_launch);
+    CHECK(warm_calls_of([&] { return assay::summarize_per_channel(gpu, turned, 0); }) == one_launch);
     CHECK(calls_of([&] { assay::fill_uniform(gpu, x); }) == counts{0, 0, 1, 0});
+}
+
+TEST_CASE("once warm, a histogram is one pass, a move of its totals and one wait") {
+    const auto x = assay::uniform<float>(gpu, {100'000});
+    const counts one_pass{1, 0, 2, 0};
+    assay::histogram<float> fixed{65536, 0, 1};
+    CHECK(warm_calls_of([&] { fixed.add(gpu, x); }) == one_pass);
+    assay::streaming_histogram<float> stream{2048};
+    CHECK(warm_calls_of([&] { stream.add(gpu, x); }) == one_pass);
+    const assay::axis<float> axis{64, 0, 1};
+    assay::joint_histogram joint{axis, axis};
+    CHECK(warm_calls_of([&] { joint.add(gpu, x, x); }) == one_pass);
+    // These are more weights than a host backend adds between two carries.
+    const auto many = assay::device_view(x.data(), {(1 << 23) + 1}, {0});
+    assay::weighted_histogram weighted{axis};
+    CHECK(calls_of([&] { weighted.add(gpu, many, many); })[0] == 1);
+}
+
+TEST_CASE("the shared memory of the GPU decides how a histogram is counted") {
+    using assay::detail::counting_layout;
+    const auto layout_with = [](std::size_t kibibytes, std::uint32_t bins, std::uint64_t channels) {
+        const smaller_gpu limits{{132, kibibytes << 10}};
+        assay::detail::pretended_threads = 1024;
+        const auto layout = counting_layout::of({1 << 28, channels, channels > 1}, bins + 3);
+        assay::detail::pretended_threads = 1;
+        CHECK(layout.shared_words() * 4 <= kibibytes << 10);
+        return counts{layout.window_slots > 0 ? layout.windows : 0, layout.grid.across};
+    };
+    // The results are the windows, which are 0 for a cache, and the channels of a block.
+    CHECK(layout_with(227, 16384, 1) == counts{1, 1});  // sm_90
+    CHECK(layout_with(227, 65536, 1) == counts{2, 1});
+    CHECK(layout_with(227, 1 << 20, 1) == counts{0, 1});
+    CHECK(layout_with(227, 2048, 4096) == counts{1, 16});
+    CHECK(layout_with(163, 65536, 1) == counts{2, 1});  // sm_80
+    CHECK(layout_with(99, 65536, 1) == counts{3, 1});   // sm_86 and sm_89
+    CHECK(layout_with(64, 16384, 1) == counts{2, 1});   // sm_75
+    CHECK(layout_with(64, 1 << 17, 1) == counts{0, 1});
+    CHECK(layout_with(64, 2048, 4096) == counts{1, 4});
+}
+
+TEST_CASE("a call that fails changes no histogram, and leaves nothing behind for the next") {
+    const auto x = assay::uniform<float>(gpu, {100'000});
+    const auto expected = assay::histogram<float>{9, 0, 1}.add(gpu, x);
+    {
+        // This is a call whose kernel ran, but which never came to move and clear its totals.
+        assay::detail::workspace memory{gpu};
+        *assay::detail::raw(memory.zeros<std::uint64_t>(12)) = 7;
+    }
+    CHECK(assay::histogram<float>{9, 0, 1}.add(gpu, x) == expected);
+
+    auto stream = assay::streaming_histogram<float>{9}.add(gpu, x);
+    const auto before = stream;
+    const smaller_gpu limits{{2, 64}};
+    CHECK_REFUSED("too much shared memory", stream.add(gpu, x));
+    CHECK(stream == before);
 }
 
 TEST_CASE("deferred monitors only launch, and a whole run costs each one wait") {
@@ -47,7 +111,7 @@ TEST_CASE("deferred monitors only launch, and a whole run costs each one wait") 
     CHECK(calls_of([&] { return recorder.trace().size(); }) == counts{1, 1, 0, 0});
     CHECK(recorder.trace().steps.at(5).output.digest ==
           assay::digest(gpu, assay::device_view(x.data() + 4, {7})));
-    CHECK(calls_of(run) == counts{0, 0, 2UL * (2 + 1100 + 2), 0});
+    CHECK(calls_of(run) == counts{0, 0, 2UL * (1 + 1100 + 2), 0});
     guard.check();
     CHECK(calls_of([&] { guard.check(); }) == counts{0, 0, 0, 0});
 }

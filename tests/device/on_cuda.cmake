@@ -21,14 +21,16 @@ function(assay_cuda_sources target)
 endfunction()
 
 add_executable(conformance_cuda device/main.cpp)
-assay_cuda_sources(conformance_cuda ${device_suite} device/cuda_test.cu)
+assay_cuda_sources(conformance_cuda ${device_suite} ${device_kernels} device/cuda_test.cu)
 target_link_libraries(conformance_cuda PRIVATE assay::cuda doctest::doctest CUDA::toolkit
                       ${device_suite_libraries})
 target_compile_definitions(conformance_cuda PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(device/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_test(NAME conformance_cuda COMMAND conformance_cuda)
 add_test(NAME cuda_without_gpu COMMAND conformance_cuda --no-gpu)
-set_tests_properties(conformance_cuda cuda_without_gpu PROPERTIES SKIP_RETURN_CODE 77)
+# A reset ends every stream, so that case has a process of its own.
+add_test(NAME cuda_after_reset COMMAND conformance_cuda --no-skip --test-suite=reset)
+set_tests_properties(conformance_cuda cuda_after_reset cuda_without_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 # A toolkit without cuRAND can still run the tests.
 if(TARGET CUDA::curand)

@@ -1,4 +1,4 @@
-# The device backend on Thrust's OpenMP system, and its one kernel under ThreadSanitizer.
+# The device backend on Thrust's OpenMP system, and its kernels on host threads under ThreadSanitizer.
 
 if(NOT TARGET openmp_thrust)
   assay_skip(conformance_thrust "no Thrust, or no OpenMP")
@@ -15,9 +15,11 @@ assay_test(conformance_thrust SOURCES ${device_suite} device/calls_test.cpp
            LIBRARIES thrust_on_host ${device_suite_libraries}
            FLAGS -O0)
 assay_mpi_test(mpi_thrust thrust_on_host)
-assay_test(device_blocks SOURCES device/block_test.cpp LIBRARIES thrust_on_host
-           FLAGS -O0 -g1 -fsanitize=thread)
+assay_test(device_blocks SOURCES ${device_kernels} LIBRARIES thrust_on_host
+           FLAGS -O1 -g1 -fsanitize=thread)
 target_link_options(device_blocks PRIVATE -fsanitize=thread)
+# ThreadSanitizer does not see OpenMP's barriers, and Thrust's scan and sort would use them.
+set_tests_properties(device_blocks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 
 foreach(backend scalar simd device)
   string(TOUPPER ${backend} macro)

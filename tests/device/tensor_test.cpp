@@ -58,6 +58,29 @@ TEST_CASE("positions and counts pass 2^32" * doctest::test_suite("large")) {
     CHECK(assay::first_nonfinite(exec, view_at(two.data(), {2, size}, {1, 0})) == size);
     CHECK(assay::summarize(exec, view_at(two.data(), {size}, {0})).zeros == size);
 }
+
+TEST_CASE("a sum of more weights than one launch takes is exact" * doctest::test_suite("large")) {
+    constexpr std::int64_t size = (std::int64_t{1} << 30) + 5;
+    // With all its digits set and the greatest shift, this weight fills a limb soonest.
+    constexpr float weight = -0x1.fffffep22F;
+    const tested exec = each_tested().back();
+    const auto one = sent(exec, std::vector{weight});
+    const auto all = view_at(one.data(), {size}, {0});
+    assay::weighted_histogram sums{{.squares = true}, assay::axis<float>{2, 2 * weight, 1}};
+    sums.add(exec, all, all);
+    CHECK(sums.sums()(0) == double{weight} * size);
+    CHECK(sums.squares()(0) == double{weight} * weight * size);
+}
+
+TEST_CASE("calls work after a reset of the GPU" * doctest::test_suite("reset") * doctest::skip()) {
+    const auto count = [] {
+        const auto x = assay::uniform<float>(assay::device{}, {1 << 20});
+        return assay::histogram<float>{20'000, 0, 1}.add(assay::device{}, x);
+    };
+    const auto before = count();
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+    CHECK(count() == before);
+}
 #endif
 
 }  // namespace device_tensor_test

@@ -13,7 +13,8 @@ FORWARDERS = {"core/tensor.hpp", "core/output.hpp", "rules/cells.hpp", "rules/sp
 
 # Each outside library, and the only headers that may include it.
 LIBRARIES = {"xtensor/": "adapt/xtensor.hpp", "Eigen/": "adapt/eigen.hpp", "dlpack/": "adapt/dlpack.hpp",
-             "xsimd/": "backend/simd/", "thrust/": "backend/device/", "nlohmann/": "io/", "mpi.h": "mpi/"}
+             "xsimd/": "backend/simd/", "thrust/": "backend/device/", "cub/": "backend/device/",
+             "nlohmann/": "io/", "mpi.h": "mpi/"}
 
 # Of the backends' files, only those that return a tensor may need xtensor.
 RESULT_MAKERS = {"backend/device/tensor.hpp", "backend/device/transfer.hpp"}

@@ -113,7 +113,11 @@ inline constexpr double greatest_of = std::numeric_limits<own_t<T>>::max();
 template <class T>
 ASSAY_HOST_DEVICE bool is_nan(const T& x) {
     if constexpr (real_element<T>) {
+#ifdef __CUDA_ARCH__
+        return widened(x) != widened(x);  // no flag of nvcc's removes this shorter test
+#else
         return (bits_of(x) & float_layout<T>::magnitude) > float_layout<T>::infinity;
+#endif
     }
     return false;
 }

@@ -26,9 +26,9 @@ inline constexpr std::size_t least_kept_bytes = 64 << 10;
 /// those that run at once, so that slow items even out.
 inline constexpr std::uint64_t item_blocks_per_processor = 256;
 
-/// With 1024 threads on a multiprocessor, each may use 64 registers.
-inline constexpr block_shape reduction_shape{256, 4};
-/// The shape for reductions that need twice as many registers.
+/// With 768 threads on a multiprocessor, each may use 80 registers.
+inline constexpr block_shape reduction_shape{256, 3};
+/// The shape for reductions that need up to 128.
 inline constexpr block_shape wide_reduction_shape{256, 2};
 
 /// A small tensor is spread over blocks until each worker has this many elements. They are one
@@ -42,8 +42,8 @@ inline constexpr std::uint32_t most_grouped_channels = 32;
 
 // Reading.
 
-/// The packs that a thread loads before it uses the first. On 1024 threads they are 64 KiB, which
-/// is what a multiprocessor must have under way to get its part of the memory's speed.
+/// The packs that a thread loads before it uses the first. On 768 threads they are 48 KiB, about
+/// twice what a multiprocessor must have under way to get its part of the memory's speed.
 inline constexpr std::uint32_t packs_in_flight = 4;
 
 /// A tensor that is not contiguous is divided into about this many lines, so that each worker gets

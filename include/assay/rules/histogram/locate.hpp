@@ -25,6 +25,7 @@ public:
     template <class Spacing>
     explicit element_locator(const bin_plan<T, Spacing>& plan)
         : abs_{plan.rule.abs},
+          kept_bits_{abs_ ? std::numeric_limits<word_t<T>>::max() : -1},
           nan_slot_{static_cast<std::int32_t>(plan.rule.nan_slot())},
           last_slot_{static_cast<std::int32_t>(plan.cuts.last_slot())} {
         plan.method.visit([&](const auto& chosen) { this->take(chosen, plan.cuts); });
@@ -47,7 +48,12 @@ public:
         }
     }
 
-    /// Does the same if the plan has this `Method`, and `x` is not NaN.
+    [[nodiscard]] ASSAY_HOST_DEVICE std::uint32_t nan_slot() const {
+        return static_cast<std::uint32_t>(nan_slot_);
+    }
+
+    /// Does what `operator()` does if the plan has this `Method`. For a NaN it returns anything, but
+    /// reads only within the tables.
     template <class Method>
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by(
         const T& x, [[maybe_unused]] const key* cuts,
@@ -133,7 +139,7 @@ private:
 
     [[nodiscard]] ASSAY_HOST_DEVICE key key_of(const T& x) const {
         if constexpr (std::floating_point<T>) {
-            return std::bit_cast<T>(bits_of(x) & (abs_ ? float_layout<T>::magnitude : -1));
+            return std::bit_cast<T>(bits_of(x) & kept_bits_);
         } else {
             using bits = std::make_unsigned_t<key>;
             const auto value = static_cast<key>(x);  // NOLINT(*-signed-char-misuse): a number
@@ -170,7 +176,10 @@ private:
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t corrected_slot(std::int32_t estimate,
                                                                 const estimate_format& format,
                                                                 key own, const key* cuts) const {
-        const std::int32_t slot = std::min(estimate >> format.fraction_bits, last_slot_);
+        // The estimate of a NaN may be negative, which the unsigned comparison also limits.
+        const auto slot = static_cast<std::int32_t>(
+            std::min(static_cast<std::uint32_t>(estimate >> format.fraction_bits),
+                     static_cast<std::uint32_t>(last_slot_)));
         const bool is_near_edge = (estimate & (format.one() - 1)) < format.margin;
         return is_near_edge && own < cuts[slot] ? slot - 1 : slot;
     }
@@ -178,6 +187,8 @@ private:
     method method_ = method::search;
     bool abs_;
     bool closed_ = false;
+    /// The bits of a float that its key keeps: all, or with `abs` all but the sign.
+    word_t<T> kept_bits_;
     std::int32_t nan_slot_;
     std::int32_t last_slot_;
     std::int32_t below_near_zero_word_ = 0;

@@ -4,6 +4,7 @@
 // that docs/formats.md guarantees.
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -54,7 +55,11 @@ struct real_draw {
                                                  const philox_block& block,
                                                  std::uint64_t position) const {
         const T fraction = static_cast<T>(bits_at<bits_type>(block, position) >> spare_bits) * unit;
+#ifdef __CUDA_ARCH__
+        return (base + std::fmin(fraction * width, cap)) * scale;  // one instruction less
+#else
         return (base + std::min(fraction * width, cap)) * scale;
+#endif
     }
 };
 

@@ -73,24 +73,40 @@ ASSAY_HOST_DEVICE T minus_log2(T y) {
     }
 }
 
-/// Returns the z above which a standard normal value lies with the probability `q`, of at most 1/2.
-/// The form in w follows Giles, "Approximating the erfinv function" (2011).
+// The next five functions give the z above which a standard normal value lies with the probability
+// `q`, of at most 1/2. It is a ratio times 1 - 2q, and the ratio is a polynomial in a variable w, or
+// in the tail in its root. The form in w follows Giles, "Approximating the erfinv function" (2011).
+
+template <std::floating_point T>
+ASSAY_HOST_DEVICE T quantile_variable(T q) {
+    return minus_log2(rounded_product(q, 1 - q)) - 2;
+}
+
+/// The ratio for a `w` below `tail_from`.
+template <std::floating_point T>
+ASSAY_HOST_DEVICE T centre_ratio(T w) {
+    return polynomial_at<normal_coefficients<T>::centre>(w - normal_coefficients<T>::centre_middle);
+}
+
+template <std::floating_point T>
+ASSAY_HOST_DEVICE T tail_ratio(T w) {
+#ifdef __CUDA_ARCH__
+    const T root = std::same_as<T, float> ? __fsqrt_rn(w) : __dsqrt_rn(w);
+#else
+    const T root = std::sqrt(w);
+#endif
+    return polynomial_at<normal_coefficients<T>::tail>(root - normal_coefficients<T>::tail_middle);
+}
+
+template <std::floating_point T>
+ASSAY_HOST_DEVICE T quantile_of_ratio(T ratio, T q) {
+    return rounded_product(ratio, 1 - (q + q));
+}
+
 template <std::floating_point T>
 ASSAY_HOST_DEVICE T upper_quantile(T q) {
-    using fitted = normal_coefficients<T>;
-    const T w = minus_log2(rounded_product(q, 1 - q)) - 2;
-    T ratio = 0;
-    if (w < fitted::tail_from) {
-        ratio = polynomial_at<fitted::centre>(w - fitted::centre_middle);
-    } else {
-#ifdef __CUDA_ARCH__
-        const T root = std::same_as<T, float> ? __fsqrt_rn(w) : __dsqrt_rn(w);
-#else
-        const T root = std::sqrt(w);
-#endif
-        ratio = polynomial_at<fitted::tail>(root - fitted::tail_middle);
-    }
-    return rounded_product(ratio, 1 - (q + q));
+    const T w = quantile_variable(q);
+    return quantile_of_ratio(w < normal_coefficients<T>::tail_from ? centre_ratio(w) : tail_ratio(w), q);
 }
 
 /// Draws floats or doubles from a normal distribution that is cut to `[least, greatest]`.
@@ -124,10 +140,20 @@ struct normal_draw {
     }
 
     [[nodiscard]] ASSAY_HOST_DEVICE T from(bits_type given) const {
+        return sample_at(given, upper_quantile(probability_of(given)));
+    }
+
+    /// The probability between the sample of these bits and the nearer end of the distribution.
+    [[nodiscard]] ASSAY_HOST_DEVICE T probability_of(bits_type given) const {
         const bits_type bits = given ^ mirror;
         const bool is_below = bits <= last_below;
         const T steps = static_cast<T>((is_below ? bits : ~bits) >> spare_bits) + T{0.5};
-        const T z = upper_quantile((is_below ? below : above) + rounded_product(steps, step));
+        return (is_below ? below : above) + rounded_product(steps, step);
+    }
+
+    /// The sample of these bits, given the `upper_quantile` of their probability.
+    [[nodiscard]] ASSAY_HOST_DEVICE T sample_at(bits_type given, T z) const {
+        const bool is_below = (given ^ mirror) <= last_below;
         return std::min(std::max(mean + rounded_product(stddev, is_below ? -z : z), least),
                         greatest);
     }

@@ -7,6 +7,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+
+#include <assay/core/host_device.hpp>
 
 namespace assay::detail {
 
@@ -15,6 +18,25 @@ using philox_block = std::array<std::uint32_t, 4>;
 
 constexpr std::uint32_t low_half(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
 constexpr std::uint32_t high_half(std::uint64_t x) { return low_half(x >> 32); }
+
+#ifdef __CUDA_ARCH__
+/// nvcc would multiply by a constant in 64 bits, and then add a zero to each high half.
+ASSAY_DEVICE inline std::uint64_t wide_product_on_gpu(std::uint32_t a, std::uint32_t b) {
+    std::uint64_t product;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+    return product;
+}
+#endif
+
+/// Returns `a * b`, where `a` fits 32 bits.
+ASSAY_HOST_DEVICE constexpr std::uint64_t wide_product(std::uint64_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+    if (!std::is_constant_evaluated()) {
+        return wide_product_on_gpu(low_half(a), b);
+    }
+#endif
+    return a * b;
+}
 
 /// One stream of random blocks, any of which can be computed without those before it.
 struct philox {
@@ -27,21 +49,33 @@ struct philox {
     std::uint64_t seed = 0;
     std::uint64_t subsequence = 0;
 
+    /// The two keys of a round.
+    [[nodiscard]] constexpr std::array<std::uint32_t, 2> keys_of(std::size_t round) const {
+        return {low_half(seed + round * key_step_0), low_half((seed >> 32) + round * key_step_2)};
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE static constexpr philox_block after_round(
+        const philox_block& x, const std::array<std::uint32_t, 2>& keys) {
+        const std::uint64_t product_0 = wide_product(multiplier_0, x[0]);
+        const std::uint64_t product_2 = wide_product(multiplier_2, x[2]);
+        return {high_half(product_2) ^ x[1] ^ keys[0], low_half(product_2),
+                high_half(product_0) ^ x[3] ^ keys[1], low_half(product_0)};
+    }
+
     [[nodiscard]] constexpr philox_block encrypt(philox_block x) const {
         for (std::size_t round = 0; round < rounds; ++round) {
-            const std::uint64_t product_0 = multiplier_0 * x[0];
-            const std::uint64_t product_2 = multiplier_2 * x[2];
-            const std::uint32_t key_0 = low_half(seed + round * key_step_0);
-            const std::uint32_t key_2 = low_half((seed >> 32) + round * key_step_2);
-            x = {high_half(product_2) ^ x[1] ^ key_0, low_half(product_2),
-                 high_half(product_0) ^ x[3] ^ key_2, low_half(product_0)};
+            x = after_round(x, keys_of(round));
         }
         return x;
     }
 
+    /// The block with this number before it is encrypted.
+    [[nodiscard]] constexpr philox_block counter(std::uint64_t number) const {
+        return {low_half(number), high_half(number), low_half(subsequence), high_half(subsequence)};
+    }
+
     [[nodiscard]] constexpr philox_block block(std::uint64_t number) const {
-        return encrypt(
-            {low_half(number), high_half(number), low_half(subsequence), high_half(subsequence)});
+        return encrypt(counter(number));
     }
 };
 

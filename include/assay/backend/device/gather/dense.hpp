@@ -86,6 +86,7 @@ struct dense_segments : plain_segments<T, Index> {
             const auto own = raw(keys)(from.start + i);
             const auto index = static_cast<int>(i);
             int place = 0;
+            ASSAY_NO_UNROLL
             for (int j = 0; j < static_cast<int>(from.length); ++j) {
                 const auto other = raw(keys)(from.start + j);
                 place += other < own || (other == own && j < index) ? 1 : 0;

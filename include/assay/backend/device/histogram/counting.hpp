@@ -62,7 +62,7 @@ struct counting_layout {
 /// Adds the counts of a `Source` to `totals`, a matrix of the shape (channels, slots).
 ///
 /// `source.read<how>(worker, count)` calls `count(slot_array)` for all of the worker's share, and
-/// returns anything. All threads then pass that to `source.finish(block, found)`, which may use
+/// returns anything. That is `reading::quick` only if `source.is_quick(worker)`. All threads then pass that to `source.finish(block, found)`, which may use
 /// `Source::shared_words` words.
 template <class Source>
 struct counting_kernel {
@@ -94,8 +94,13 @@ private:
             }
         };
         using found = decltype(source.template read<how>(own, count_all));
-        return own.channel < layout.grid.channels ? source.template read<how>(own, count_all)
-                                                  : found{};
+        if (own.channel >= layout.grid.channels) {
+            return found{};
+        }
+        if (how == reading::quick && source.is_quick(own)) {
+            return source.template read<how>(own, count_all);
+        }
+        return source.template read<reading::compact>(own, count_all);
     }
 
     ASSAY_DEVICE void add_total(std::uint32_t channel, std::uint32_t slot,
@@ -113,8 +118,12 @@ private:
             counts[slot * across] = 0;
         }
         block.barrier();
+        const std::uint32_t apart = across * std::uint32_t{sizeof(std::uint32_t)};
         const auto found = for_each_slot<reading::quick>(own, [&](std::uint32_t slot) {
-            add_atomically(counts + std::min(slot - first, layout.window_slots) * across, 1);
+            // In bytes, the address takes one instruction.
+            void* const count = static_cast<std::byte*>(static_cast<void*>(counts)) +
+                                std::min(slot - first, layout.window_slots) * apart;
+            add_atomically(static_cast<std::uint32_t*>(count), 1);
         });
         block.barrier();
         for (std::uint32_t slot = own.lane; slot < layout.window_slots; slot += own.lanes) {

@@ -1,8 +1,8 @@
 #pragma once
 
 // A locator is a histogram's plan in the form that kernels take: a copyable value whose tables are
-// in device memory. Its `slots_of` finds the slots of a few values. It has a quick method for the
-// usual plans and values, and leaves all others to a function that is compiled once.
+// in device memory. Its `slots_of<how>` finds the slots of a few values. That is `reading::quick`
+// only if the locator `is_quick()`, and otherwise it uses little code.
 
 #include <algorithm>
 #include <array>
@@ -39,29 +39,29 @@ struct plan_locator {
     const on_device<key_for<Number>>* cuts;
     const on_device<std::int32_t>* first_slots;
 
-    /// `original` is this locator, or the one of which it is a copy. Only that one's address is
-    /// taken, so that a copy can stay in registers.
-    template <class T, std::size_t size>
-    [[nodiscard]] ASSAY_DEVICE slot_array<size> slots_of(const std::array<T, size>& values,
-                                                         const plan_locator& original) const {
-        if (has_quick_method && !may_hold_nan(values)) [[likely]] {
-            return each_slot(values, [&](const Number& value) {
+    [[nodiscard]] ASSAY_HOST_DEVICE bool is_quick() const { return has_quick_method; }
+
+    template <reading how, class T, std::size_t size>
+    [[nodiscard]] ASSAY_DEVICE slot_array<size> slots_of(const std::array<T, size>& values) const {
+        if constexpr (how == reading::compact) {
+            return each_slot(values, [&](const Number& value) { return slot_of(value); });
+        } else {
+            slot_array<size> slots = each_slot(values, [&](const Number& value) {
                 return locate.template by<Quick>(value, raw(cuts), raw(first_slots));
             });
+            if constexpr (real_element<T>) {
+                if (is_nan(sum_of(values))) [[unlikely]] {
+                    ASSAY_UNROLL
+                    for (std::size_t i = 0; i < size; ++i) {
+                        slots[i] = is_nan(values[i]) ? locate.nan_slot() : slots[i];
+                    }
+                }
+            }
+            return slots;
         }
-        return each_slot(values, [&](const Number& value) { return original.slot_of(value); });
     }
 
 private:
-    template <class T, std::size_t size>
-    ASSAY_DEVICE static bool may_hold_nan([[maybe_unused]] const std::array<T, size>& values) {
-        if constexpr (real_element<T>) {
-            return is_nan(sum_of(values));
-        } else {
-            return false;
-        }
-    }
-
     [[nodiscard]] ASSAY_DEVICE_RARE std::int32_t slot_of(Number value) const {
         return locate(value, raw(cuts), raw(first_slots));
     }
@@ -84,7 +84,7 @@ template <class Spacing>
 class cell_locator {
 public:
     explicit cell_locator(const cell_rule<Spacing>& given)
-        : rule_{given.span, given.abs}, zero_slot_{static_cast<std::uint32_t>(given.zero_slot())} {
+        : rule_{given.span, given.abs}, kept_bits_{given.abs ? float_layout<float>::magnitude : -1}, zero_slot_{static_cast<std::uint32_t>(given.zero_slot())} {
         const cell_span& span = rule_.span;
         const auto size = static_cast<std::uint32_t>(span.size());
         if constexpr (std::same_as<Spacing, linear>) {
@@ -101,10 +101,11 @@ public:
         }
     }
 
-    /// `original` is as for `plan_locator`.
-    template <class T, std::size_t size>
-    [[nodiscard]] ASSAY_DEVICE slot_array<size> slots_of(
-        const std::array<T, size>& values, [[maybe_unused]] const cell_locator& original) const {
+    /// It tries its quick method on each few values, however they are read.
+    ASSAY_HOST_DEVICE static constexpr bool is_quick() { return true; }
+
+    template <reading how, class T, std::size_t size>
+    [[nodiscard]] ASSAY_DEVICE slot_array<size> slots_of(const std::array<T, size>& values) const {
         if constexpr (std::same_as<widened_t<T>, float>) {
             std::uint32_t greatest_index = 0;
             const slot_array<size> slots = each_slot(
@@ -112,10 +113,14 @@ public:
             if (greatest_index < quick_cells_) [[likely]] {
                 return slots;
             }
-            return each_slot(values, [&](float value) { return original.slot_of(value); });
-        } else {
-            return each_slot(values, [&](const T& value) { return rule_.slot_of(value); });
         }
+        slot_array<size> slots{};
+        std::array<T, size> rest = values;
+        ASSAY_NO_UNROLL
+        for (std::uint32_t i = 0; i < size; ++i, shift_in(rest, rest[0])) {
+            shift_in(slots, static_cast<std::uint32_t>(rule_.slot_of(rest[0])));
+        }
+        return slots;
     }
 
 private:
@@ -126,8 +131,7 @@ private:
     /// `quick_cells_`, which it is not for a stray, a NaN or an infinity.
     ASSAY_DEVICE std::uint32_t quick_slot_of(const float& given,
                                              std::uint32_t& greatest_index) const {
-        const auto value =
-            from_bits<float>(bits_of(given) & (rule_.abs ? float_layout<float>::magnitude : -1));
+        const auto value = from_bits<float>(bits_of(given) & kept_bits_);
         std::uint32_t index = 0;
         std::uint32_t slot = 0;
         if constexpr (std::same_as<Spacing, linear>) {
@@ -148,11 +152,9 @@ private:
         return value == 0 ? zero_slot_ : slot;
     }
 
-    [[nodiscard]] ASSAY_DEVICE_RARE std::uint32_t slot_of(float value) const {
-        return static_cast<std::uint32_t>(rule_.slot_of(value));
-    }
-
     cell_rule<Spacing> rule_;
+    /// All bits, or with `abs` all but the sign.
+    std::int32_t kept_bits_;
     std::uint32_t zero_slot_;
     /// The number of cells, or 0 if there is no quick method.
     std::uint32_t quick_cells_ = 0;

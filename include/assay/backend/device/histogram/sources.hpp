@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include <assay/backend/device/histogram/counting.hpp>
 #include <assay/rules/summary/value_bounds.hpp>
@@ -18,10 +19,14 @@ struct value_source : plain_source {
     device_elements<T> x;
     Locator locator;
 
+    [[nodiscard]] ASSAY_DEVICE bool is_quick(const worker& /*own*/) const {
+        return locator.is_quick();
+    }
+
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE nothing read(const worker& own, const Count& count) const {
         x.template read_share<how>(own, [&](const auto& values, std::uint64_t, std::uint64_t) {
-            count(locator.slots_of(values, locator));
+            count(locator.template slots_of<how>(values));
         });
         return {};
     }
@@ -33,12 +38,17 @@ struct channel_source : plain_source {
     device_elements<T> x;
     const on_device<Locator>* locators;
 
+    [[nodiscard]] ASSAY_DEVICE bool is_quick(const worker& own) const {
+        return raw(locators)[own.channel].is_quick();
+    }
+
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE nothing read(const worker& own, const Count& count) const {
-        const Locator& original = raw(locators)[own.channel];
-        const Locator locator = original;
+        // A copy stays in registers, but a call would need it on the stack.
+        const std::conditional_t<how == reading::quick, const Locator, const Locator&> locator =
+            raw(locators)[own.channel];
         x.template read_share<how>(own, [&](const auto& values, std::uint64_t, std::uint64_t) {
-            count(locator.slots_of(values, original));
+            count(locator.template slots_of<how>(values));
         });
         return {};
     }
@@ -53,6 +63,10 @@ struct bounded_source {
     Locator locator;
     on_device<value_bounds>* bounds;
 
+    [[nodiscard]] ASSAY_DEVICE bool is_quick(const worker& /*own*/) const {
+        return locator.is_quick();
+    }
+
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE value_bounds read(const worker& own, const Count& count) const {
         using number = widened_t<T>;
@@ -60,7 +74,7 @@ struct bounded_source {
         number greatest = std::numeric_limits<number>::lowest();
         x.template read_share<how>(own, [&]<std::size_t size>(const std::array<T, size>& values,
                                                               std::uint64_t, std::uint64_t) {
-            count(locator.slots_of(values, locator));
+            count(locator.template slots_of<how>(values));
             ASSAY_UNROLL
             for (std::size_t i = 0; i < size; ++i) {
                 if constexpr (!real_element<T>) {

@@ -12,7 +12,8 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// A thread loads this many neighbouring points at once, if all their tensors allow it.
+/// A thread loads this many neighbouring points at once, if all their tensors allow it and all
+/// locators are quick.
 inline constexpr std::size_t point_group = 4;
 
 /// One of the tensors of the points: their coordinates along an axis, or their weights.
@@ -81,7 +82,7 @@ struct cell_search<device_coordinates<T, Locator>, Rest...> {
     cell_search<Rest...> rest{};
 
     [[nodiscard]] bool has_groups_from(std::uint64_t position) const {
-        return first.values.has_groups_from(position) && rest.has_groups_from(position);
+        return first.locator.is_quick() && first.values.has_groups_from(position) && rest.has_groups_from(position);
     }
 
     template <std::size_t size>
@@ -92,7 +93,8 @@ struct cell_search<device_coordinates<T, Locator>, Rest...> {
     /// Applies `next_cell` for each axis.
     template <std::size_t size>
     ASSAY_DEVICE void follow(const loaded<size>& points, cell_array<size>& cells) const {
-        const slot_array<size> slots = first.locator.slots_of(points.first, first.locator);
+        constexpr reading how = size == 1 ? reading::compact : reading::quick;
+        const slot_array<size> slots = first.locator.template slots_of<how>(points.first);
         ASSAY_UNROLL
         for (std::size_t i = 0; i < size; ++i) {
             cells[i] = next_cell(cells[i], static_cast<std::int32_t>(slots[i]), first.bins);
@@ -170,6 +172,9 @@ private:
 template <class Search>
 struct point_source : plain_source {
     device_points<Search, no_weights> points;
+
+    /// The points choose for themselves how they are read.
+    ASSAY_DEVICE static constexpr bool is_quick(const worker& /*own*/) { return false; }
 
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE nothing read(const worker& own, const Count& count) const {

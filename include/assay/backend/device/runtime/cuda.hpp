@@ -58,7 +58,8 @@ inline std::string device_name() {
 }
 
 /// Returns the limits of the current GPU. Each thread remembers those of the GPU that it last used.
-inline device_limits current_limits() {
+/// A test may lower them, to take the paths of a smaller GPU.
+inline device_limits& current_limits() {
     thread_local int known_gpu = -1;
     thread_local device_limits known;
     if (const int gpu = current_device(); gpu != known_gpu) {

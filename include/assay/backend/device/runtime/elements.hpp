@@ -203,6 +203,17 @@ channel_work work_of(const channels<T>& x) {
     return {x.first.size(), x.count, x.are_interleaved()};
 }
 
+/// Drops the first value, and puts `last` after the others. A loop that is not unrolled can go
+/// through an array in this way, where an index would move the array from registers to the stack.
+template <class T, std::size_t size>
+ASSAY_DEVICE void shift_in(std::array<T, size>& values, T last) {
+    ASSAY_UNROLL
+    for (std::size_t i = 1; i < size; ++i) {
+        values[i - 1] = values[i];
+    }
+    values[size - 1] = last;
+}
+
 /// Returns the sum of the values, which is finite only if they all are, and NaN if one is. Testing
 /// it takes fewer instructions than testing each value.
 template <real_element T, std::size_t size>

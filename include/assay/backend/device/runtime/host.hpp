@@ -43,11 +43,11 @@ struct runtime_calls {
 inline thread_local runtime_calls calls_so_far;
 inline thread_local int pretended_gpu = 0;
 
-/// A test may set these to those of another GPU. The shared memory is an H100's.
-inline thread_local device_limits pretended_limits{2, 227 << 10};
-
 inline int current_device() { return pretended_gpu; }
-inline device_limits current_limits() { return pretended_limits; }
+inline device_limits& current_limits() {
+    thread_local device_limits limits{2, 227 << 10};  // the shared memory of an H100
+    return limits;
+}
 inline std::uint64_t current_context() { return static_cast<std::uint64_t>(pretended_gpu); }
 
 class gpu_scope {

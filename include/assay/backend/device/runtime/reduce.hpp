@@ -3,10 +3,11 @@
 // Reductions, in one launch. Each worker computes a partial result from its share of a channel, each
 // block adds up those of its workers, and the last block of a group to finish adds up the blocks'.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
+#include <span>
 
 #include <assay/backend/device/runtime/workers.hpp>
 #include <assay/backend/device/runtime/workspace.hpp>
@@ -57,7 +58,7 @@ struct share_of {
 
     static constexpr block_shape shape = tuning::reduction_shape;
     /// If this is more than 1, a worker's channel stands for that many neighbouring ones, and the
-    /// share returns an array with a result for each.
+    /// share returns an array with something for each that has its `result()`.
     static constexpr std::uint32_t width = 1;
     /// If this is not 0, the share gets the block as a second argument, with this much shared
     /// memory. There must then be only one channel.
@@ -91,12 +92,16 @@ struct reduction_kernel {
     template <thread_block Block>
     ASSAY_DEVICE void operator()(const Block& block) const {
         const worker own = grid.worker_of(block, block.index());
-        const std::array<partial, Share::width> found = partials_of(block, own);
+        const auto found = read(block, own);
         on_device<partial>* const to =
             grid.teams == 1 ? results : meeting.partials + own.team * all_channels();
-        ASSAY_UNROLL
-        for (std::uint32_t i = 0; i < Share::width; ++i) {
-            write_sums(block, own, found[i], to + i);
+        if constexpr (Share::width == 1) {
+            write_sums(block, own, found, to);
+        } else {
+            ASSAY_UNROLL
+            for (std::uint32_t i = 0; i < Share::width; ++i) {
+                write_sums(block, own, found[i].result(), to + i);
+            }
         }
         if (grid.teams > 1 && is_last_of_group(block)) {
             ASSAY_NO_UNROLL
@@ -112,13 +117,13 @@ private:
     }
 
     template <class Block>
-    [[nodiscard]] ASSAY_DEVICE std::array<partial, Share::width> partials_of(
-        [[maybe_unused]] const Block& block, const worker& own) const {
-        using partials = std::array<partial, Share::width>;
+    [[nodiscard]] ASSAY_DEVICE auto read([[maybe_unused]] const Block& block,
+                                         const worker& own) const {
         if constexpr (Share::shared_words > 0) {
-            return partials{share(own, block)};
+            return share(own, block);
         } else {
-            return own.channel < grid.channels ? partials{share(own)} : partials{};
+            using found = decltype(share(own));
+            return own.channel < grid.channels ? share(own) : found{};
         }
     }
 

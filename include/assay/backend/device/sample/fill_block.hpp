@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <assay/backend/device/runtime/axes.hpp>
+#include <assay/backend/device/sample/block_samples.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
@@ -54,11 +55,10 @@ struct fill_block {
 
     /// The samples of the block that starts at `position`, with the diagonal applied.
     [[nodiscard]] ASSAY_DEVICE samples draw(std::uint64_t position) const {
-        const philox_block block = plan.stream.block(position / width);
-        samples drawn;  // NOLINT(*-member-init): filled next
+        samples drawn{samples_of(plan.draw, plan.stream, plan.stream.block(position / width))};
         for (std::size_t i = 0; i < width; ++i) {
             drawn.values[i] = plan.diagonal.holds(position + i) ? plan.diagonal.value
-                                                                : plan.draw(plan.stream, block, i);
+                                                                : drawn.values[i];
         }
         return drawn;
     }

@@ -3,10 +3,12 @@
 // The kernel that fills contiguous memory with samples, 16 bytes or more at a time.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 #include <assay/backend/device/runtime/launch.hpp>
+#include <assay/backend/device/sample/block_samples.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
@@ -20,12 +22,23 @@ struct whole_packs_kernel {
     static constexpr std::size_t samples_per_store = std::max(width, pack_size<value_type>);
     static constexpr std::uint32_t stores_per_block = shape.threads * tuning::stores_per_thread;
     using samples = aligned_array<value_type, samples_per_store>;
+    using key_list = std::array<std::array<std::uint32_t, 2>, philox::rounds>;
 
     /// The spans in `plan.positions` point to device memory.
     fill_plan<Draw> plan;
     on_device<value_type>* out;
     std::uint64_t count;
     std::uint64_t stores_per_stretch;
+    /// The host computes these, or each thread would do so again for each Philox block.
+    key_list round_keys = keys_of(plan.stream);
+
+    static key_list keys_of(const philox& stream) {
+        key_list keys{};
+        for (std::size_t round = 0; round < philox::rounds; ++round) {
+            keys[round] = stream.keys_of(round);
+        }
+        return keys;
+    }
 
     /// Whether each stretch starts with a Philox block and on an aligned address, and there is no
     /// diagonal. The spans in `given.positions` point to the host's memory.
@@ -74,10 +87,15 @@ private:
         samples drawn;  // NOLINT(*-member-init): filled next
         ASSAY_UNROLL
         for (std::size_t block = 0; block < blocks; ++block) {
-            const philox_block bits = plan.stream.block(first_block + block);
+            philox_block bits = plan.stream.counter(first_block + block);
+            ASSAY_UNROLL
+            for (std::size_t round = 0; round < philox::rounds; ++round) {
+                bits = philox::after_round(bits, round_keys[round]);
+            }
+            const block_samples<Draw> own = samples_of(plan.draw, plan.stream, bits);
             ASSAY_UNROLL
             for (std::size_t i = 0; i < width; ++i) {
-                drawn.values[block * width + i] = plan.draw(plan.stream, bits, i);
+                drawn.values[block * width + i] = own[i];
             }
         }
         return drawn;

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include <assay/backend/device/runtime/elements.hpp>
 #include <assay/rules/summary/digest.hpp>
@@ -19,7 +20,7 @@
 namespace assay::detail::inline ASSAY_SYSTEM {
 
 /// An unfiltered `value_range` of floats in few registers. A worker has fewer than 2^32 values.
-template <real_element T>
+template <class T>
 struct real_tally {
     using number = widened_t<T>;
 
@@ -57,7 +58,7 @@ struct range_meter {
     using value_type = T;
     using partial = value_range<T>;
 
-    range_filter filter;
+    range_filter filter{};
     partial range{};
 
     template <std::size_t size>
@@ -68,8 +69,7 @@ struct range_meter {
         }
     }
 
-    [[nodiscard]] ASSAY_DEVICE partial result(const device_elements<T>& /*x*/,
-                                              const worker& /*own*/) const {
+    [[nodiscard]] ASSAY_DEVICE partial result() const {
         return range;
     }
 };
@@ -80,7 +80,7 @@ struct range_meter<T> {
     using partial = value_range<T>;
     using number = widened_t<T>;
 
-    range_filter filter;
+    range_filter filter{};
     real_tally<T> all{};
     /// The number of finite values that pass the filter, and the least of them after its `abs`.
     std::uint32_t taken = 0;
@@ -102,8 +102,7 @@ struct range_meter<T> {
         }
     }
 
-    [[nodiscard]] ASSAY_DEVICE partial result(const device_elements<T>& /*x*/,
-                                              const worker& /*own*/) const {
+    [[nodiscard]] ASSAY_DEVICE partial result() const {
         partial range = all.result();
         range.finite = taken;
         range.min = least_taken;
@@ -136,9 +135,7 @@ struct statistics_meter {
     using value_type = T;
     using partial = statistics<T>;
 
-    std::conditional_t<real_element<T>, real_tally<std::conditional_t<real_element<T>, T, float>>,
-                       value_range<T>>
-        tally{};
+    std::conditional_t<real_element<T>, real_tally<T>, value_range<T>> tally{};
     exact_t<T> origin = 0;
     deviation_sums sums{};
 
@@ -164,35 +161,38 @@ struct statistics_meter {
         }
     }
 
-    /// Doubles whose squares would overflow or underflow are read once more, with a scale.
-    [[nodiscard]] ASSAY_DEVICE partial result([[maybe_unused]] const device_elements<T>& x,
-                                              [[maybe_unused]] const worker& own) const {
-        partial found;
-        if constexpr (real_element<T>) {
-            found.range = tally.result();
-        } else {
-            found.range = tally;
-        }
-        const double scale = moment_scale(found.range);
-        deviation_sums scaled = sums;
+    /// Reads the share once more, with a scale, if it holds doubles whose squares overflow or
+    /// underflow.
+    ASSAY_DEVICE void finish([[maybe_unused]] const device_elements<T>& x,
+                             [[maybe_unused]] const worker& own) {
         if constexpr (std::same_as<T, double>) {
-            if (scale != 1 && tally.zeros < tally.finite) {
-                scaled = {};
+            if (const double scale = moment_scale(range()); scale != 1 && tally.zeros < tally.finite) {
+                sums = {};
                 x.template for_each_in_share<reading::compact>(
                     own, [&](const T& value, std::uint64_t) {
                         if (is_finite(value)) {
-                            scaled.add(value, origin, scale);
+                            sums.add(value, origin, scale);
                         }
                     });
             }
         }
-        if (tally.finite > 0) {
-            found.spread = moments::of_block(tally.finite, origin, scale, scaled);
-        }
-        return found;
+    }
+
+    [[nodiscard]] ASSAY_DEVICE partial result() const {
+        return {range(), tally.finite == 0 ? moments{}
+                                           : moments::of_block(tally.finite, origin,
+                                                               moment_scale(range()), sums)};
     }
 
 private:
+    [[nodiscard]] ASSAY_DEVICE value_range<T> range() const {
+        if constexpr (real_element<T>) {
+            return tally.result();
+        } else {
+            return tally;
+        }
+    }
+
     ASSAY_DEVICE void add_finite(const T& value) {
         if constexpr (real_element<T>) {
             tally.add_finite(widened(value));
@@ -245,13 +245,13 @@ private:
     }
 
     template <std::size_t size>
-    ASSAY_DEVICE_RARE static std::uint64_t across_segments(std::array<T, size> values,
+    ASSAY_DEVICE static std::uint64_t across_segments(std::array<T, size> values,
                                                            std::uint64_t first_word,
                                                            std::uint64_t step) {
         std::uint64_t sum = 0;
-        ASSAY_UNROLL
-        for (std::size_t i = 0; i < size; ++i) {
-            sum += term(values[i], digest_keys::at(first_word + i * step));
+        ASSAY_NO_UNROLL
+        for (std::uint32_t i = 0; i < size; ++i, shift_in(values, values[0])) {
+            sum += term(values[0], digest_keys::at(first_word + i * step));
         }
         return sum;
     }

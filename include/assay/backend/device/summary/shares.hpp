@@ -15,7 +15,7 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// A share of elements of type T. The sums of 64-bit ones need twice the registers.
+/// A share of elements of type T. Integers and doubles need more registers.
 template <class Partial, class T>
 struct share_of_elements : share_of<Partial> {
     static constexpr block_shape shape =
@@ -33,7 +33,10 @@ struct metered_share : share_of_elements<typename Meter::partial, typename Meter
         Meter meter = empty;
         this->x.read_share(
             own, [&](const auto& values, std::uint64_t, std::uint64_t) { meter.add(values); });
-        return meter.result(this->x, own);
+        if constexpr (requires { meter.finish(this->x, own); }) {
+            meter.finish(this->x, own);
+        }
+        return meter.result();
     }
 };
 
@@ -54,7 +57,7 @@ struct columns_share : share_of<typename Meter::partial> {
                given.first[0].stride % width == 0 && is_aligned_for<row_part>(given.first.data());
     }
 
-    ASSAY_DEVICE std::array<typename Meter::partial, width> operator()(const worker& own) const {
+    ASSAY_DEVICE std::array<Meter, width> operator()(const worker& own) const {
         constexpr std::uint32_t depth = tuning::rows_in_flight;
         std::array<Meter, width> meters;
         ASSAY_UNROLL
@@ -70,12 +73,7 @@ struct columns_share : share_of<typename Meter::partial> {
         for (; row < x.axes.size; row += own.count()) {
             add_rows<1>(meters, own, row);
         }
-        std::array<typename Meter::partial, width> found;
-        ASSAY_UNROLL
-        for (std::uint32_t i = 0; i < width; ++i) {
-            found[i] = meters[i].result(x, own);
-        }
-        return found;
+        return meters;
     }
 
 private:
@@ -157,7 +155,8 @@ struct inspection_share : share_of_elements<inspection<T>, T> {
                 digest.add(values, position, advance);
             }
         });
-        inspection<T> found{statistics.result(this->x, own), digest.total, {}};
+        statistics.finish(this->x, own);
+        inspection<T> found{statistics.result(), digest.total, {}};
         if constexpr (!digests && real_element<T>) {
             if (rule.is_broken_by(found.values.range)) {
                 found.first_bad = first_bad_in_share(this->x, own, rule);

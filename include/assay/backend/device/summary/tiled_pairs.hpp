@@ -70,6 +70,7 @@ std::optional<std::array<shared_axis, 2>> tile_axes(const strided<Byte>& expecte
 
 /// A tile's columns run along `across`, and its rows along `down`. Each team takes whole tiles.
 struct tiled_pairs_share : share_of<differences> {
+    static constexpr block_shape shape{256, 4};
     static constexpr std::uint32_t side = tuning::compared_tile_side;
     /// Rows are one word apart from a multiple of 32, so that a column lies in different banks.
     static constexpr std::uint32_t pitch = side + 1;
@@ -140,18 +141,21 @@ private:
             for (std::uint32_t i = block.thread(); i < side * side / together; i += block.threads()) {
                 const std::uint32_t near = i % side;
                 const std::uint32_t far = i / side * together;
-                const std::int64_t offset = start + near * near_stride + far * far_stride;
-                std::array<T, together> loaded{};
+                // Past the end of the tile its last elements are loaded again, and never used.
+                const T* from = x.as<T>() + start + std::min(near, near_count - 1) * near_stride +
+                                std::min(far, far_count - 1) * far_stride;
+                std::array<T, together> loaded;  // NOLINT(*-member-init): filled next
                 ASSAY_UNROLL
                 for (std::uint32_t k = 0; k < together; ++k) {
-                    if (near < near_count && far + k < far_count) {
-                        loaded[k] = x.as<T>()[offset + k * far_stride];
+                    loaded[k] = *from;
+                    if (far + k + 1 < far_count) {
+                        from += far_stride;
                     }
                 }
+                float* const first = to + (goes_down ? near * pitch + far : far * pitch + near);
                 ASSAY_UNROLL
                 for (std::uint32_t k = 0; k < together; ++k) {
-                    to[goes_down ? near * pitch + far + k : (far + k) * pitch + near] =
-                        widened(loaded[k]);
+                    first[k * (goes_down ? 1 : pitch)] = widened(loaded[k]);
                 }
             }
         });
