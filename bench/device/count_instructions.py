@@ -1,8 +1,9 @@
-"""Compiles the main kernels for sm_90, and counts their instructions for each element, their registers
-and their spills. It fails on a spill, on a copy of arguments to the stack, or on a count over its limit.
+"""Compiles the main kernels for sm_90, and counts their instructions for each element, the bytes that a
+thread loads before it uses any, and their registers. It fails on a spill, on a copy of arguments to the
+stack, on too few loads, or on a count over its limit.
 
-A loop's count is that of the longest path through it that calls no function, since only rare cases
-are handled by calls. These are counts, and not timings.
+A loop's count is that of its usual path, which is the shortest that converts and counts every element and
+has no call or inner loop. These are counts, and not timings.
 """
 
 import functools
@@ -17,16 +18,25 @@ FLOAT, HALF = "<float", "<assay::basic_half<8>"
 # The title, parts of the kernel's name, the elements in one pass of its loop, and the limit. At 3 TB/s
 # an H100 has about 45 instructions for a float, and 22 for a 16-bit one.
 KERNELS = [(f"{title}, {name}", (kernel + kind, *more), elements, limits[i])
-           for i, (name, kind, elements) in enumerate((("float", FLOAT, 4), ("bfloat16", HALF, 8)))
+           for i, (name, kind, elements) in enumerate((("float", FLOAT, 16), ("bfloat16", HALF, 32)))
            for title, kernel, more, limits in (
-               ("histogram", "histogram_kernel", ["plan_locator"], (28, 22)),
-               ("streaming histogram", "histogram_kernel", ["cell_locator"], (28, 22)),
-               ("`first_nonfinite`", "bad_value_share", [], (12, 22)),
-               ("`summarize`", "inspection_share", ["false>"], (45, 22)),
-               ("`digest`", "digest_share", [], (45, 22)),
-               ("a recorder's summary and digest", "inspection_share", ["true>"], (45, None)))]
-KERNELS += [("`compare`, for a pair", ("differences_share",), 4, 44), ("uniform floats", ("whole_blocks_kernel",), 4, 40)]
-LINE_LOADS = 8
+               ("histogram", "value_source", [], (21, 21)),
+               ("streaming histogram", "bounded_source", [], (19, 20)),
+               ("streaming histograms of channels", "channel_source", [], (16, 16)),
+               ("`first_nonfinite`", "bad_value_share", [], (4, 4)),
+               ("`summarize`", "inspection_share", ["false>"], (15, 15)),
+               ("summaries of columns", "statistics_meter", ["columns_share"], (15, 17)),
+               ("`digest`", "digest_share", [], (20, 18)),
+               ("a recorder's summary and digest", "inspection_share", ["true>"], (32, 32)))]
+KERNELS += [("`compare`, for a pair", ("contiguous_pairs_share",), 8, 30),
+            ("two axes, for a point", ("point_source", "exact_formula> >, "), 8, 50),
+            ("uniform floats", ("whole_packs_kernel", "real_draw"), 4, 21),
+            ("uniform bfloat16", ("whole_packs_kernel", "half_draw"), 8, 32),
+            ("normal floats", ("whole_packs_kernel", "::normal_draw"), 4, 82),
+            ("normal bfloat16", ("whole_packs_kernel", "half_normal_draw"), 8, 82)]
+LINE_LOADS = 16
+# A multiprocessor reaches the speed of memory only if each thread loads this much at once.
+LEAST_BYTES_AT_ONCE = 64
 
 
 def disassemble(nvdisasm):
@@ -48,25 +58,39 @@ def disassemble(nvdisasm):
 
 
 def loops_of(code):
-    """Yields the longest path without a call through each loop that has no loop inside it."""
+    """Yields the usual path through each loop."""
     places = {line: i for i, line in enumerate(code) if line.startswith(".L_x_")}
     targets = {i: places[found[1]] for i, line in enumerate(code) if (found := re.search(r"BRA.*`\((\.L_x_\d+)\)", line))}
     for end, start in targets.items():
-        if start > end or any(start < at < end and start < to < at for at, to in targets.items()):
+        if start > end:
             continue
 
         @functools.cache
         def path_from(i):
+            """Returns minus the conversions and increments on the way to the end, its length, and the way."""
             line = code[i]
-            if i == end or "CALL" in line:
-                return (line,) if i == end else None
+            if i == end or "CALL" in line or targets.get(i, i) < i:
+                return (0, 1, (line,)) if i == end else None
             nexts = [targets[i]] if i < targets.get(i, -1) <= end else []
             nexts += [] if re.match(r"BRA|EXIT|RET", line) and not re.search(r"BRA !?U?P\d", line) else [i + 1]
-            paths = [path for path in map(path_from, nexts) if path]
-            return (() if line in places else (line,)) + max(paths, key=len) if paths else None
+            rest = min(filter(None, map(path_from, nexts)), default=None)
+            if rest is None or line in places:
+                return rest
+            return rest[0] - bool(re.search(r"F2F\.F64|ATOMS\.POPC", line)), rest[1] + 1, (line, *rest[2])
 
         if path := path_from(start):
-            yield path
+            yield path[2]
+
+
+def bytes_at_once(path):
+    """Returns the bytes of the wide loads that come before the first use of one."""
+    loaded = set()
+    for line in path:
+        if found := re.search(r"LDG\.E\.(64|128) R(\d+)", line):
+            loaded |= {int(found[2]) + i for i in range(int(found[1]) // 32)}
+        elif loaded & set(map(int, re.findall(r"\bR(\d+)", line.partition(",")[2]))):
+            break
+    return 4 * len(loaded)
 
 
 def main():
@@ -75,21 +99,22 @@ def main():
     names = dict(zip(subprocess.check_output(["c++filt", *code], text=True).splitlines(), code))
     faults = [f"{name} spills {usage[symbol][1]} bytes, and has {usage[symbol][0]} on the stack"
               for name, symbol in names.items() if usage[symbol][1] > 0 or usage[symbol][0] > 128]
-    print("| For each element | Contiguous | Limit | Not contiguous | Registers | Spills |\n" + "| --- " * 6 + "|")
+    print("| For each element | Contiguous | Limit | Not contiguous | Bytes at once | Registers |\n" + "| --- " * 6 + "|")
     for title, parts, elements, limit in KERNELS:
         (symbol,) = {symbol for name, symbol in names.items() if all(part in name for part in parts)}
         loops = list(loops_of(code[symbol]))
-        is_pair = "compare" in title
-        wide = [len(path) / elements for path in loops
-                if any(re.search(r"(LDG|STG)\.E(\.\w+)*\.128" + (r"|LDG\.E\.64" if is_pair else ""), line) for line in path)
-                and (not is_pair or sum("F2F.F64" in line for line in path) == 2 * elements)]
+        is_fill = "whole_packs_kernel" in parts
+        # The main loop is the first with four wide loads, or with a wide store.
+        wide, least = (r"STG\.E\.128", 1) if is_fill else (r"LDG\.E\.(64|128)", 4)
+        main_loop = next(path for path in loops if sum(bool(re.search(wide, line)) for line in path) >= least)
+        count, at_once = len(main_loop) / elements, bytes_at_once(main_loop)
         lines = [len(path) / LINE_LOADS for path in loops if sum(bool(re.search(r"LDG\.E(\.[US]16)? ", line)) for line in path) == LINE_LOADS]
-        # A histogram has a loop for linear bins and a longer one for the other methods.
-        count = max(wide) if is_pair else min(wide)
-        strided = f"{min(lines):.1f}" if lines and not is_pair and "recorder" not in title else ""
-        print(f"| {title} | {count:.1f} | {limit or ''} | {strided} | {usage[symbol][2]} | {usage[symbol][1]} |")
-        if limit and count > limit:
+        strided = f"{lines[0]:.1f}" if lines else ""
+        print(f"| {title} | {count:.1f} | {limit} | {strided} | {at_once or ''} | {usage[symbol][2]} |")
+        if count > limit:
             faults.append(f"{title} takes {count:.1f} instructions, but the limit is {limit}")
+        if not is_fill and at_once < LEAST_BYTES_AT_ONCE:
+            faults.append(f"{title} loads only {at_once} bytes at once")
     sys.exit("\n".join(faults) or None)
 
 

@@ -47,15 +47,18 @@ void time_ranges(const std::string& work, std::size_t examples, int shortest,
                   return assay::gather_ranges_into(gpu, out.values, out.lengths, data, ranges);
               }),
               targets.flat,
-              {{"CUB, unchecked,", time_of_batched_copy(batch, data.data().get(), out.values.data().get())}});
+              {{"CUB, unchecked,",
+                time_of_batched_copy(batch, data.data().get(), out.values.data().get())}});
     const assay::padding<float> padding{.width = shortest + 15};
     auto padded = assay::gather_padded(gpu, data, ranges, padding);
     print_row(work + ": padded", time_of([&] {
-                  assay::gather_padded_into(gpu, padded.values, padded.lengths, data, ranges, padding);
+                  assay::gather_padded_into(gpu, padded.values, padded.lengths, data, ranges,
+                                            padding);
               }));
     assay::dense_gatherer gather{batch.lengths};
     auto rows = gather(gpu, data, ranges);
-    print_row(work + ": dense", time_of([&] { gather.into(gpu, rows, data, ranges); }), targets.dense);
+    print_row(work + ": dense", time_of([&] { gather.into(gpu, rows, data, ranges); }),
+              targets.dense);
     print_row(work + ": keyed", time_of([&] { gather.into(gpu, rows, data, ranges, keys); }, 7),
               targets.keyed);
 }

@@ -12,6 +12,8 @@ void use_scans(const device& gpu, const strided<on_device<T>>& x,
     count_slots(gpu, x, cell_rule<linear>{}, {});
     find_nonfinite(gpu, x);
     compute_statistics(gpu, x);
+    compute_statistics_per_channel(gpu, channels<on_device<T>>{x, 1, 1});
+    count_slots_per_channel<T, cell_rule<linear>>(gpu, {x, 1, 1}, {});
     compute_digest(gpu, x, 0);
     compute_statistics_and_digest(gpu, x);
     compute_differences(gpu, untyped_of(x), untyped_of(x));
@@ -22,9 +24,31 @@ template void use_scans<float>(const device&, const strided<on_device<float>>&,
 template void use_scans<bfloat16>(const device&, const strided<on_device<bfloat16>>&,
                                   const bin_plan<float, linear>&);
 
-void use_fill(const device& gpu, const output<on_device<float>>& out,
-              const fill_plan<real_draw<float>>& plan) {
-    fill_samples(gpu, out, 0, plan);
+void use_points(const device& gpu, const point_target<on_device<std::byte>>& to,
+                const coordinates<on_device<float>, bin_plan<float, linear>>& along) {
+    add_points(gpu, to, along);
+    add_points(gpu, to, along, along);
 }
+
+void use_gathers(const device& gpu,
+                 const flat_plan<on_device<float>, on_device<int>, on_device<int>>& flat,
+                 const dense_plan<on_device<float>, on_device<int>,
+                                  array_view<const on_device<std::int64_t>, 1>>& keyed) {
+    gather_flat(gpu, flat);
+    gather_dense(gpu, keyed);
+}
+
+template <class Draw>
+struct use_fill {
+    static void of(const device& gpu, const output<on_device<typename Draw::value_type>>& out,
+                   const fill_plan<Draw>& plan) {
+        fill_samples(gpu, out, 0, plan);
+    }
+};
+
+template struct use_fill<real_draw<float>>;
+template struct use_fill<half_draw<bfloat16>>;
+template struct use_fill<normal_draw<float>>;
+template struct use_fill<half_normal_draw<bfloat16>>;
 
 }  // namespace assay::detail

@@ -101,13 +101,14 @@ int main(int argc, char** argv) try {
     bench::print_floors();
     std::printf("| Work | assay | Target | Peers |\n| --- | --- | --- | --- |\n");
     const std::span wanted{argv + std::min(argc, 2), argv + argc};
-    for (const auto& [name, suite] : {std::pair<std::string_view, void (*)()>{"sampling", bench::time_sampling},
-                                      {"summaries", bench::time_summaries},
-                                      {"histograms", bench::time_histograms},
-                                      {"channels", bench::time_channels},
-                                      {"points", bench::time_points},
-                                      {"gathers", bench::time_gathers},
-                                      {"monitors", bench::time_monitors}}) {
+    for (const auto& [name, suite] :
+         {std::pair<std::string_view, void (*)()>{"sampling", bench::time_sampling},
+          {"summaries", bench::time_summaries},
+          {"histograms", bench::time_histograms},
+          {"channels", bench::time_channels},
+          {"points", bench::time_points},
+          {"gathers", bench::time_gathers},
+          {"monitors", bench::time_monitors}}) {
         if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
             suite();
         }

@@ -45,7 +45,11 @@ def time_summaries(name: str, x: torch.Tensor) -> None:
     both = "`torch.aminmax` and `var_mean`"
     row(f"`first_nonfinite`, {name}", "`isfinite().all()`", lambda: x.isfinite().all().item())
     row(f"`summarize`, {name}", both, partial(summarize, x))
-    row(f"`digest`, {name}", "`torch.hash_tensor`, blind to order,", lambda: torch.hash_tensor(x).item())
+    row(
+        f"`digest`, {name}",
+        "`torch.hash_tensor`, blind to order,",
+        lambda: torch.hash_tensor(x).item(),
+    )
     for power in (10, 20, 24):
         row(f"`summarize`, 2^{power} {name}", both, partial(summarize, x[: 1 << power]), 101)
 
@@ -57,7 +61,12 @@ def time_histograms(x: torch.Tensor) -> None:
     row("256 bins, half zeros", histc, partial(torch.histc, x.relu(), 256, -4, 4), 5)
     row("Self-binning", histc, partial(torch.histc, x, 2048), 5)
     for power in (10, 20, 24):
-        row(f"2048 bins, 2^{power} floats", histc, partial(torch.histc, x[: 1 << power], 2048, -4, 4), 101)
+        row(
+            f"2048 bins, 2^{power} floats",
+            histc,
+            partial(torch.histc, x[: 1 << power], 2048, -4, 4),
+            101,
+        )
     weights = torch.randn_like(x)
     for bins in (64, 2048):
         cells = ((x + 4) * (bins / 8)).clamp_(0, bins - 1).int()

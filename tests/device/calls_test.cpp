@@ -35,7 +35,8 @@ TEST_CASE("once warm, a reduction is one launch and one wait, and a fill has no 
     CHECK(warm_calls_of([&] { return assay::compare(gpu, x, x); }) == one_launch);
     CHECK(warm_calls_of([&] { return assay::compare(gpu, x, turned); }) == one_launch);
     CHECK(warm_calls_of([&] { return assay::digest(gpu, turned); }) == one_launch);
-    CHECK(warm_calls_of([&] { return assay::summarize_per_channel(gpu, turned, 0); }) == one_launch);
+    CHECK(warm_calls_of([&] { return assay::summarize_per_channel(gpu, turned, 0); }) ==
+          one_launch);
     CHECK(calls_of([&] { assay::fill_uniform(gpu, x); }) == counts{0, 0, 1, 0});
 }
 
@@ -92,6 +93,16 @@ TEST_CASE("a call that fails changes no histogram, and leaves nothing behind for
     const smaller_gpu limits{{2, 64}};
     CHECK_REFUSED("too much shared memory", stream.add(gpu, x));
     CHECK(stream == before);
+}
+
+TEST_CASE("pinned memory is not used again once its address is someone else's") {
+    using assay::detail::workspace;
+    constexpr std::size_t size = assay::detail::tuning::least_kept_bytes;
+    const auto borrow = [] { return raw(workspace{gpu}.results<std::byte>(size).address); };
+    std::byte* const first = borrow();
+    REQUIRE(borrow() == first);
+    std::fill_n(first, size + sizeof(std::uint64_t), std::byte{0});  // as a new owner would find it
+    CHECK(borrow() != first);
 }
 
 TEST_CASE("deferred monitors only launch, and a whole run costs each one wait") {

@@ -12,7 +12,8 @@ TEST_CASE("counts are right in one window, in several, and through the cache") {
         const auto memory = sent(exec, values);
         for (const int bins : {5, 2048, 16380, 16381, 58108, 58109, 65536, 1 << 20}) {
             const assay::histogram<float> empty{bins, -3, 3, {.include_high = true}};
-            for (const layout& place : {layout{1, {size - 1}, {1}}, {0, {size / 1024, 600}, {1024, 1}}}) {
+            for (const layout& place :
+                 {layout{1, {size - 1}, {1}}, {0, {size / 1024, 600}, {1024, 1}}}) {
                 INFO(bins, " bins of ", assay::detail::shape_text(place.shape));
                 REQUIRE(assay::histogram{empty}.add(exec, place.on_tested(memory)) ==
                         assay::histogram{empty}.add(reference, place.on_host(values)));

@@ -32,11 +32,13 @@ TEST_CASE_TEMPLATE("weights are exact whether or not their limbs are cached", W,
         std::ranges::replace_if(vast, [](W weight) { return !std::isfinite(weight); }, W{-1});
         // A constant with all its digits set makes the low word of a cached limb carry each time.
         for (const std::vector<W>& weights :
-             {activations<W>(size, 1), vast, std::vector<W>(x.size(), std::nextafter(W{1 << 23}, W{0}))}) {
+             {activations<W>(size, 1), vast,
+              std::vector<W>(x.size(), std::nextafter(W{1 << 23}, W{0}))}) {
             const auto own_weights = sent(exec, weights);
             for (const auto& [bins, squares] : {std::pair{3, true}, {2048, false}}) {
                 INFO(bins, " bins, first weight ", weights[0]);
-                assay::weighted_histogram got{{.squares = squares}, assay::axis<float>{bins, -3, 3}};
+                assay::weighted_histogram got{{.squares = squares},
+                                              assay::axis<float>{bins, -3, 3}};
                 auto expected = got;
                 REQUIRE(got.add(exec, own_weights, own_x) == expected.add(reference, weights, x));
             }

@@ -62,7 +62,8 @@ TEST_CASE_TEMPLATE("channels are summarised as columns, one by one, and many to 
                                           {{0, {500, 9}, {9, 1}}, 0}}) {
             INFO(assay::detail::shape_text(place.shape));
             const auto got = assay::summarize_per_channel(exec, place.on_tested(memory), axis);
-            const auto expected = assay::summarize_per_channel(reference, place.on_host(values), axis);
+            const auto expected =
+                assay::summarize_per_channel(reference, place.on_host(values), axis);
             REQUIRE(got.size() == expected.size());
             for (std::size_t channel = 0; channel < got.size(); ++channel) {
                 check_close(got[channel], expected[channel]);
@@ -81,8 +82,10 @@ TEST_CASE_TEMPLATE("floats are compared in groups, in tiles and one by one", T, 
         const auto check = [&](const layout& first, const layout& second, const auto& values,
                                const auto& own_values) {
             INFO(assay::detail::shape_text(second.shape));
-            const auto c = assay::compare(exec, first.on_tested(own_expected), second.on_tested(own_values));
-            const auto right = assay::compare(reference, first.on_host(expected), second.on_host(values));
+            const auto c =
+                assay::compare(exec, first.on_tested(own_expected), second.on_tested(own_values));
+            const auto right =
+                assay::compare(reference, first.on_host(expected), second.on_host(values));
             REQUIRE(counts{c.count, c.finite, c.nonfinite_mismatches, c.worst} ==
                     counts{right.count, right.finite, right.nonfinite_mismatches, right.worst});
             REQUIRE(c.max_absolute == right.max_absolute);

@@ -11,9 +11,10 @@ TEST_CASE("segments are copied whether ranges are empty, short, or longer than a
         const auto own_data = sent(exec, data);
         const auto examples = static_cast<std::size_t>(size / 100);
         for (const std::size_t longest : {0U, 2U, 17U, 100U}) {
-            const auto list = random_ranges<int>(random, examples, 3, data.size(), [&](std::size_t) {
-                return random() % 200 == 0 ? 200 * longest : random() % (longest + 1);
-            });
+            const auto list =
+                random_ranges<int>(random, examples, 3, data.size(), [&](std::size_t) {
+                    return random() % 200 == 0 ? 200 * longest : random() % (longest + 1);
+                });
             INFO("lengths up to ", longest);
             const auto ranges = sent(exec, list.view());
             const auto flat = assay::gather_ranges(exec, own_data, ranges);
@@ -46,8 +47,8 @@ TEST_CASE("rows are sorted stably by keys that differ in no bits, in some, and i
         for (const std::vector<std::size_t>& lengths :
              {std::vector<std::size_t>{33, 32, 1, 128}, {1000, 4096, 4097}}) {
             const auto examples = static_cast<std::size_t>(size) / 8 / lengths.front() + 1;
-            const auto list =
-                random_ranges<int>(random, examples, lengths.size(), data.size(), [&](std::size_t f) {
+            const auto list = random_ranges<int>(
+                random, examples, lengths.size(), data.size(), [&](std::size_t f) {
                     return random() % 5 > 0 ? lengths[f] : random() % 2 * (lengths[f] + 1);
                 });
             for (const int bits : {0, 3, 31, 64}) {

@@ -14,7 +14,8 @@ TEST_CASE_TEMPLATE("whole tensors and shards have the host's samples", T, float,
               {{size / 4096, 40}, {{size, 70}, {2, 8}}}}) {
             INFO(assay::detail::shape_text(shape));
             for (const double scale : {1.0, 1e-6}) {  // the second gives subnormal float16 values
-                const assay::uniform_options uniform{.low = -scale, .high = 3 * scale, .shard = shard};
+                const assay::uniform_options uniform{
+                    .low = -scale, .high = 3 * scale, .shard = shard};
                 REQUIRE(same_bytes(fetched(exec, assay::uniform<T>(exec, shape, uniform)),
                                    assay::uniform<T>(reference, shape, uniform)));
                 const assay::normal_options normal{.stddev = scale, .shard = shard};

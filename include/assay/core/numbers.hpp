@@ -183,7 +183,8 @@ ASSAY_HOST_DEVICE T step_float(T x, int steps) {
 template <half_element T>
 ASSAY_HOST_DEVICE T narrowed_down(float x) {
     if constexpr (std::same_as<own_t<T>, bfloat16>) {
-        // Dropping the low half rounds towards zero, so a negative value is first moved away from it.
+        // Dropping the low half rounds towards zero, so a negative value is first moved away from
+        // it.
         const auto bits = std::bit_cast<std::uint32_t>(x);
         return std::bit_cast<T>(static_cast<std::uint16_t>((bits + (bits >> 31) * 0xffff) >> 16));
     } else {

@@ -71,10 +71,10 @@ void gather_flat(const device& exec,
         clear_bytes(exec.stream, ends.data(), examples * sizeof(std::uint64_t));
     } else {
         const device_buffer<std::uint64_t> starts = starts_of_tiles(exec, plan.ranges);
-        copy_segments<T>(
-            exec,
-            flat_segments<T, Index>{{plan.data, plan.ranges}, plan.values, starts.data(), ends.data()},
-            plan.total);
+        copy_segments<T>(exec,
+                         flat_segments<T, Index>{
+                             {plan.data, plan.ranges}, plan.values, starts.data(), ends.data()},
+                         plan.total);
     }
     for_each_item(exec, examples, write_totals<Length>{plan.lengths, ends.data()});
 }

@@ -47,7 +47,8 @@ void count_slots(const device& exec, const strided<on_device<T>>& x, const Plan&
     const uploaded_elements<T> elements{exec, x};
     const uploaded_plans<Plan> plans{exec, {&target, 1}};
     using locator = typename uploaded_plans<Plan>::locator;
-    const auto layout = counting_layout::of(channel_work{x.size()}, static_cast<std::uint32_t>(slots.size()));
+    const auto layout =
+        counting_layout::of(channel_work{x.size()}, static_cast<std::uint32_t>(slots.size()));
     const auto all_slots = [&](std::size_t) { return slots; };
     workspace memory{exec};
     if constexpr (requires { plan.bounds; }) {

@@ -38,8 +38,8 @@ private:
 template <class Search>
 void count_points(const device& exec, const point_target<on_device<std::byte>>& to,
                   const Search& search) {
-    const auto layout =
-        counting_layout::of(channel_work{to.part.size()}, static_cast<std::uint32_t>(to.sums.cells));
+    const auto layout = counting_layout::of(channel_work{to.part.size()},
+                                            static_cast<std::uint32_t>(to.sums.cells));
     workspace memory{exec};
     count_source(exec, memory, layout, to.part.size(),
                  point_source<Search>{{}, {search, {}, to.part}},

@@ -51,7 +51,9 @@ public:
         const uploaded_elements<T> elements{exec_, x};
         const worker_grid grid = reduction_grid<Share>({x.size()});
         make_meeting_place(grid.teams);
-        const auto as_partials = [](void* slots) { return static_cast<on_device<partial>*>(slots); };
+        const auto as_partials = [](void* slots) {
+            return static_cast<on_device<partial>*>(slots);
+        };
         launch_blocks(exec_.stream,
                       reduction_kernel<Share>{{{{}, elements.get()}, members...},
                                               grid,
@@ -122,8 +124,7 @@ queued_inspection<T> queue_inspection(const device& exec, result_queues& queues,
     if (wanted.summary) {
         const bad_value_rule rule =
             wanted.rule != nullptr && x.is_contiguous() ? *wanted.rule : no_bad_values;
-        results.all =
-            queue.push<inspection_share<T, false>>(x.in_memory_order(), rule);
+        results.all = queue.push<inspection_share<T, false>>(x.in_memory_order(), rule);
     }
     if (wanted.digest) {
         results.digest = queue.push<digest_share<T>>(x, std::uint64_t{0});

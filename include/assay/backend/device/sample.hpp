@@ -40,8 +40,9 @@ void fill_samples(const device& exec, const output<on_device<T>>& out, std::uint
     if (const std::uint64_t done = packs * quick::samples_per_store; done < size) {
         // This is the most Philox blocks that a stretch can touch, wherever in a block it starts.
         const std::uint64_t blocks = (length + 2 * (width - 1)) / width;
-        for_each_item(exec, size / length * blocks - done / width,
-                      fill_block<Draw>{uploaded, out.data, axes.get(), length, blocks, done / width});
+        for_each_item(
+            exec, size / length * blocks - done / width,
+            fill_block<Draw>{uploaded, out.data, axes.get(), length, blocks, done / width});
     }
 }
 

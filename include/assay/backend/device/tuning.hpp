@@ -52,7 +52,8 @@ inline constexpr std::uint64_t wanted_lines = 1 << 20;
 inline constexpr std::uint64_t least_line_length = 32;
 inline constexpr std::uint64_t most_line_length = 256;
 
-/// In a matrix whose columns are channels, a thread loads this many bytes of this many rows at once.
+/// In a matrix whose columns are channels, a thread loads this many bytes of this many rows at
+/// once.
 inline constexpr std::size_t column_bytes = 8;
 inline constexpr std::uint32_t rows_in_flight = 8;
 

@@ -103,7 +103,8 @@ struct cell_table {
         const bool is_negative = power == 1 && bits_of(weight) < 0;
         if (!is_finite(weight)) {
             const std::uint64_t own = is_negative ? +minus_infinity : +plus_infinity;
-            take(static_cast<std::uint32_t>(planes.size()), is_nan(weight) ? plus_infinity + minus_infinity : own);
+            take(static_cast<std::uint32_t>(planes.size()),
+                 is_nan(weight) ? plus_infinity + minus_infinity : own);
             return;
         }
         const weight_parts parts = parts_of(weight);

@@ -52,8 +52,8 @@ public:
         return static_cast<std::uint32_t>(nan_slot_);
     }
 
-    /// Does what `operator()` does if the plan has this `Method`. For a NaN it returns anything, but
-    /// reads only within the tables.
+    /// Does what `operator()` does if the plan has this `Method`. For a NaN it returns anything,
+    /// but reads only within the tables.
     template <class Method>
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t by(
         const T& x, [[maybe_unused]] const key* cuts,

@@ -74,8 +74,9 @@ ASSAY_HOST_DEVICE T minus_log2(T y) {
 }
 
 // The next five functions give the z above which a standard normal value lies with the probability
-// `q`, of at most 1/2. It is a ratio times 1 - 2q, and the ratio is a polynomial in a variable w, or
-// in the tail in its root. The form in w follows Giles, "Approximating the erfinv function" (2011).
+// `q`, of at most 1/2. It is a ratio times 1 - 2q, and the ratio is a polynomial in a variable w,
+// or in the tail in its root. The form in w follows Giles, "Approximating the erfinv function"
+// (2011).
 
 template <std::floating_point T>
 ASSAY_HOST_DEVICE T quantile_variable(T q) {
@@ -106,7 +107,8 @@ ASSAY_HOST_DEVICE T quantile_of_ratio(T ratio, T q) {
 template <std::floating_point T>
 ASSAY_HOST_DEVICE T upper_quantile(T q) {
     const T w = quantile_variable(q);
-    return quantile_of_ratio(w < normal_coefficients<T>::tail_from ? centre_ratio(w) : tail_ratio(w), q);
+    return quantile_of_ratio(
+        w < normal_coefficients<T>::tail_from ? centre_ratio(w) : tail_ratio(w), q);
 }
 
 /// Draws floats or doubles from a normal distribution that is cut to `[least, greatest]`.

@@ -51,7 +51,8 @@ struct dense_layout {
     }
 };
 
-/// A range of the wrong length gives a row of zeros. A row that `needs_sorting` has no elements here.
+/// A range of the wrong length gives a row of zeros. A row that `needs_sorting` has no elements
+/// here.
 template <class T, class Index, class Keys>
 struct dense_segments : plain_segments<T, Index> {
     static constexpr bool has_fill = true;
@@ -76,8 +77,8 @@ struct dense_segments : plain_segments<T, Index> {
                raw(features)[number % this->ranges.extent(1)].first_column;
     }
 
-    /// With sort keys, an element's place is the number of those that come before it in their stable
-    /// order.
+    /// With sort keys, an element's place is the number of those that come before it in their
+    /// stable order.
     [[nodiscard]] ASSAY_DEVICE std::int64_t place_of([[maybe_unused]] const range& from,
                                                      std::int64_t i) const {
         if constexpr (std::same_as<Keys, no_keys>) {

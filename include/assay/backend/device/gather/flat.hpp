@@ -33,7 +33,8 @@ device_buffer<std::uint64_t> starts_of_tiles(const device& exec,
     using share = tile_length_share<Index>;
     const std::uint64_t tiles = divide_up(count_of(ranges), tile_ranges);
     // With more tiles in a block, a warp would read too few neighbouring ranges.
-    const std::uint32_t across = std::min(worker_grid::across_for({tile_ranges, tiles}, share::shape), 8U);
+    const std::uint32_t across =
+        std::min(worker_grid::across_for({tile_ranges, tiles}, share::shape), 8U);
     const worker_grid grid{static_cast<std::uint32_t>(tiles), across,
                            static_cast<std::uint32_t>(divide_up(tiles, across))};
     return sums_before(exec, tiles, [&](on_device<std::uint64_t>* terms) {

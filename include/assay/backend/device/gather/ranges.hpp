@@ -67,7 +67,8 @@ ASSAY_DEVICE void for_each_numbered_range(const worker& own, const device_ranges
     // With the choice inside the loop, each load would have to finish before the next began.
     if (lie_end_to_end(ranges)) {
         for_each_range(
-            own, count, [&](std::uint64_t i) { return range_at(raw(ranges), 0, first + i); }, visit);
+            own, count, [&](std::uint64_t i) { return range_at(raw(ranges), 0, first + i); },
+            visit);
     } else {
         for_each_range(
             own, count, [&](std::uint64_t i) { return numbered_range(ranges, first + i); }, visit);
@@ -143,8 +144,8 @@ struct copy_length {
     on_device<std::uint64_t>* to;
 
     ASSAY_DEVICE void operator()(std::uint64_t i) const {
-        raw(to)[i] = static_cast<std::uint64_t>(
-            raw(lengths)(i / lengths.extent(1), i % lengths.extent(1)));
+        raw(to)[i] =
+            static_cast<std::uint64_t>(raw(lengths)(i / lengths.extent(1), i % lengths.extent(1)));
     }
 };
 

@@ -21,11 +21,12 @@ struct alignas(T) bits_for {
     std::array<unit, sizeof(T) / sizeof(unit)> units;
 };
 
-/// Divides `size` elements among the threads of a block. `load(element, bits)` reads one, and returns
-/// the address to which it goes. A thread loads several before it stores the first.
+/// Divides `size` elements among the threads of a block. `load(element, bits)` reads one, and
+/// returns the address to which it goes. A thread loads several before it stores the first.
 template <class T, thread_block Block, class Load>
 ASSAY_DEVICE void copy_elements(const Block& block, std::uint32_t size, const Load& load) {
-    constexpr auto depth = static_cast<std::uint32_t>(std::clamp<std::size_t>(32 / sizeof(T), 1, 8));
+    constexpr auto depth =
+        static_cast<std::uint32_t>(std::clamp<std::size_t>(32 / sizeof(T), 1, 8));
     ASSAY_NO_UNROLL
     for (std::uint32_t first = block.thread(); first < size; first += depth * block.threads()) {
         std::array<bits_for<T>, depth> loaded{};
@@ -164,8 +165,10 @@ private:
             shared.shifts[i] = static_cast<std::int64_t>(job.skipped - start);
         }
         block.barrier();
-        for (std::uint32_t i = block.thread(); i <= divide_up(job.size, run); i += block.threads()) {
-            shared.run_segments[i] = segment_of(shared, 0, tile_ranges, std::min(i * run, job.size - 1));
+        for (std::uint32_t i = block.thread(); i <= divide_up(job.size, run);
+             i += block.threads()) {
+            shared.run_segments[i] =
+                segment_of(shared, 0, tile_ranges, std::min(i * run, job.size - 1));
         }
         block.barrier();
     }
@@ -177,11 +180,12 @@ private:
     }
 
     template <class Block>
-    ASSAY_DEVICE void copy(const Block& block, const tile_memory& shared, const tile_job& job) const {
+    ASSAY_DEVICE void copy(const Block& block, const tile_memory& shared,
+                           const tile_job& job) const {
         copy_elements<T>(block, job.size, [&](std::uint32_t element, bits_for<T>& value) {
             const std::uint32_t least = shared.run_segments[element / run];
-            const std::uint32_t index =
-                segment_of(shared, least, shared.run_segments[element / run + 1] - least + 1, element);
+            const std::uint32_t index = segment_of(
+                shared, least, shared.run_segments[element / run + 1] - least + 1, element);
             const segment<T>& own = shared.segments[index];
             std::int64_t i = shared.shifts[index] + element;
             if (!Segments::has_fill || i < own.from.length) {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,15 +14,6 @@
 #include <assay/backend/device/gather/dense.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
-
-/// Returns `std::bit_width(x)`, which device code cannot call.
-ASSAY_DEVICE inline int bits_in(std::uint64_t x) {
-#ifdef __CUDA_ARCH__
-    return 64 - __clzll(static_cast<long long>(x));
-#else
-    return 64 - std::countl_zero(x);
-#endif
-}
 
 /// The least and the greatest of some keys, as `signed_key` gives them.
 struct key_bounds {
@@ -66,7 +56,8 @@ struct row_sort_kernel {
             0, ranges.extent(1), [&](std::uint64_t i) { return raw(features)[i].first_block; },
             block.index());
         const placed_feature feature = raw(features)[f];
-        const std::uint64_t first = (block.index() - feature.first_block) * feature.rows_per_block();
+        const std::uint64_t first =
+            (block.index() - feature.first_block) * feature.rows_per_block();
         const auto length = static_cast<std::uint32_t>(feature.length);
         const block_rows rows{*shared_as<row_memory>(block, digit_words),
                               static_cast<std::uint32_t>(std::min<std::uint64_t>(
@@ -121,14 +112,15 @@ private:
         }
     };
 
-    /// Calls `visit(i, has_key, key)` for the place `place_of(i)`, for each i below `places`. A thread
-    /// loads several keys before it visits the first.
+    /// Calls `visit(i, has_key, key)` for the place `place_of(i)`, for each i below `places`. A
+    /// thread loads several keys before it visits the first.
     template <class Block, class PlaceOf, class Visit>
     ASSAY_DEVICE void for_each_key(const Block& block, const block_rows& rows,
                                    const PlaceOf& place_of, const Visit& visit) const {
         constexpr std::uint32_t depth = 8;
         ASSAY_NO_UNROLL
-        for (std::uint32_t first = block.thread(); first < places / depth; first += block.threads()) {
+        for (std::uint32_t first = block.thread(); first < places / depth;
+             first += block.threads()) {
             std::array<Key, depth> loaded{};
             std::array<bool, depth> has_key{};
             ASSAY_UNROLL
@@ -139,7 +131,8 @@ private:
             }
             ASSAY_UNROLL
             for (std::uint32_t k = 0; k < depth; ++k) {
-                visit(first + k * (places / depth), has_key[k], std::int64_t{signed_key(loaded[k])});
+                visit(first + k * (places / depth), has_key[k],
+                      std::int64_t{signed_key(loaded[k])});
             }
         }
     }
@@ -168,7 +161,8 @@ private:
                 [&](std::uint32_t i, bool has_key, std::int64_t key) {
                     const uint128 all = uint128{rows.row_of(order[i])} << key_bits |
                                         (has_key ? bounds.distance_to(key) : 0);
-                    block.shared()[i] = i < rows.size() ? static_cast<std::uint32_t>(all >> done) : ~0U;
+                    block.shared()[i] =
+                        i < rows.size() ? static_cast<std::uint32_t>(all >> done) : ~0U;
                 });
             block.template sort_by_key<places>(block.shared(), order, std::min(bits - done, 32));
         }

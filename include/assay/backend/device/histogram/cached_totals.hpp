@@ -33,7 +33,8 @@ public:
     template <thread_block Block>
     ASSAY_DEVICE cached_totals(const Block& block, std::uint32_t entries)
         : tags_{block.shared()}, entries_{entries} {
-        for (std::uint32_t i = block.thread(); i < words_per_entry * entries; i += block.threads()) {
+        for (std::uint32_t i = block.thread(); i < words_per_entry * entries;
+             i += block.threads()) {
             tags_[i] = 0;
         }
         block.barrier();

@@ -17,7 +17,8 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 ///
 /// If the slots do not fit in shared memory, they are divided into windows. Each window has blocks
 /// of its own, which read the whole tensor; those of all windows read it together, and so mostly
-/// from the GPU's cache. If that would take too many windows, each block caches some totals instead.
+/// from the GPU's cache. If that would take too many windows, each block caches some totals
+/// instead.
 struct counting_layout {
     using cache = cached_totals<1>;
 
@@ -62,8 +63,8 @@ struct counting_layout {
 /// Adds the counts of a `Source` to `totals`, a matrix of the shape (channels, slots).
 ///
 /// `source.read<how>(worker, count)` calls `count(slot_array)` for all of the worker's share, and
-/// returns anything. That is `reading::quick` only if `source.is_quick(worker)`. All threads then pass that to `source.finish(block, found)`, which may use
-/// `Source::shared_words` words.
+/// returns anything. That is `reading::quick` only if `source.is_quick(worker)`. All threads then
+/// pass that to `source.finish(block, found)`, which may use `Source::shared_words` words.
 template <class Source>
 struct counting_kernel {
     static constexpr block_shape shape = tuning::histogram_shape;
@@ -113,7 +114,7 @@ private:
     [[nodiscard]] ASSAY_DEVICE auto count_in_window(const Block& block, const worker& own) const {
         const std::uint32_t across = layout.grid.across;
         const std::uint32_t first = block.index() % layout.windows * layout.window_slots;
-        std::uint32_t* const counts = block.shared() + own.channel % across;
+        std::uint32_t* const counts = block.shared() + (own.channel & (across - 1));
         for (std::uint32_t slot = own.lane; slot <= layout.window_slots; slot += own.lanes) {
             counts[slot * across] = 0;
         }
@@ -137,7 +138,7 @@ private:
     template <class Block>
     [[nodiscard]] ASSAY_DEVICE auto count_in_cache(const Block& block, const worker& own) const {
         const std::uint32_t across = layout.grid.across;
-        const std::uint32_t member = own.channel % across;
+        const std::uint32_t member = own.channel & (across - 1);
         const counting_layout::cache cache{block, layout.cache_entries};
         const auto found = for_each_slot<reading::compact>(own, [&](std::uint32_t slot) {
             if (!cache.add(slot * across + member, 1)) {

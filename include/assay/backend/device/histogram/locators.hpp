@@ -84,7 +84,9 @@ template <class Spacing>
 class cell_locator {
 public:
     explicit cell_locator(const cell_rule<Spacing>& given)
-        : rule_{given.span, given.abs}, kept_bits_{given.abs ? float_layout<float>::magnitude : -1}, zero_slot_{static_cast<std::uint32_t>(given.zero_slot())} {
+        : rule_{given.span, given.abs},
+          kept_bits_{given.abs ? float_layout<float>::magnitude : -1},
+          zero_slot_{static_cast<std::uint32_t>(given.zero_slot())} {
         const cell_span& span = rule_.span;
         const auto size = static_cast<std::uint32_t>(span.size());
         if constexpr (std::same_as<Spacing, linear>) {

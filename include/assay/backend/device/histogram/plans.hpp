@@ -78,7 +78,8 @@ struct uploaded_plans<bin_plan<Number, Spacing>> {
         const on_device<std::int32_t>* next_table = first_slots.data();
         locators.reserve(targets.size());
         for (std::size_t i = 0; i < targets.size(); ++i) {
-            locators.push_back({element_locator<Number>{*targets[i].plan}, is_quick(targets[i]), next_cuts, next_table});
+            locators.push_back({element_locator<Number>{*targets[i].plan}, is_quick(targets[i]),
+                                next_cuts, next_table});
             next_cuts += cut_lists[i].size();
             next_table += tables[i].size();
         }

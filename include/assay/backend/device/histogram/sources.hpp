@@ -2,6 +2,7 @@
 
 // The sources of counting.hpp that read one tensor, and find the slots of its values.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -14,6 +15,24 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// Calls `visit(values)` for a worker's share, with at most four values at a time. The slots of
+/// more would not fit in registers beside the loads that are under way.
+template <reading how, class T, class Visit>
+ASSAY_DEVICE void read_in_fours(const device_elements<T>& x, const worker& own,
+                                const Visit& visit) {
+    x.template read_share<how>(own, [&]<std::size_t size>(const std::array<T, size>& values,
+                                                          std::uint64_t, std::uint64_t) {
+        if constexpr (size <= 4) {
+            visit(values);
+        } else {
+            ASSAY_UNROLL
+            for (std::size_t i = 0; i < size; i += 4) {
+                visit(std::array<T, 4>{values[i], values[i + 1], values[i + 2], values[i + 3]});
+            }
+        }
+    });
+}
+
 template <class T, class Locator>
 struct value_source : plain_source {
     device_elements<T> x;
@@ -25,9 +44,8 @@ struct value_source : plain_source {
 
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE nothing read(const worker& own, const Count& count) const {
-        x.template read_share<how>(own, [&](const auto& values, std::uint64_t, std::uint64_t) {
-            count(locator.template slots_of<how>(values));
-        });
+        read_in_fours<how>(
+            x, own, [&](const auto& values) { count(locator.template slots_of<how>(values)); });
         return {};
     }
 };
@@ -47,10 +65,52 @@ struct channel_source : plain_source {
         // A copy stays in registers, but a call would need it on the stack.
         const std::conditional_t<how == reading::quick, const Locator, const Locator&> locator =
             raw(locators)[own.channel];
-        x.template read_share<how>(own, [&](const auto& values, std::uint64_t, std::uint64_t) {
-            count(locator.template slots_of<how>(values));
-        });
+        read_in_fours<how>(
+            x, own, [&](const auto& values) { count(locator.template slots_of<how>(values)); });
         return {};
+    }
+};
+
+/// The least and the greatest of the finite values so far.
+template <class Number>
+struct finite_bounds {
+    Number least = std::numeric_limits<Number>::max();
+    Number greatest = std::numeric_limits<Number>::lowest();
+
+    template <class T, std::size_t size>
+    ASSAY_DEVICE void add(const std::array<T, size>& values) {
+        if constexpr (real_element<T>) {
+            if (!is_finite(sum_of(values))) [[unlikely]] {
+                ASSAY_UNROLL
+                for (std::size_t i = 0; i < size; ++i) {
+                    if (is_finite(values[i])) {
+                        add_finite(widened(values[i]));
+                    }
+                }
+                return;
+            }
+        }
+        ASSAY_UNROLL
+        for (std::size_t i = 0; i < size; ++i) {
+            add_finite(widened(values[i]));
+        }
+    }
+
+    [[nodiscard]] ASSAY_DEVICE value_bounds result() const {
+        return least > greatest
+                   ? value_bounds{}
+                   : value_bounds{to_double(exact_value(least)), to_double(exact_value(greatest))};
+    }
+
+private:
+    ASSAY_DEVICE void add_finite(Number value) {
+        if constexpr (real_element<Number>) {
+            least = std::fmin(least, value);
+            greatest = std::fmax(greatest, value);
+        } else {
+            least = std::min(least, value);
+            greatest = std::max(greatest, value);
+        }
     }
 };
 
@@ -69,27 +129,12 @@ struct bounded_source {
 
     template <reading how, class Count>
     [[nodiscard]] ASSAY_DEVICE value_bounds read(const worker& own, const Count& count) const {
-        using number = widened_t<T>;
-        number least = std::numeric_limits<number>::max();
-        number greatest = std::numeric_limits<number>::lowest();
-        x.template read_share<how>(own, [&]<std::size_t size>(const std::array<T, size>& values,
-                                                              std::uint64_t, std::uint64_t) {
+        finite_bounds<widened_t<T>> found;
+        read_in_fours<how>(x, own, [&](const auto& values) {
+            found.add(values);
             count(locator.template slots_of<how>(values));
-            ASSAY_UNROLL
-            for (std::size_t i = 0; i < size; ++i) {
-                if constexpr (!real_element<T>) {
-                    least = std::min(least, values[i]);
-                    greatest = std::max(greatest, values[i]);
-                } else if (const number value = widened(values[i]);
-                           std::abs(value) <= std::numeric_limits<number>::max()) {
-                    least = std::fmin(least, value);
-                    greatest = std::fmax(greatest, value);
-                }
-            }
         });
-        return least > greatest ? value_bounds{}
-                                : value_bounds{to_double(exact_value(least)),
-                                               to_double(exact_value(greatest))};
+        return found.result();
     }
 
     template <class Block>

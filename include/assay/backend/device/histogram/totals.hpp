@@ -23,9 +23,9 @@ struct move_total {
     }
 };
 
-/// Calls `launch(totals)`, which queues a kernel that adds to `size` totals that start at 0. It then
-/// waits, and returns the totals, each of which must fit a `Word`. A histogram's own counts change
-/// only after this, so a failure leaves them as they were.
+/// Calls `launch(totals)`, which queues a kernel that adds to `size` totals that start at 0. It
+/// then waits, and returns the totals, each of which must fit a `Word`. A histogram's own counts
+/// change only after this, so a failure leaves them as they were.
 template <class Word, class Launch>
 std::span<const Word> totals_of(const device& exec, workspace& memory, std::size_t size,
                                 const Launch& launch) {

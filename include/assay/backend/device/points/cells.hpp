@@ -82,7 +82,8 @@ struct cell_search<device_coordinates<T, Locator>, Rest...> {
     cell_search<Rest...> rest{};
 
     [[nodiscard]] bool has_groups_from(std::uint64_t position) const {
-        return first.locator.is_quick() && first.values.has_groups_from(position) && rest.has_groups_from(position);
+        return first.locator.is_quick() && first.values.has_groups_from(position) &&
+               rest.has_groups_from(position);
     }
 
     template <std::size_t size>

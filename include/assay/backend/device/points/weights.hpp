@@ -79,21 +79,21 @@ struct weight_kernel {
                 }
             };
         };
-        points.read_share(
-            layout.grid.worker_of(block, block.index()),
-            [&]<std::size_t size>(const slot_array<size>& cells, const std::array<W, size>& weights) {
-                ASSAY_UNROLL
-                for (std::size_t i = 0; i < size; ++i) {
-                    layout.sums.split<1>(weights[i], adder_for(0, cells[i]));
-                }
-                if (layout.squares.cells > 0) {
-                    ASSAY_UNROLL
-                    for (std::size_t i = 0; i < size; ++i) {
-                        split_square(layout.squares, weights[i],
-                                     adder_for(layout.first_square_plane, cells[i]));
-                    }
-                }
-            });
+        points.read_share(layout.grid.worker_of(block, block.index()),
+                          [&]<std::size_t size>(const slot_array<size>& cells,
+                                                const std::array<W, size>& weights) {
+                              ASSAY_UNROLL
+                              for (std::size_t i = 0; i < size; ++i) {
+                                  layout.sums.split<1>(weights[i], adder_for(0, cells[i]));
+                              }
+                              if (layout.squares.cells > 0) {
+                                  ASSAY_UNROLL
+                                  for (std::size_t i = 0; i < size; ++i) {
+                                      split_square(layout.squares, weights[i],
+                                                   adder_for(layout.first_square_plane, cells[i]));
+                                  }
+                              }
+                          });
         cache.drain(block, [&](std::uint32_t key, std::uint64_t sum) {
             const std::uint32_t limb = key / layout.copies;
             add_total(limb / layout.cells, limb % layout.cells, sum);
@@ -114,8 +114,9 @@ private:
             is_finite_part ? static_cast<std::uint64_t>(static_cast<std::int32_t>(more)) : more;
         add_atomically(limb, kept);
         if (kept != more) {
-            add_atomically(limb + std::size_t{device_carry_planes} * layout.cells,
-                           static_cast<std::uint64_t>(static_cast<std::int64_t>(more - kept) >> 32));
+            add_atomically(
+                limb + std::size_t{device_carry_planes} * layout.cells,
+                static_cast<std::uint64_t>(static_cast<std::int64_t>(more - kept) >> 32));
         }
     }
 };

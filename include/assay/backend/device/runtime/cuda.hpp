@@ -74,14 +74,6 @@ inline device_limits& current_limits() {
     return known;
 }
 
-/// Returns a number that is unique to the current CUDA context. It changes with the GPU, and after
-/// a `cudaDeviceReset`, which frees all pinned memory.
-inline std::uint64_t current_context() {
-    unsigned long long number = 0;
-    check_cuda(cudaStreamGetId(cudaStreamLegacy, &number), "find the CUDA context");
-    return number;
-}
-
 /// Makes a GPU the current one for as long as it lives. It cannot throw, since destructors use it.
 /// A failure stays in CUDA's last error, where the next launch finds it.
 class gpu_scope {
@@ -106,10 +98,15 @@ private:
     int callers_ = gpu_;
 };
 
+inline cudaPointerAttributes attributes_of(const void* address) {
+    cudaPointerAttributes attributes{};
+    check_cuda(cudaPointerGetAttributes(&attributes, address), "find where memory lies");
+    return attributes;
+}
+
 /// Returns the GPU that holds this memory. Pinned and managed memory count as the current GPU's.
 inline int gpu_of(const void* memory) {
-    cudaPointerAttributes attributes{};
-    check_cuda(cudaPointerGetAttributes(&attributes, memory), "find a tensor's GPU");
+    const cudaPointerAttributes attributes = attributes_of(memory);
     return attributes.type == cudaMemoryTypeDevice ? attributes.device : current_device();
 }
 
@@ -155,6 +152,11 @@ inline void* allocate_pinned(std::size_t bytes) {
     check_cuda(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped),
                joined("allocate ", bytes, " bytes of pinned memory"));
     return memory;
+}
+
+/// Whether the address is in pinned host memory, and so can be read.
+inline bool is_pinned(const void* address) {
+    return attributes_of(address).type == cudaMemoryTypeHost;
 }
 
 // Destructors call the next three functions, so they cannot throw. A failure stays in CUDA's last

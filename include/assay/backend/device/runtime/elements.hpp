@@ -41,7 +41,8 @@ struct line_plan {
             chosen = x[i].extent > x[chosen].extent ? i : chosen;
             nearest = nearness_rank(x[i].stride) < nearness_rank(x[nearest].stride) ? i : nearest;
         }
-        const std::int64_t long_enough = tuning::least_line_length * (nearest == innermost ? 16 : 1);
+        const std::int64_t long_enough =
+            tuning::least_line_length * (nearest == innermost ? 16 : 1);
         chosen = x[innermost].extent >= long_enough ? innermost : chosen;
         line_plan plan{position_digit::of(x, chosen), x[chosen].stride,
                        chosen == nearest ? position_digit{} : position_digit::of(x, nearest),

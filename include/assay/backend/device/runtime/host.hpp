@@ -48,7 +48,6 @@ inline device_limits& current_limits() {
     thread_local device_limits limits{2, 227 << 10};  // the shared memory of an H100
     return limits;
 }
-inline std::uint64_t current_context() { return static_cast<std::uint64_t>(pretended_gpu); }
 
 class gpu_scope {
 public:
@@ -105,6 +104,7 @@ inline void free_for_any_stream(void* memory) noexcept {
     operator delete(memory, std::align_val_t{256});
 }
 inline void* allocate_pinned(std::size_t bytes) { return allocate_for_any_stream(bytes); }
+inline bool is_pinned(const void* /*address*/) { return true; }
 inline void* allocate_in_order(stream_handle /*stream*/, std::size_t bytes, memory_use /*use*/) {
     return allocate_for_any_stream(bytes);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -53,6 +54,15 @@ inline constexpr std::size_t words_for = (sizeof(T) + 15) / 16 * 4;
 
 ASSAY_HOST_DEVICE constexpr std::uint64_t divide_up(std::uint64_t total, std::uint64_t each) {
     return (total + each - 1) / each;
+}
+
+/// Returns `std::bit_width(x)`, in one or two instructions on a GPU.
+ASSAY_DEVICE inline int bits_in(std::uint64_t x) {
+#ifdef __CUDA_ARCH__
+    return 64 - __clzll(static_cast<long long>(x));
+#else
+    return 64 - std::countl_zero(x);
+#endif
 }
 
 /// Returns how many blocks with this shape and this much shared memory the GPU runs at once.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -37,6 +38,12 @@ ASSAY_DEVICE auto raw(const array_view<Stored, rank>& x) {
                                                                           x.strides};
 }
 
+/// Whether an `Aligned` can be loaded from this address.
+template <class Aligned>
+ASSAY_HOST_DEVICE bool is_aligned_for(const void* address) {
+    return std::bit_cast<std::uintptr_t>(address) % alignof(Aligned) == 0;
+}
+
 /// Copies every bit of one T, in pieces as wide as its alignment allows, since nvcc's memcpy may
 /// copy byte by byte. Both addresses must be aligned for T.
 template <class T>
@@ -49,6 +56,8 @@ ASSAY_DEVICE void copy_aligned(T* to, const void* from) {
         reinterpret_cast<unit*>(to)[i] = static_cast<const unit*>(from)[i];
     }
 #else
+    // A GPU would fault on a misaligned address, which the host's copy does not mind.
+    assert(is_aligned_for<T>(to) && is_aligned_for<T>(from));
     std::memcpy(static_cast<void*>(to), from, sizeof(T));
 #endif
 }
@@ -76,12 +85,6 @@ template <class T, std::size_t size>
 struct alignas(std::min<std::size_t>(size * sizeof(T), 16)) aligned_array {
     std::array<T, size> values;
 };
-
-/// Whether an `Aligned` can be loaded from this address.
-template <class Aligned>
-ASSAY_HOST_DEVICE bool is_aligned_for(const void* address) {
-    return std::bit_cast<std::uintptr_t>(address) % alignof(Aligned) == 0;
-}
 
 /// A pack is the 16 aligned bytes of elements that one thread loads at once.
 template <class T>

@@ -1,7 +1,8 @@
 #pragma once
 
-// Reductions, in one launch. Each worker computes a partial result from its share of a channel, each
-// block adds up those of its workers, and the last block of a group to finish adds up the blocks'.
+// Reductions, in one launch. Each worker computes a partial result from its share of a channel,
+// each block adds up those of its workers, and the last block of a group to finish adds up the
+// blocks'.
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,8 @@ template <class Partial, thread_block Block>
 ASSAY_DEVICE Partial sum_in_block(const Block& block, Partial own, std::uint32_t across = 1) {
     Partial* const shared = shared_as<Partial>(block);
     const std::uint32_t thread = block.thread();
-    // The threads from `rest` on have handed over their sums. They do so from the last to the first.
+    // The threads from `rest` on have handed over their sums. They do so from the last to the
+    // first.
     ASSAY_NO_UNROLL
     for (std::uint32_t rest = block.threads(); rest > across;) {
         const std::uint32_t handed = std::min(rest / (2 * across) * across, +summed_places);

@@ -81,8 +81,9 @@ struct worker_grid {
     /// its channel may be past the last one.
     template <thread_block Block>
     [[nodiscard]] ASSAY_DEVICE worker worker_of(const Block& block, std::uint32_t number) const {
-        return {number % groups * across + (block.thread() & (across - 1)), block.thread() / across,
-                block.threads() / across, number / groups, teams};
+        const int shift = bits_in(across - 1);
+        return {number % groups * across + (block.thread() & (across - 1)), block.thread() >> shift,
+                block.threads() >> shift, number / groups, teams};
     }
 };
 

@@ -5,6 +5,7 @@
 // results straight to the host.
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -25,8 +26,32 @@ struct kept_memory {
     content kind;
     /// It is a power of two, so that calls of similar sizes share their memory.
     std::size_t bytes;
-    std::uint64_t context;
+    int gpu;
     void* address = nullptr;
+    /// Pinned memory is followed by this number, which no other allocation has.
+    std::uint64_t mark = 0;
+
+    void allocate(stream_handle stream) {
+        if (kind != content::pinned) {
+            address = allocate_in_order(stream, bytes, memory_use::results);
+            return;
+        }
+        static std::atomic<std::uint64_t> allocations;
+        mark = ++allocations * 0x9e3779b97f4a7c15;
+        address = allocate_pinned(bytes + sizeof mark);
+        *place_of_mark() = mark;
+    }
+
+    /// A `cudaDeviceReset` spares the memory of a pool, but frees pinned memory, whose address may
+    /// then be given to someone else.
+    [[nodiscard]] bool still_exists() const {
+        return kind != content::pinned || (is_pinned(place_of_mark()) && *place_of_mark() == mark);
+    }
+
+private:
+    [[nodiscard]] std::uint64_t* place_of_mark() const {
+        return static_cast<std::uint64_t*>(address) + bytes / sizeof mark;
+    }
 };
 
 /// The `kept_memory` that no call is using.
@@ -38,19 +63,20 @@ public:
         return *all;
     }
 
-    /// Removes memory that is like `wanted` and returns its address, or null if there is none.
-    void* take(const kept_memory& wanted) {
+    /// Removes and returns the latest memory that is like `wanted`, or if there is none returns
+    /// `wanted`.
+    kept_memory take(const kept_memory& wanted) {
         const std::scoped_lock lock{mutex_};
-        for (kept_memory& each : idle_) {
-            if (each.kind == wanted.kind && each.bytes == wanted.bytes &&
-                each.context == wanted.context) {
-                void* const address = std::exchange(each, idle_.back()).address;
+        for (auto each = idle_.rbegin(); each != idle_.rend(); ++each) {
+            if (each->kind == wanted.kind && each->bytes == wanted.bytes &&
+                each->gpu == wanted.gpu) {
+                const kept_memory found = std::exchange(*each, idle_.back());
                 idle_.pop_back();
-                return address;
+                return found;
             }
         }
         idle_.reserve(++allocated_);  // so that `put` cannot fail
-        return nullptr;
+        return wanted;
     }
 
     void put(const kept_memory& memory) {
@@ -75,7 +101,7 @@ struct host_results {
 /// the backend's stream before `wait` is called.
 class workspace {
 public:
-    explicit workspace(const device& exec) : exec_{exec}, context_{current_context()} {}
+    explicit workspace(const device& exec) : exec_{exec}, gpu_{current_device()} {}
     workspace(const workspace&) = delete;
     workspace& operator=(const workspace&) = delete;
 
@@ -143,14 +169,12 @@ private:
         } else {
             bytes = std::bit_ceil(std::max(bytes, tuning::least_kept_bytes));
             borrowed_.reserve(std::max<std::size_t>(borrowed_.size() + 1, 4));
-            const kept_memory wanted{kind, bytes, context_};
-            if (void* const idle = idle_memory::get().take(wanted); idle != nullptr) {
-                return borrowed_.emplace_back(wanted).address = idle;
+            kept_memory memory = idle_memory::get().take({kind, bytes, gpu_});
+            if (memory.address != nullptr && memory.still_exists()) {
+                return borrowed_.emplace_back(memory).address;
             }
-            address = kind == content::pinned
-                          ? allocate_pinned(bytes)
-                          : allocate_in_order(exec_.stream, bytes, memory_use::results);
-            borrowed_.emplace_back(wanted).address = address;
+            memory.allocate(exec_.stream);
+            address = borrowed_.emplace_back(memory).address;
         }
         if (kind == content::zeros) {
             clear_bytes(exec_.stream, address, bytes);
@@ -159,7 +183,7 @@ private:
     }
 
     device exec_;
-    std::uint64_t context_;
+    int gpu_;
     bool has_waited_ = false;
     std::vector<kept_memory> borrowed_;
     std::vector<device_buffer<std::byte>> large_;

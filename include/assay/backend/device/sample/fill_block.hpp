@@ -57,8 +57,8 @@ struct fill_block {
     [[nodiscard]] ASSAY_DEVICE samples draw(std::uint64_t position) const {
         samples drawn{samples_of(plan.draw, plan.stream, plan.stream.block(position / width))};
         for (std::size_t i = 0; i < width; ++i) {
-            drawn.values[i] = plan.diagonal.holds(position + i) ? plan.diagonal.value
-                                                                : drawn.values[i];
+            drawn.values[i] =
+                plan.diagonal.holds(position + i) ? plan.diagonal.value : drawn.values[i];
         }
         return drawn;
     }

@@ -64,7 +64,8 @@ struct whole_packs_kernel {
         ASSAY_NO_UNROLL
         for (std::uint32_t i = block.thread(); i < stores;) {
             const std::uint64_t store = first + i;
-            const std::uint64_t stretch = count == stores_per_stretch ? 0 : store / stores_per_stretch;
+            const std::uint64_t stretch =
+                count == stores_per_stretch ? 0 : store / stores_per_stretch;
             const std::uint64_t within = store - stretch * stores_per_stretch;
             const auto end = static_cast<std::uint32_t>(
                 std::min<std::uint64_t>(i + (stores_per_stretch - within), stores));

@@ -69,9 +69,7 @@ struct range_meter {
         }
     }
 
-    [[nodiscard]] ASSAY_DEVICE partial result() const {
-        return range;
-    }
+    [[nodiscard]] ASSAY_DEVICE partial result() const { return range; }
 };
 
 template <real_element T>
@@ -166,7 +164,8 @@ struct statistics_meter {
     ASSAY_DEVICE void finish([[maybe_unused]] const device_elements<T>& x,
                              [[maybe_unused]] const worker& own) {
         if constexpr (std::same_as<T, double>) {
-            if (const double scale = moment_scale(range()); scale != 1 && tally.zeros < tally.finite) {
+            if (const double scale = moment_scale(range());
+                scale != 1 && tally.zeros < tally.finite) {
                 sums = {};
                 x.template for_each_in_share<reading::compact>(
                     own, [&](const T& value, std::uint64_t) {
@@ -246,8 +245,8 @@ private:
 
     template <std::size_t size>
     ASSAY_DEVICE static std::uint64_t across_segments(std::array<T, size> values,
-                                                           std::uint64_t first_word,
-                                                           std::uint64_t step) {
+                                                      std::uint64_t first_word,
+                                                      std::uint64_t step) {
         std::uint64_t sum = 0;
         ASSAY_NO_UNROLL
         for (std::uint32_t i = 0; i < size; ++i, shift_in(values, values[0])) {

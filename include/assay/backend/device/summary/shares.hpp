@@ -84,8 +84,8 @@ private:
         ASSAY_UNROLL
         for (std::uint32_t row = 0; row < rows; ++row) {
             const auto index = static_cast<std::int64_t>(first + row * own.count());
-            copy_aligned(&loaded[row],
-                         raw(x.data) + std::size_t{own.channel} * width + index * x.axes.outer_stride);
+            copy_aligned(&loaded[row], raw(x.data) + std::size_t{own.channel} * width +
+                                           index * x.axes.outer_stride);
         }
         ASSAY_UNROLL
         for (std::uint32_t i = 0; i < width; ++i) {
@@ -105,8 +105,10 @@ struct digest_share : share_of_elements<std::uint64_t, T> {
 
     ASSAY_DEVICE std::uint64_t operator()(const worker& own) const {
         digest_meter<T> meter{offset};
-        this->x.read_share(own, [&](const auto& values, std::uint64_t position,
-                                    std::uint64_t advance) { meter.add(values, position, advance); });
+        this->x.read_share(own,
+                           [&](const auto& values, std::uint64_t position, std::uint64_t advance) {
+                               meter.add(values, position, advance);
+                           });
         return meter.total;
     }
 };
@@ -116,9 +118,8 @@ ASSAY_DEVICE bad_value first_bad_in_share(const device_elements<T>& x, const wor
                                           const bad_value_rule& rule) {
     bad_value first;
     x.template for_each_in_share<reading::compact>(
-        own, [&](const T& value, std::uint64_t position) {
-            first += {rule.kind_of(value), position};
-        });
+        own,
+        [&](const T& value, std::uint64_t position) { first += {rule.kind_of(value), position}; });
     return first;
 }
 
@@ -143,6 +144,10 @@ struct bad_value_share : share_of_elements<bad_value, T> {
 /// Finds the statistics of a tensor and, in the same pass, its digest or else its first bad value.
 template <class T, bool digests>
 struct inspection_share : share_of_elements<inspection<T>, T> {
+    static constexpr block_shape shape = digests && half_element<T>
+                                             ? tuning::wide_reduction_shape
+                                             : share_of_elements<inspection<T>, T>::shape;
+
     bad_value_rule rule{};
 
     ASSAY_DEVICE inspection<T> operator()(const worker& own) const {

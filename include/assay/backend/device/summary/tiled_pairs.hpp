@@ -97,7 +97,8 @@ struct tiled_pairs_share : share_of<differences> {
             const tile here{
                 start_of_plane(number / tiles_across / tiles_down, across.digit, down.digit) +
                     left * across.digit.spacing + top * down.digit.spacing,
-                static_cast<std::uint32_t>(std::min<std::uint64_t>(across.digit.extent - left, side)),
+                static_cast<std::uint32_t>(
+                    std::min<std::uint64_t>(across.digit.extent - left, side)),
                 static_cast<std::uint32_t>(std::min<std::uint64_t>(down.digit.extent - top, side))};
             stage(block, expected, across.strides[0], down.strides[0], here, first);
             stage(block, got, across.strides[1], down.strides[1], here, second);
@@ -106,8 +107,9 @@ struct tiled_pairs_share : share_of<differences> {
                 const std::uint32_t column = i % side;
                 const std::uint32_t row = i / side;
                 if (column < here.columns) {
-                    meter.add(first[row * pitch + column], second[row * pitch + column],
-                              here.start + column * across.digit.spacing + row * down.digit.spacing);
+                    meter.add(
+                        first[row * pitch + column], second[row * pitch + column],
+                        here.start + column * across.digit.spacing + row * down.digit.spacing);
                 }
             }
             block.barrier();
@@ -123,8 +125,8 @@ private:
         std::uint32_t rows;
     };
 
-    /// Copies a tile of `x` to `to` as floats. Neighbouring threads go in the direction in which the
-    /// elements are nearer.
+    /// Copies a tile of `x` to `to` as floats. Neighbouring threads go in the direction in which
+    /// the elements are nearer.
     template <class Block>
     ASSAY_DEVICE static void stage(const Block& block, const device_numbers& x,
                                    std::int64_t across_stride, std::int64_t down_stride,
@@ -138,7 +140,8 @@ private:
         const std::int64_t start = x.axes.offset_of(here.start);
         x.with_float_type([&]<class T>(std::type_identity<T>) {
             ASSAY_NO_UNROLL
-            for (std::uint32_t i = block.thread(); i < side * side / together; i += block.threads()) {
+            for (std::uint32_t i = block.thread(); i < side * side / together;
+                 i += block.threads()) {
                 const std::uint32_t near = i % side;
                 const std::uint32_t far = i / side * together;
                 // Past the end of the tile its last elements are loaded again, and never used.
