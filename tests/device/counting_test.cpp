@@ -102,9 +102,9 @@ TEST_CASE("calls from several threads at once do not share their memory") {
     const auto memory = sent(exec, values);
     std::array<int, 4> right{};
     {
-        std::vector<std::jthread> threads;
+        std::array<std::jthread, 4> threads;
         for (std::size_t i = 0; i < right.size(); ++i) {
-            threads.emplace_back([&, i] {
+            threads[i] = std::jthread([&, i] {
                 const assay::histogram<float> empty{10 + i, -3, 3};
                 const auto expected = assay::histogram{empty}.add(reference, values);
                 for (int call = 0; call < 20; ++call) {

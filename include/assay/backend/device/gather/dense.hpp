@@ -57,9 +57,9 @@ template <class T, class Index, class Keys>
 struct dense_segments : plain_segments<T, Index> {
     static constexpr bool has_fill = true;
 
-    Keys keys;
-    const on_device<placed_feature>* features;
-    std::uint64_t width;
+    Keys keys{};
+    const on_device<placed_feature>* features = nullptr;
+    std::uint64_t width = 0;
     bits_for<T> fill{};
 
     [[nodiscard]] ASSAY_DEVICE segment<T> at(std::uint64_t number) const {

@@ -52,7 +52,7 @@ struct row_sort_kernel {
 
     template <thread_block Block>
     ASSAY_DEVICE void operator()(const Block& block) const {
-        const std::uint64_t f = covering_item<std::uint64_t>(
+        const auto f = covering_item<std::uint64_t>(
             0, ranges.extent(1), [&](std::uint64_t i) { return raw(features)[i].first_block; },
             block.index());
         const placed_feature feature = raw(features)[f];
@@ -93,7 +93,7 @@ private:
 
     /// The block's rows, whose elements are numbered end to end. Such a number is a place.
     struct block_rows {
-        row_memory& shared;  // NOLINT(*-avoid-const-or-ref-data-members)
+        row_memory& shared;
         std::uint32_t count;
         std::uint32_t length;
         /// 2^32 / length, rounded up, by which a multiplication divides any place exactly.

@@ -51,7 +51,7 @@ public:
         const auto low = static_cast<std::uint32_t>(more);
         [[maybe_unused]] const std::uint32_t before = add_atomically(tag + entries_, low);
         if constexpr (sum_words == 2) {
-            add_atomically(tag + 2 * entries_,
+            add_atomically(tag + entries_ + entries_,
                            static_cast<std::uint32_t>((more + before) >> 32));  // with the carry
         }
         return true;

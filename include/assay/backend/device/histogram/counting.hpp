@@ -71,7 +71,7 @@ struct counting_kernel {
 
     Source source;
     counting_layout layout;
-    on_device<std::uint64_t>* totals;
+    on_device<std::uint64_t>* totals = nullptr;
 
     [[nodiscard]] std::size_t shared_words() const {
         return std::max(layout.shared_words(), +Source::shared_words);
@@ -114,22 +114,24 @@ private:
     [[nodiscard]] ASSAY_DEVICE auto count_in_window(const Block& block, const worker& own) const {
         const std::uint32_t across = layout.grid.across;
         const std::uint32_t first = block.index() % layout.windows * layout.window_slots;
-        std::uint32_t* const counts = block.shared() + (own.channel & (across - 1));
+        void* const own_counts = block.shared() + (own.channel & (across - 1));
+        // In bytes and in 32 bits, the address of a count takes one instruction.
+        const auto count_of = [&, apart = 4 * across](std::uint32_t slot) {
+            const std::uint32_t bytes = slot * apart;
+            void* const count = static_cast<std::byte*>(own_counts) + bytes;
+            return static_cast<std::uint32_t*>(count);
+        };
         for (std::uint32_t slot = own.lane; slot <= layout.window_slots; slot += own.lanes) {
-            counts[slot * across] = 0;
+            *count_of(slot) = 0;
         }
         block.barrier();
-        const std::uint32_t apart = across * std::uint32_t{sizeof(std::uint32_t)};
         const auto found = for_each_slot<reading::quick>(own, [&](std::uint32_t slot) {
-            // In bytes, the address takes one instruction.
-            void* const count = static_cast<std::byte*>(static_cast<void*>(counts)) +
-                                std::min(slot - first, layout.window_slots) * apart;
-            add_atomically(static_cast<std::uint32_t*>(count), 1);
+            add_atomically(count_of(std::min(slot - first, layout.window_slots)), 1);
         });
         block.barrier();
         for (std::uint32_t slot = own.lane; slot < layout.window_slots; slot += own.lanes) {
-            if (counts[slot * across] > 0) {
-                add_total(own.channel, first + slot, counts[slot * across]);
+            if (*count_of(slot) > 0) {
+                add_total(own.channel, first + slot, *count_of(slot));
             }
         }
         return found;

@@ -63,7 +63,7 @@ struct weight_kernel {
 
     device_points<Search, point_values<W>> points;
     weight_layout layout;
-    on_device<std::uint64_t>* totals;
+    on_device<std::uint64_t>* totals = nullptr;
 
     [[nodiscard]] std::size_t shared_words() const { return layout.shared_words(); }
 

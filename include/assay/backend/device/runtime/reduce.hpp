@@ -27,7 +27,7 @@ inline constexpr std::size_t summing_words = words_for<std::array<Partial, summe
 /// shared memory. The order of the additions depends only on the size of the block.
 template <class Partial, thread_block Block>
 ASSAY_DEVICE Partial sum_in_block(const Block& block, Partial own, std::uint32_t across = 1) {
-    Partial* const shared = shared_as<Partial>(block);
+    auto* const shared = shared_as<Partial>(block);
     const std::uint32_t thread = block.thread();
     // The threads from `rest` on have handed over their sums. They do so from the last to the
     // first.
@@ -135,7 +135,7 @@ private:
     template <class Block>
     ASSAY_DEVICE void write_sums(const Block& block, const worker& own, const partial& own_sum,
                                  on_device<partial>* to) const {
-        constexpr std::uint32_t words = sizeof(partial) / sizeof(std::uint64_t);
+        constexpr std::uint32_t words = sizeof(partial) / 8;
         static_assert(alignof(partial) >= alignof(std::uint64_t));
         sum_in_block(block, own_sum, grid.across);
         const std::uint32_t first = own.channel & ~(grid.across - 1);

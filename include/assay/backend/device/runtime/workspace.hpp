@@ -50,7 +50,7 @@ struct kept_memory {
 
 private:
     [[nodiscard]] std::uint64_t* place_of_mark() const {
-        return static_cast<std::uint64_t*>(address) + bytes / sizeof mark;
+        return static_cast<std::uint64_t*>(address) + bytes / 8;
     }
 };
 

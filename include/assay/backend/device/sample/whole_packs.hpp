@@ -26,9 +26,9 @@ struct whole_packs_kernel {
 
     /// The spans in `plan.positions` point to device memory.
     fill_plan<Draw> plan;
-    on_device<value_type>* out;
-    std::uint64_t count;
-    std::uint64_t stores_per_stretch;
+    on_device<value_type>* out = nullptr;
+    std::uint64_t count = 0;
+    std::uint64_t stores_per_stretch = 0;
     /// The host computes these, or each thread would do so again for each Philox block.
     key_list round_keys = keys_of(plan.stream);
 

@@ -87,8 +87,8 @@ struct tiled_pairs_share : share_of<differences> {
         const std::uint64_t tiles_down = divide_up(down.digit.extent, side);
         const std::uint64_t tiles =
             got.axes.size / (across.digit.extent * down.digit.extent) * tiles_across * tiles_down;
-        float* const first = shared_as<float>(block);
-        float* const second = shared_as<float>(block, shared_words / 2);
+        auto* const first = shared_as<float>(block);
+        auto* const second = shared_as<float>(block, shared_words / 2);
         float_pair_meter meter;
         ASSAY_NO_UNROLL
         for (std::uint64_t number = own.team; number < tiles; number += own.teams) {
@@ -158,7 +158,8 @@ private:
                 float* const first = to + (goes_down ? near * pitch + far : far * pitch + near);
                 ASSAY_UNROLL
                 for (std::uint32_t k = 0; k < together; ++k) {
-                    first[k * (goes_down ? 1 : pitch)] = widened(loaded[k]);
+                    const std::uint32_t distance = k * (goes_down ? 1 : pitch);
+                    first[distance] = widened(loaded[k]);
                 }
             }
         });
