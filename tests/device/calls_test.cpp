@@ -78,6 +78,20 @@ TEST_CASE("the shared memory of the GPU decides how a histogram is counted") {
     CHECK(layout_with(64, 2048, 4096) == counts{1, 4});
 }
 
+TEST_CASE("the last block of a reduction is left few results to add up") {
+    using namespace assay::detail;
+    const smaller_gpu limits{{132, 227 << 10}};
+    pretended_threads = 1024;
+    const auto grid_for = [](std::uint64_t channels) {
+        const worker_grid grid = reduction_grid<columns_share<statistics_meter<assay::bfloat16>>>(
+            {1 << 20, channels / 4, true});
+        return counts{grid.across, grid.groups, grid.teams};
+    };
+    CHECK(grid_for(4096) == counts{32, 32, 8});
+    CHECK(grid_for(128) == counts{8, 4, 66});
+    pretended_threads = 1;
+}
+
 TEST_CASE("a call that fails changes no histogram, and leaves nothing behind for the next") {
     const auto x = assay::uniform<float>(gpu, {100'000});
     const auto expected = assay::histogram<float>{9, 0, 1}.add(gpu, x);

@@ -49,12 +49,14 @@ void for_each_launch(const Check& check) {
 #endif
 }
 
-/// Normal values, with a stretch of zeros, a mask of -inf, an outlier, a NaN and an infinity.
+/// Normal values, with a stretch of zeros, padding at the end, a mask of -inf, an outlier, a NaN
+/// and an infinity.
 template <class T>
 std::vector<T> activations(std::int64_t size, std::uint64_t seed = 0) {
     std::vector<T> values(static_cast<std::size_t>(size));
     assay::fill_normal(reference, values, {.seed = seed});
     std::fill_n(values.begin() + size / 8, size / 8, T{0});
+    std::fill_n(values.end() - size / 8, size / 8, T{2});
     std::fill_n(values.begin() + size / 2, 300, -inf<T>);
     values[1] = 9;
     values[7 + seed] = quiet_nan<T>;

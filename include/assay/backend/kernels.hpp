@@ -180,8 +180,9 @@ concept has_find_bad_value = requires(const Backend& exec, const strided<stored_
 };
 
 /// Returns what a `difference_meter` gives for the pairs of elements at each row-major position.
-/// The tensors have the same size, and any two types. The sums need to agree with those of other
-/// backends only to rounding.
+/// The tensors have the same size, and any two types. For a device backend they also have one
+/// shape, or one of them is flat. The sums need to agree with those of other backends only to
+/// rounding.
 template <class Backend>
 concept has_compute_differences =
     requires(const Backend& exec, const untyped<stored_on_t<Backend, std::byte>>& x) {

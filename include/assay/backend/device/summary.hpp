@@ -40,8 +40,10 @@ std::vector<typename Meter::partial> measure_channels(const device& exec,
         if constexpr (real_element<T> && sizeof(T) < tuning::column_bytes) {
             using columns = columns_share<Meter>;
             if (columns::can_read(x)) {
-                return queue_sums(exec, memory, {x.first.size(), x.count / columns::width, true},
-                                  columns{{}, elements.get(), empty});
+                return queue_sums(
+                    exec, memory,
+                    {x.first.size(), x.count / columns::width, true, tuning::column_bytes},
+                    columns{{}, elements.get(), empty});
             }
         }
         return queue_sums(exec, memory, work_of(x),

@@ -39,6 +39,12 @@ inline constexpr std::uint64_t least_per_worker = 16;
 inline constexpr std::uint64_t least_per_channel = 128;
 /// The most channels that one block takes: one for each thread of a warp.
 inline constexpr std::uint32_t most_grouped_channels = 32;
+/// The last block of a reduction should add up no more than this many results, which are 8 for each
+/// of its threads.
+inline constexpr std::uint64_t most_summed_at_end = 2048;
+/// Memory is read in pieces of this size, so a block takes at least that much of interleaved
+/// channels.
+inline constexpr std::size_t least_bytes_across = 64;
 
 // Reading.
 

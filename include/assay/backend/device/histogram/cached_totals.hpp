@@ -1,8 +1,8 @@
 #pragma once
 
 // A cache in shared memory for additions to a table in global memory that is too large to be held
-// there whole. Additions to one address in global memory wait for each other, and the cache takes
-// the busiest addresses, since those nearly always come first.
+// there whole. Additions to one address in global memory wait for each other. The cache takes the
+// addresses that come first, and a busy one is likely to be among them.
 
 #include <algorithm>
 #include <bit>

@@ -142,11 +142,26 @@ private:
         const std::uint32_t across = layout.grid.across;
         const std::uint32_t member = own.channel & (across - 1);
         const counting_layout::cache cache{block, layout.cache_entries};
+        // A worker adds up its repeats of a slot that is not cached. Padding at the end of a tensor
+        // comes too late for the cache, and would make all threads wait for one address.
+        std::uint32_t missed = 0;
+        std::uint32_t repeats = 0;
+        const auto add_missed = [&] {
+            if (repeats > 0) {
+                add_total(own.channel, missed, repeats);
+            }
+            repeats = 0;
+        };
         const auto found = for_each_slot<reading::compact>(own, [&](std::uint32_t slot) {
             if (!cache.add(slot * across + member, 1)) {
-                add_total(own.channel, slot, 1);
+                if (slot != missed) {
+                    add_missed();
+                }
+                missed = slot;
+                ++repeats;
             }
         });
+        add_missed();
         cache.drain(block, [&](std::uint32_t key, std::uint64_t count) {
             add_total(own.channel - member + key % across, key / across, count);
         });

@@ -40,8 +40,8 @@ struct weight_layout {
         weight_layout layout{sums, squares, static_cast<std::uint32_t>(sums.cells),
                              static_cast<std::uint32_t>(sums.size() / sums.cells)};
         const std::uint64_t limbs = sums.size() + squares.size();
-        // Squares span twice as many planes as their weights, in pieces of which there are twice as
-        // many.
+        // Squares reach about three times as many planes: they span twice the binades, in two
+        // pieces.
         const std::uint64_t usual_limbs = (sums.cells + 3 * squares.cells) * tuning::usual_planes;
         layout.cache_entries = cache::entries_for(32 * limbs, tuning::most_cached_limbs);
         layout.copies = static_cast<std::uint32_t>(

@@ -75,7 +75,7 @@ inline device_limits& current_limits() {
 }
 
 /// Makes a GPU the current one for as long as it lives. It cannot throw, since destructors use it.
-/// A failure stays in CUDA's last error, where the next launch finds it.
+/// A failure stays in CUDA's last error.
 class gpu_scope {
 public:
     explicit gpu_scope(int gpu) noexcept : gpu_{gpu} {
@@ -160,7 +160,7 @@ inline bool is_pinned(const void* address) {
 }
 
 // Destructors call the next three functions, so they cannot throw. A failure stays in CUDA's last
-// error, where the next launch finds it.
+// error.
 inline void free_in_order(stream_handle stream, void* memory) noexcept {
     cudaFreeAsync(memory, stream);
 }

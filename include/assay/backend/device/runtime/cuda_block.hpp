@@ -7,6 +7,7 @@
 
 #if ASSAY_CUDA
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cub/block/block_radix_sort.cuh>
@@ -107,22 +108,35 @@ struct cuda_block {
     }
 };
 
+/// Returns the shape with which a kernel is compiled and launched. With nvcc's -G, the
+/// functions that a kernel calls are compiled apart from it, and need more registers than its shape
+/// may leave them. Blocks are then small enough for any number of registers.
+constexpr block_shape shape_in_use(block_shape shape) {
+#ifdef __CUDACC_DEBUG__
+    return {std::min(shape.threads, 256U), 1};
+#else
+    return shape;
+#endif
+}
+
 /// `__grid_constant__` lets threads read the arguments where they are, and not from a copy of their
 /// own.
-template <class Kernel>
-__global__ void __launch_bounds__(Kernel::shape.threads, Kernel::shape.resident)
+template <class Kernel, std::uint32_t threads, std::uint32_t resident>
+__global__ void __launch_bounds__(threads, resident)
     run_block(const __grid_constant__ Kernel kernel) {
-    kernel(cuda_block<Kernel::shape.threads>{});
+    kernel(cuda_block<threads>{});
 }
 
 /// Returns how many threads each block of a kernel with this shape will have.
-inline std::uint32_t threads_of(block_shape shape) { return shape.threads; }
+inline std::uint32_t threads_of(block_shape shape) { return shape_in_use(shape).threads; }
 
 /// Queues `kernel` on this many blocks, of which there are from 1 to 2^31 - 1.
 template <class Kernel>
 void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t blocks) {
     constexpr std::size_t shared_by_default = 48 << 10;
-    const auto* const function = reinterpret_cast<const void*>(run_block<Kernel>);
+    constexpr block_shape shape = shape_in_use(Kernel::shape);
+    const auto* const function =
+        reinterpret_cast<const void*>(run_block<Kernel, shape.threads, shape.resident>);
     const std::size_t shared_bytes = kernel.shared_words() * sizeof(std::uint32_t);
     if (shared_bytes > shared_by_default) {
         // All threads of the program share this setting, so it is always set to the same value.
@@ -131,8 +145,8 @@ void launch_blocks(stream_handle stream, const Kernel& kernel, std::uint64_t blo
                    "reserve shared memory");
     }
     void* argument = const_cast<Kernel*>(&kernel);
-    check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(blocks), Kernel::shape.threads,
-                                &argument, shared_bytes, stream),
+    check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(blocks), shape.threads, &argument,
+                                shared_bytes, stream),
                "launch a kernel");
 }
 

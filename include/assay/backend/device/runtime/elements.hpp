@@ -201,7 +201,7 @@ private:
 
 template <class T>
 channel_work work_of(const channels<T>& x) {
-    return {x.first.size(), x.count, x.are_interleaved()};
+    return {x.first.size(), x.count, x.are_interleaved(), sizeof(T)};
 }
 
 /// Drops the first value, and puts `last` after the others. A loop that is not unrolled can go

@@ -174,10 +174,19 @@ private:
     }
 };
 
+/// The last block of a group adds up the results of all its teams alone. Where a few interleaved
+/// channels would leave it too many, they are divided into more groups, as long as a warp still
+/// reads enough neighbouring bytes.
 template <class Share>
 worker_grid reduction_grid(const channel_work& work) {
-    return worker_grid::of(work, Share::shape, worker_grid::across_for(work, Share::shape),
-                           resident_blocks(Share::shape, reduction_kernel<Share>::shared_words()));
+    constexpr block_shape shape = Share::shape;
+    const std::uint64_t resident = resident_blocks(shape, reduction_kernel<Share>::shared_words());
+    worker_grid grid = worker_grid::of(work, shape, worker_grid::across_for(work, shape), resident);
+    while (std::uint64_t{grid.teams} * grid.across * Share::width > tuning::most_summed_at_end &&
+           grid.across * work.item_bytes > tuning::least_bytes_across) {
+        grid = worker_grid::of(work, shape, grid.across / 2, resident);
+    }
+    return grid;
 }
 
 /// Queues the sum of `share(worker)` for each channel of the work, which must not be empty.

@@ -32,6 +32,8 @@ struct channel_work {
     std::uint64_t count = 1;
     /// Whether neighbouring channels share cache lines.
     bool are_interleaved = false;
+    /// The bytes that a worker loads of one item.
+    std::size_t item_bytes = 8;
     /// A team may get about this many items at most, so that its counters cannot wrap.
     std::uint64_t most_per_team = std::uint64_t{1} << 31;
 };
