@@ -24,11 +24,11 @@ template <backend Backend, readable_tensor X>
     constexpr std::int64_t parts = detail::parts_per_element<element_t<X>>;
     const detail::channels<detail::part_t<detail::stored_t<X>>> reals{
         detail::as_reals(input->first), input->count, parts * input->stride};
-    std::vector<summary> summaries(input->count);
+    std::vector<summary> summaries;
+    summaries.reserve(input->count);
     detail::in_standard_mode([&] {
-        const auto totals = compute_statistics_per_channel(exec, reals);
-        for (std::size_t channel = 0; channel < totals.size(); ++channel) {
-            summaries[channel] = detail::summary_of(totals[channel]);
+        for (const auto& total : compute_statistics_per_channel(exec, reals)) {
+            summaries.push_back(detail::summary_of(total));
         }
     });
     return summaries;

@@ -2,8 +2,6 @@
 
 // The device memory in which the histogram kernels add up their totals, and its way to the host.
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -41,18 +39,8 @@ std::span<const Word> totals_of(const device& exec, workspace& memory, std::size
 
 template <class Word>
 void add_totals(std::span<std::uint64_t> counts, const Word* totals) {
-    // At -O2, GCC makes vector code only of a loop with a fixed length.
-    constexpr std::size_t together = 4;
-    std::size_t done = 0;
-    for (; done + together <= counts.size(); done += together) {
-        std::array<std::uint64_t, together> sums{};
-        for (std::size_t i = 0; i < together; ++i) {
-            sums[i] = counts[done + i] + totals[done + i];
-        }
-        std::copy_n(sums.begin(), together, &counts[done]);
-    }
-    for (; done < counts.size(); ++done) {
-        counts[done] += totals[done];
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+        counts[i] += totals[i];
     }
 }
 
