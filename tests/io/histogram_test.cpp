@@ -44,7 +44,8 @@ std::string forged(const Histogram& h, const Edit& edit) {
     const scratch_folder folder;
     assay::detail::histogram_file contents{"one", {assay::detail::to_saved(h)}};
     edit(contents.histograms[0]);
-    assay::detail::write_histograms(folder / "h", contents);
+    assay::detail::replace_file(folder / "h",
+                                [&](auto& file) { write_histograms(file, contents); });
     return error_of<assay::error>([&] { return assay::load_histogram<Histogram>(folder / "h"); })
         .what();
 }

@@ -14,12 +14,6 @@ namespace {
 using floats = std::vector<float>;
 using names = std::vector<std::string>;
 
-/// Writes a file, and returns its path.
-std::filesystem::path written(const std::filesystem::path& path, const std::string& bytes) {
-    std::ofstream{path, std::ios::binary} << bytes;
-    return path;
-}
-
 std::string safetensors(const std::string& header, const std::string& data) {
     return bytes_of<std::uint64_t>({header.size()}) + header + data;
 }
@@ -124,7 +118,8 @@ TEST_CASE("unaligned data, metadata and 8-bit floats") {
             file["x"].as<double>().data();  // the file keeps any copy alive
         CHECK(std::bit_cast<std::uintptr_t>(values) % 8 == 0);
         CHECK(values[1] == 2);
-        CHECK_REFUSED("\"tiny\" has the type F4", file["tiny"]);
+        CHECK((file.unread().size() == 1 && file.unread()[0].name == "tiny"));
+        CHECK_REFUSED("\"tiny\": the element type 'F4' is not supported", file["tiny"]);
     }
 }
 
@@ -155,7 +150,7 @@ TEST_CASE("a damaged safetensors file is named with its cause") {
     CHECK_REFUSED("overflow", open(two(entry("F32", "[4611686018427387906]", 4, 12))));
     CHECK_REFUSED("two tensors are named", open(two(entry("F32", "[2]", 4, 12), "a")));
     CHECK_REFUSED("nest more than", open(two(std::string(100'000, '['))));
-    CHECK_REFUSED("limit is 100000000", open(bytes_of<std::uint64_t>({1ULL << 40}) + "{}"));
+    CHECK_REFUSED("limit is 100000000", open(bytes_of<std::uint64_t>({100'000'001}) + "{}"));
     CHECK_REFUSED("Git LFS", open("version https://git-lfs.github.com/spec/v1\n"));
 
     engine random{1};
@@ -183,28 +178,75 @@ TEST_CASE("a file of 10 GB is opened without reading it") {
     CHECK(assay::tensor_file{folder / "x"}["x"].as<float>().data()[2'499'999'999] == 0);
 }
 
-TEST_CASE("shards, and a folder") {
+TEST_CASE("an index gives every tensor of its shards") {
     const scratch_folder folder;
     assay::save_safetensors(folder / "1.safetensors", {{"b", floats{1}}, {"c", floats{2}}});
-    assay::save_safetensors(folder / "2.safetensors", {{"a", floats{3}}});
+    assay::save_safetensors(folder / "2.safetensors", {{"a", floats{3}}, {"c", floats{4}}});
     const auto open = [&](const std::string& shard) {
         return assay::tensor_file{
-            written(folder / "m.safetensors.index.json",
+            written(folder / "m.JSON",
                     R"({"metadata":{},"weight_map":{"c":"1.safetensors","a":")" + shard + "\"}}")};
     };
-    CHECK(open("2.safetensors").names() == names{"c", "a"});
-    CHECK(values_of(open("2.safetensors")["a"]) == doubles{3});
-    CHECK_REFUSED("index.json: it places \"a\" in 1.safetensors", open("1.safetensors"));
+    const assay::tensor_file file = open("2.safetensors");
+    CHECK(file.names() == names{"c", "a", "b", "2.safetensors/c"});
+    CHECK((values_of(file["a"]) == doubles{3} && values_of(file["c"]) == doubles{2}));
+    CHECK_REFUSED("m.JSON: it places \"a\" in 1.safetensors", open("1.safetensors"));
     CHECK_REFUSED("3.safetensors: No such file", open("3.safetensors"));
     CHECK_REFUSED("not within the folder", open("../2.safetensors"));
+    written(folder / "3.safetensors", safetensors("{\"a\":" + entry("U8", "[1]", 0, 1) +
+                                                      ",\"a\":" + entry("U8", "[1]", 1, 2) + "}",
+                                                  "xy"));
+    CHECK_REFUSED("3.safetensors: two tensors are named \"a\"", open("3.safetensors"));
+}
 
-    CHECK_REFUSED("no .npy file", assay::tensor_file{folder / ""});
-    for (const char* name : {"h.10.npy", "h.2.npy", "h.02.npy"}) {
+TEST_CASE("a folder gives the tensors of all its files, and lists those that it cannot read") {
+    const scratch_folder folder;
+    written(folder / "enc/config.json", R"({"notes":{"weight_map":{}}})");
+    CHECK_REFUSED("no .npy or .safetensors file", assay::tensor_file{folder / ""});
+    for (const char* name :
+         {"h.10.npy", "h.2.npy", "h.02.NPY", "enc/out.npy", "enc/no_extension"}) {
         assay::save_npy(folder / name, floats{1});
     }
-    CHECK(assay::tensor_file{folder / ""}.names() == names{"h.02", "h.2", "h.10"});
+    assay::save_safetensors(folder / "model.safetensors", {{"w", floats{2}}, {"h.2", floats{3}}});
+    assay::save_safetensors(folder / "enc/1.safetensors", {{"a", floats{4}}, {"b", floats{5}}});
+    written(folder / "enc/index.json", R"({"weight_map":{"a":"1.safetensors"}})");
+    written(folder / ".git/copy", contents_of(folder / "model.safetensors"));
+    std::filesystem::create_directory_symlink("..", folder / "enc/up");
+    std::string strings = contents_of(folder / "h.2.npy");
+    written(folder / "text.npy", strings.replace(strings.find("<f4"), 3, "<U1"));
+    written(folder / "more", contents_of(ASSAY_FIXTURES "/two_steps.npz"));
+    written(folder / "dump.bin", "1234");
+    written(folder / "plot.png", "\x89PNG");
+
+    const assay::tensor_file file{folder / ""};
+    CHECK(file.names() == names{"enc/a", "enc/b", "enc/no_extension", "enc/out", "h.02", "h.2",
+                                "h.10", "model.safetensors/h.2", "text", "w"});
+    CHECK((values_of(file["h.2"]) == doubles{1} && values_of(file["w"]) == doubles{2}));
+    CHECK(std::ranges::equal(file.unread(), names{"text", "dump.bin", "more"}, {},
+                             &assay::unread_tensor::name));
+    CHECK_REFUSED("'<U1' is not supported", file["text"]);
+
+    assay::reference_check check{file};
+    check.after(assay::scalar{}, {"w", 0}, floats{2});
+    CHECK(check.result().agree());
+    check.after(assay::scalar{}, {"z", 1}, floats{9});  // it is in the archive
+    CHECK(check.result().inconclusive == "dump.bin and 1 more could not be read");
+
     std::filesystem::resize_file(folder / "h.2.npy", 130);
     CHECK_REFUSED("h.2.npy: truncated", assay::tensor_file{folder / ""});
+}
+
+TEST_CASE("a file of another format is refused with those that are read") {
+    const scratch_folder folder;
+    for (const auto& [start, words] : std::map<std::string, std::string>{
+             {{"GGUF\3\0\0\0{", 9}, "a GGUF file"},
+             {"\x89HDF\r\n", "an HDF5 file"},
+             {"\x80\x04\x95", "a Python pickle"},
+             {"\x08\x07\x12\x07pytorch", "a file of another format"}}) {
+        const std::string path = written(folder / "x.npy", start);
+        CHECK_HOLDS(error_of<assay::error>([&] { return assay::tensor_file{path}; }).what(),
+                    words + "; assay reads tensors from .npy, .npz and .safetensors");
+    }
 }
 
 }  // namespace tensor_file_test

@@ -32,6 +32,13 @@ private:
         std::filesystem::temp_directory_path() / std::to_string(assay::random_seed());
 };
 
+/// Writes a file and any missing folders, and returns its path.
+inline std::string written(const std::filesystem::path& path, const std::string& bytes) {
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream{path, std::ios::binary} << bytes;
+    return path;
+}
+
 inline std::string contents_of(const std::filesystem::path& path) {
     return (std::ostringstream{} << std::ifstream{path, std::ios::binary}.rdbuf()).str();
 }

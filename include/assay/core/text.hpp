@@ -17,6 +17,7 @@
 
 #include <assay/core/float_mode.hpp>
 #include <assay/core/numbers.hpp>
+#include <assay/core/unicode.hpp>
 
 namespace assay::detail {
 
@@ -121,15 +122,19 @@ std::string joined(const Parts&... parts) {
     return digits;
 }
 
-/// Returns a user's text with each control character as a hexadecimal escape, so that it cannot
-/// break the layout of a message.
-[[gnu::noinline]] inline std::string printable(std::string_view text) {
+/// Returns a user's text as UTF-8 that cannot break the layout of a message or act on a terminal.
+/// Control characters and stray bytes become hexadecimal escapes, except for those in `kept`.
+[[gnu::noinline]] inline std::string printable(std::string_view text, std::string_view kept = "") {
     std::string result;
-    for (const char c : text) {
-        if (const auto code = static_cast<unsigned char>(c); code < 0x20 || code == 0x7f) {
-            result.append("\\x").append(hex_text(code), 14);
+    while (!text.empty()) {
+        const character next = take_character(text);
+        if ((next.point != character::invalid && !next.is_control()) ||
+            kept.find(next.bytes) != std::string_view::npos) {
+            result += next.bytes;
+        } else if (next.bytes.size() == 1) {
+            result.append("\\x").append(hex_text(static_cast<std::uint8_t>(next.bytes[0])), 14);
         } else {
-            result += c;
+            result.append("\\u").append(hex_text(next.point), 12);
         }
     }
     return result;

@@ -19,13 +19,12 @@
 #include <assay/io/json_fields.hpp>
 #include <assay/io/json_writer.hpp>
 #include <assay/io/limits.hpp>
+#include <assay/io/markers.hpp>
 #include <assay/io/output_file.hpp>
 
 namespace assay::detail {
 
-inline constexpr const char* histogram_format = "assay histograms";
 inline constexpr std::uint64_t histogram_version = 2;
-inline constexpr const char* joint_format = "assay joint histogram";
 
 /// Adds to a file's check what the histogram knows besides its counts, if anything.
 inline void add_facts(content_check& sum, const saved_histogram& h) {
@@ -76,7 +75,7 @@ inline void check_file_bins(std::uint64_t bins) {
 
 /// Writes a histogram file, with a line for each histogram.
 template <class = void>
-void write_histograms(const std::filesystem::path& path, const histogram_file& contents) {
+void write_histograms(output_file& file, const histogram_file& contents) {
     if (contents.histograms.size() > max_list_items) {
         fail("a file can hold at most ", max_list_items, " histograms, which is the limit");
     }
@@ -84,28 +83,26 @@ void write_histograms(const std::filesystem::path& path, const histogram_file& c
     for (const saved_histogram& h : contents.histograms) {
         check_file_bins(bins += h.bins());
     }
-    replace_file(path, [&](output_file& file) {
-        std::uint64_t size = 0;
-        const auto write = [&](std::string_view text) {
-            size += text.size();
-            if (size > max_histogram_file_bytes) {
-                fail_on_large_file();
-            }
-            file.write(text);
-        };
-        json_writer head;
-        head.open('{');
-        head.key("format").text(histogram_format);
-        head.key("version").count(histogram_version);
-        head.key("holds").text(contents.holds);
-        head.key("check").bits(contents.check());
-        write(head.key("histograms").open('[').take());
-        for (const char* separator = "\n"; const saved_histogram& h : contents.histograms) {
-            write(std::exchange(separator, ",\n"));
-            write(histogram_to_json(h, contents.holds == "map"));
+    std::uint64_t size = 0;
+    const auto write = [&](std::string_view text) {
+        size += text.size();
+        if (size > max_histogram_file_bytes) {
+            fail_on_large_file();
         }
-        write("\n]}\n");
-    });
+        file.write(text);
+    };
+    json_writer head;
+    head.open('{');
+    head.key("format").text(histogram_format);
+    head.key("version").count(histogram_version);
+    head.key("holds").text(contents.holds);
+    head.key("check").bits(contents.check());
+    write(head.key("histograms").open('[').take());
+    for (const char* separator = "\n"; const saved_histogram& h : contents.histograms) {
+        write(std::exchange(separator, ",\n"));
+        write(histogram_to_json(h, contents.holds == "map"));
+    }
+    write("\n]}\n");
 }
 
 /// Returns `work()`. If that throws an error, the histogram's index is put before the message.

@@ -47,10 +47,10 @@ struct joint_form<Histogram<Axes...>> {
 };
 
 template <class = void>
-void save_joint_file(const std::filesystem::path& path, joint_file<> contents) {
+void save_joint_file(output_file& file, joint_file<> contents) {
     contents.grid.sums = contents.grid.sums.normalised();
     contents.grid.squares = contents.grid.squares.normalised();
-    write_joint_file(path, contents);
+    write_joint_file(file, contents);
 }
 
 }  // namespace detail
@@ -60,8 +60,8 @@ void save_joint_file(const std::filesystem::path& path, joint_file<> contents) {
 /// histograms does.
 template <any_joint_histogram Histogram>
 void save_histogram(const std::filesystem::path& path, const Histogram& h) {
-    detail::work_on_file("write", path, [&] {
-        detail::save_joint_file(path, detail::joint_form<Histogram>::file_of(state_of(h)));
+    detail::replace_file(path, [&](detail::output_file& file) {
+        detail::save_joint_file(file, detail::joint_form<Histogram>::file_of(state_of(h)));
     });
 }
 

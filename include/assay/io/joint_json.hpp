@@ -142,7 +142,7 @@ void read_sums(const field& object, exact_sums<>& sums) {
 }
 
 template <class = void>
-void write_joint_file(const std::filesystem::path& path, const joint_file<>& contents) {
+void write_joint_file(output_file& file, const joint_file<>& contents) {
     const grid_state<>& grid = contents.grid;
     json_writer json;
     json.open('{')
@@ -175,7 +175,7 @@ void write_joint_file(const std::filesystem::path& path, const joint_file<>& con
     if (grid.content == cell_content::sum_and_squares) {
         write_sums(json.key("squares"), grid.squares);
     }
-    replace_file(path, [&](output_file& file) { file.write(json.close('}').close('\n').take()); });
+    file.write(json.close('}').close('\n').take());
 }
 
 template <class = void>

@@ -196,19 +196,25 @@ private:
 
 /// Runs nlohmann/json's text parser over one of its input adapters. The public `json::sax_parse`
 /// makes the same call, but also compiles the readers of five binary formats, which takes seconds.
-template <class Adapter>
-json_document run_json_parser(Adapter input, json_builder& builder) {
+template <class Adapter, class Builder>
+auto run_json_parser(Adapter input, Builder& builder) {
     const c_locale_scope locale;
     nlohmann::detail::parser<nlohmann::json, Adapter>(std::move(input)).sax_parse(&builder);
     return std::move(builder.result);
+}
+
+/// Passes the events of a text to `builder`, and returns its `result`.
+template <class Builder>
+auto parse_json_text(std::string_view text, Builder& builder) {
+    return run_json_parser(nlohmann::detail::input_adapter(text.data(), text.data() + text.size()),
+                           builder);
 }
 
 /// Parses a text whose length the caller has limited. Bad syntax sets the result's `problem`, and
 /// passing a limit throws.
 inline json_document parse_json_line(std::string_view line) {
     json_builder builder;
-    return run_json_parser(nlohmann::detail::input_adapter(line.data(), line.data() + line.size()),
-                           builder);
+    return parse_json_text(line, builder);
 }
 
 /// Parses a stream to its end. Bad syntax sets the result's `problem`, and passing a limit throws.

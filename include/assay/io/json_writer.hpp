@@ -16,35 +16,6 @@
 
 namespace assay::detail {
 
-/// Whether `text` is valid UTF-8, which excludes overlong forms, surrogates and code points above
-/// U+10FFFF.
-[[gnu::noinline]] inline bool is_utf8(std::string_view text) {
-    for (std::size_t i = 0; i < text.size();) {
-        const std::uint32_t lead = static_cast<std::uint8_t>(text[i++]);
-        if (lead < 0x80) {
-            continue;
-        }
-        const std::size_t following = 1U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-        if (lead < 0xc2 || lead > 0xf4 || text.size() - i < following) {
-            return false;
-        }
-        std::uint32_t point = lead & (0x3fU >> following);
-        for (const std::size_t end = i + following; i < end; ++i) {
-            const std::uint32_t byte = static_cast<std::uint8_t>(text[i]);
-            if ((byte & 0xc0) != 0x80) {
-                return false;
-            }
-            point = point << 6 | (byte & 0x3f);
-        }
-        const bool is_overlong =
-            (following == 2 && point < 0x800) || (following == 3 && point < 0x10000);
-        if (is_overlong || (point >= 0xd800 && point <= 0xdfff) || point > 0x10ffff) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /// Writes values one after another, and puts the commas between them. A field of an object is a
 /// `key` and then a value. Most functions are kept from being inlined, to save compile time.
 class json_writer {
@@ -98,8 +69,8 @@ public:
         }
         const std::size_t start = append("").text_.size();
         text_ += '"';
-        for (const char c : value) {
-            append_escaped(c);
+        while (!value.empty()) {
+            append_escaped(take_character(value));
         }
         text_ += '"';
         if (text_.size() - start > max_line_bytes) {
@@ -151,17 +122,17 @@ private:
         return *this;
     }
 
-    /// Appends one byte of a JSON string, with the shortest escape sequence if it needs one.
-    void append_escaped(char c) {
+    /// Appends one character of a JSON string. Control characters are escaped even where JSON
+    /// allows them, since the text may go to a terminal.
+    void append_escaped(const character& next) {
         constexpr std::string_view special = "\"\\\b\f\n\r\t";
         constexpr std::string_view letters = "\"\\bfnrt";
-        const auto byte = static_cast<std::uint8_t>(c);
-        if (byte >= 0x20 && c != '"' && c != '\\') {
-            text_ += c;
-        } else if (const std::size_t at = special.find(c); at != std::string_view::npos) {
+        if (const std::size_t at = special.find(next.bytes); at != std::string_view::npos) {
             text_.append("\\").append(1, letters[at]);
+        } else if (next.is_control()) {
+            text_.append("\\u").append(hex_text(next.point), 12);
         } else {
-            text_.append("\\u").append(hex_text(byte), 12);
+            text_ += next.bytes;
         }
     }
 

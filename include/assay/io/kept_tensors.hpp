@@ -38,13 +38,13 @@ std::vector<kept_tensor> keep_tensors(const Backend& exec, const std::filesystem
             const std::filesystem::path file =
                 folder / joined(stem, file_name_part(part.path), ".npy");
             make_folder(folder);
-            output_file out{file, file};
+            file_replacement out{file};  // a sync for each tensor would slow the run
             if constexpr (device_memory<decltype(x)>) {
-                write_npy(out, host_view(to_host(side, x)));
+                write_npy(out.file(), host_view(to_host(side, x)));
             } else {
-                write_npy(out, host_view(x));
+                write_npy(out.file(), host_view(x));
             }
-            out.close();
+            out.commit();
             kept.push_back({file.string(), record_tensor(side, x, {.summary = false})});
         });
     return kept;

@@ -7,10 +7,13 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,12 +36,36 @@ class output_file {
 public:
     /// Creates or empties the file. Errors call it `shown`, which may differ from `path`.
     output_file(const std::filesystem::path& path, std::filesystem::path shown)
-        : output_file{path, std::move(shown), "wbe"} {}
+        : output_file{std::fopen(path.c_str(), "wbe"), std::move(shown)} {}
+
+    /// Creates a file in `folder` that has no name until `give_name`, so that nothing is left of it
+    /// if the process is killed. Some file systems, such as NFS, cannot; the result is then empty.
+    [[gnu::cold]] static std::optional<output_file> unnamed(const std::filesystem::path& folder,
+                                                            const std::filesystem::path& shown) {
+#ifdef O_TMPFILE
+        const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+        if (descriptor >= 0 && access(link_to(descriptor).c_str(), F_OK) == 0) {
+            return output_file{fdopen(descriptor, "wb"), shown};
+        }
+        ::close(descriptor);
+#endif
+        return std::nullopt;
+    }
+
+    void give_name(const std::filesystem::path& path) {
+        check(linkat(AT_FDCWD, link_to(fileno(file_.get())).c_str(), AT_FDCWD, path.c_str(),
+                     AT_SYMLINK_FOLLOW) == 0);
+    }
+
+    /// It is not an error if the file system has no permissions.
+    void set_permissions(std::filesystem::perms allowed) {
+        fchmod(fileno(file_.get()), static_cast<mode_t>(allowed));
+    }
 
     /// Creates or empties the file, and locks it until it is closed. If it is locked already, this
     /// throws and leaves the file as it is. Devices and pipes are not locked.
     [[gnu::cold]] static output_file locked(const std::filesystem::path& path) {
-        output_file file{path, path, "abe"};
+        output_file file{std::fopen(path.c_str(), "abe"), path};
         const int descriptor = fileno(file.file_.get());
         struct stat status{};
         file.check(fstat(descriptor, &status) == 0);
@@ -75,11 +102,12 @@ private:
         }
     };
 
-    [[gnu::cold]] output_file(const std::filesystem::path& path, std::filesystem::path shown,
-                              const char* mode)
-        : shown_{std::move(shown)}, file_{std::fopen(path.c_str(), mode)} {
+    [[gnu::cold]] output_file(std::FILE* file, std::filesystem::path shown)
+        : shown_{std::move(shown)}, file_{file} {
         check(file_ != nullptr);
     }
+
+    static std::string link_to(int descriptor) { return joined("/proc/self/fd/", descriptor); }
 
     void check(bool succeeded) const {
         if (!succeeded) {
@@ -107,10 +135,14 @@ public:
         : path_{path},
           target_{replaceable_target(path)},
           temporary_{target_.parent_path() / joined(".assay-", hex_text(random_seed()))},
-          file_{temporary_, path} {
+          file_{output_file::unnamed(target_.parent_path(), path)},
+          has_name_{!file_} {
+        if (!file_) {
+            file_.emplace(temporary_, path);
+        }
         std::error_code ignored;
         if (const auto old = std::filesystem::status(target_, ignored); exists(old)) {
-            std::filesystem::permissions(temporary_, old.permissions(), ignored);
+            file().set_permissions(old.permissions());
         }
     }
 
@@ -118,23 +150,36 @@ public:
     file_replacement& operator=(const file_replacement&) = delete;
 
     [[gnu::cold]] ~file_replacement() {
-        if (std::error_code ignored; !is_renamed_) {
+        if (std::error_code ignored; has_name_) {
             std::filesystem::remove(temporary_, ignored);
         }
     }
 
-    output_file& file() { return file_; }
+    output_file& file() { return *file_; }  // NOLINT(*-optional-access): set by the constructor
+
+    /// Does all that may fail for want of space, so that several files can be committed together.
+    /// Without this call, a power failure soon after `commit` may lose the file.
+    void sync() {
+        file().sync();
+        is_synced_ = true;
+    }
 
     [[gnu::cold]] void commit() {
-        file_.sync();
-        file_.close();
+        file().flush();
+        if (!has_name_) {
+            file().give_name(temporary_);
+            has_name_ = true;
+        }
+        file().close();
         std::error_code problem;
         std::filesystem::rename(temporary_, target_, problem);
         if (problem) {
             fail_on_file("write", path_, problem);
         }
-        is_renamed_ = true;
-        sync_folder(target_.parent_path());
+        has_name_ = false;
+        if (is_synced_) {
+            sync_folder(target_.parent_path());
+        }
     }
 
 private:
@@ -157,8 +202,10 @@ private:
     std::filesystem::path path_;
     std::filesystem::path target_;
     std::filesystem::path temporary_;
-    output_file file_;
-    bool is_renamed_ = false;
+    std::optional<output_file> file_;
+    /// Whether the file is at `temporary_`.
+    bool has_name_;
+    bool is_synced_ = false;
 };
 
 /// Calls `write(output_file&)` on a new file, which takes the place of `path` only once it is
@@ -168,6 +215,7 @@ void replace_file(const std::filesystem::path& path, const Write& write) {
     work_on_file("write", path, [&] {
         file_replacement replacement{path};
         write(replacement.file());
+        replacement.sync();
         replacement.commit();
     });
 }

@@ -64,10 +64,17 @@ public:
 
     /// Returns the verdict so far. Its `first()` is the first step whose error is too great, and
     /// `<<` prints a table of all steps. Names that only one side has are listed, but are no
-    /// disagreement. The runs do not agree if no name matches, or if a run ended in an exception.
+    /// disagreement. The runs do not agree if no name matches, if a run ended in an exception, or
+    /// if a name that the reference lacks may be in a file of its folder that could not be read.
     template <class = void>
     [[nodiscard]] trace_diff result() const {
-        return log_.result();
+        detail::reference_log<> log = log_;
+        for (const unread_tensor& each : reference_.unread()) {
+            if (log.lacks_names() && !reference_.contains(each.name)) {
+                log.add_unreadable(each.name, each.cause);
+            }
+        }
+        return log.result();
     }
 
 private:

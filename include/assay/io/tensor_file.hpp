@@ -1,13 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -15,9 +12,7 @@
 #include <vector>
 
 #include <assay/core/any_view.hpp>
-#include <assay/io/tensors/natural_order.hpp>
-#include <assay/io/tensors/npy.hpp>
-#include <assay/io/tensors/safetensors.hpp>
+#include <assay/io/tensors/listing.hpp>
 
 namespace assay {
 namespace detail {
@@ -28,30 +23,42 @@ class tensor_directory {
 public:
     std::filesystem::path path;
     std::vector<std::string> names;
+    std::vector<unread_tensor> unread;
 
     [[gnu::cold]] explicit tensor_directory(std::filesystem::path given) : path{std::move(given)} {
-        if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-            add_folder();
-            return;
+        tensor_listing<> listing{path};
+        for (listed_tensor& each : listing.tensors) {
+            names.push_back(each.name);
+            if (!each.tensor.unsupported.empty()) {
+                unread.push_back({each.name, each.tensor.unsupported});
+            }
+            if (!entries_.emplace(names.back(), entry{std::move(each)}).second) {
+                fail(printable(path.string()), ": two tensors are named \"",
+                     printable(names.back()), "\"");
+            }
         }
-        const shared_bytes file = map_file(path);
-        if (path.extension() == ".json") {
-            add_shards(file);
-        } else {
-            about_file(path, [&] { add_file(file); });
+        unread.insert(unread.end(), listing.unread_files.begin(), listing.unread_files.end());
+        if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+            sort_naturally(names);
+            if (names.empty()) {
+                fail(printable(path.string()), " is a folder with no .npy or .safetensors file",
+                     unread.empty()
+                         ? ""
+                         : joined("; ", printable(unread[0].name), ": ", unread[0].cause));
+            }
         }
     }
 
     [[nodiscard]] bool contains(std::string_view name) const { return entries_.contains(name); }
 
     [[nodiscard, gnu::cold]] any_view read(std::string_view name) const {
-        const entry& found = entry_of(name);
-        if (found.stored.unknown_type) {
-            fail(printable(path.string()), ": tensor \"", printable(name), "\" has the type ",
-                 printable(*found.stored.unknown_type), ", which is not supported");
+        const listed_tensor& found = entry_of(name).listed;
+        if (!found.tensor.unsupported.empty()) {
+            fail(printable(path.string()), ": tensor \"", printable(name),
+                 "\": ", found.tensor.unsupported);
         }
         return work_on_file("read", path, [&] {
-            return decoded(found.own_file.empty() ? found.stored.tensor : open_npy(found.own_file));
+            return decoded(found.own_file.empty() ? found.tensor : open_npy(found.own_file));
         });
     }
 
@@ -66,10 +73,7 @@ public:
 
 private:
     struct entry {
-        safetensors_entry stored{};
-        /// The tensor's file in a folder. It is mapped only when it is asked for, since a process
-        /// can have only about 65000 mappings.
-        std::filesystem::path own_file{};
+        listed_tensor listed;
         mutable std::unique_ptr<const any_view> view{};
     };
 
@@ -81,77 +85,6 @@ private:
         return found->second;
     }
 
-    void add(safetensors_entry stored, std::filesystem::path own_file = {}) {
-        names.push_back(stored.name);
-        if (!entries_.emplace(names.back(), entry{std::move(stored), std::move(own_file)}).second) {
-            fail("two tensors are named \"", printable(names.back()), "\"");
-        }
-    }
-
-    /// Tells the format by the first bytes, and otherwise by the extension, so that a damaged file
-    /// gets the error of its own format.
-    void add_file(const shared_bytes& file) {
-        const std::string_view bytes = file.bytes;
-        const bool has_json_header = bytes.size() > 8 && bytes[8] == '{';
-        if (bytes.starts_with("PK\x03\x04") && !has_json_header) {
-            fail("it is a zip archive such as .npz; unzip it to get a folder of .npy files");
-        }
-        if (bytes.starts_with("version https://git-lfs")) {
-            fail("it is only a pointer of Git LFS; fetch the file itself with git lfs pull");
-        }
-        if (bytes.starts_with(npy_magic) ||
-            (!has_json_header && path.extension() != ".safetensors")) {
-            add({path.stem().string(), parse_npy(file)});
-            return;
-        }
-        for (safetensors_entry& stored : parse_safetensors(file)) {
-            add(std::move(stored));
-        }
-    }
-
-    void add_folder() {
-        std::error_code problem;
-        for (std::filesystem::directory_iterator at{path, problem}, end; !problem && at != end;
-             at.increment(problem)) {
-            if (at->path().extension() == ".npy") {
-                static_cast<void>(open_npy(at->path()));
-                add({at->path().stem().string()}, std::filesystem::absolute(at->path()));
-            }
-        }
-        if (problem) {
-            fail_on_file("read", path, problem);
-        }
-        if (names.empty()) {
-            fail(printable(path.string()), " is a folder with no .npy file in it");
-        }
-        sort_naturally(names);
-    }
-
-    /// Reads an index, whose "weight_map" gives the file beside it that holds each tensor.
-    void add_shards(const shared_bytes& index) {
-        std::vector<std::pair<std::string, std::string>> listed;
-        about_file(path, [&] { listed = parse_safetensors_index(index.bytes); });
-        std::map<std::string, std::map<std::string, safetensors_entry>> shards;
-        for (const auto& [name, shard] : listed) {
-            const auto [tensors, is_new] = shards.try_emplace(shard);
-            if (is_new) {
-                const std::filesystem::path shard_path = path.parent_path() / shard;
-                const shared_bytes file = map_file(shard_path);
-                for (auto& stored :
-                     about_file(shard_path, [&] { return parse_safetensors(file); })) {
-                    tensors->second.emplace(stored.name, stored);
-                }
-            }
-            about_file(path, [&, &name = name, &shard = shard, &held = tensors->second] {
-                if (!held.contains(name)) {
-                    fail("it places \"", printable(name), "\" in ", printable(shard),
-                         ", which has no such tensor");
-                }
-                add(held.at(name));
-            });
-        }
-    }
-
     std::map<std::string, entry, std::less<>> entries_;
     mutable std::mutex mutex_;
 };
@@ -159,8 +92,9 @@ private:
 }  // namespace detail
 
 /// The named tensors of a `.safetensors` file, of the shards that a `.safetensors.index.json`
-/// lists, of a `.npy` file, or of a folder of `.npy` files. A `.npy` file's tensor has the file's
-/// name without its extension.
+/// lists, of a `.npy` file, or of a folder of such files. A `.npy` file's tensor has the file's
+/// name without its extension. The names in a subfolder begin with its path, as in `enc/out`, and a
+/// name that several files hold begins with the file's, as in `b.safetensors/x`.
 ///
 /// Files are mapped into memory, and not read, so they must not be changed in place while they are
 /// open. Copies share the mappings, and all members may be called from several threads.
@@ -191,6 +125,10 @@ public:
     [[nodiscard]] const std::vector<std::string>& names() const& { return tensors_->names; }
     /// Returns a copy of a temporary file's names, since a reference would dangle.
     [[nodiscard]] std::vector<std::string> names() const&& { return tensors_->names; }
+
+    /// Returns what cannot be read: those of `names()` whose type is not supported, and the files
+    /// of a folder that may hold tensors in another format.
+    [[nodiscard]] std::vector<unread_tensor> unread() const { return tensors_->unread; }
 
     /// Returns whether there is a tensor of this name.
     template <class = void>

@@ -14,11 +14,11 @@
 #include <assay/io/files.hpp>
 #include <assay/io/json_fields.hpp>
 #include <assay/io/json_writer.hpp>
+#include <assay/io/markers.hpp>
 #include <assay/monitor/trace.hpp>
 
 namespace assay::detail {
 
-inline constexpr const char* trace_format = "assay trace";
 inline constexpr std::uint64_t trace_version = 1;
 
 /// The value of the "check" field of a step's line. `kept_files` stands in for `step.kept`, and has

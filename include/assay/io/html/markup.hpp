@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <assay/core/text.hpp>
+#include <assay/io/markers.hpp>
 
 namespace assay::detail {
 
@@ -13,13 +14,13 @@ namespace assay::detail {
 /// except for line breaks if `lines` is set.
 [[gnu::noinline]] inline std::string escaped(std::string_view text, bool lines = false) {
     std::string result;
-    for (const char c : text) {
+    for (const char c : printable(text, lines ? "\n" : "")) {
         switch (c) {
             case '&': result += "&amp;"; break;
             case '<': result += "&lt;"; break;
             case '>': result += "&gt;"; break;
             case '"': result += "&quot;"; break;
-            default: result += lines && c == '\n' ? "\n" : printable({&c, 1});
+            default: result += c;
         }
     }
     return result;
@@ -85,11 +86,7 @@ tr.bad{background:var(--bad-back);color:var(--bad)}
 
 /// Returns a whole page, which may load nothing and run no script. `body` is not escaped.
 [[gnu::cold]] inline std::string page_markup(std::string_view title, std::string_view body) {
-    return joined("<!DOCTYPE html>\n", R"(<html lang="en"><head><meta charset="utf-8">)",
-                  R"(<meta name="viewport" content="width=device-width,initial-scale=1">)",
-                  R"(<meta http-equiv="Content-Security-Policy" )",
-                  R"(content="default-src 'none'; style-src 'unsafe-inline'">)",
-                  tag("title", "", escaped(title)), tag("style", "", report_style),
+    return joined(page_start, tag("title", "", escaped(title)), tag("style", "", report_style),
                   "</head><body>\n", body, "</body></html>\n");
 }
 

@@ -71,6 +71,16 @@ public:
              joined("step ", index, " (", printable(name), "): not compared, since ", cause)});
     }
 
+    /// Takes note of a file or a tensor that would have been compared, if it could be read. The
+    /// runs are then not said to agree.
+    [[gnu::cold]] void add_unreadable(const std::string& name, std::string_view cause) {
+        add_unread(name, cause);
+        found_.not_compared.back().text = joined(printable(name), ": not read, since ", cause);
+        unreadable_.push_back(name);
+    }
+
+    [[nodiscard]] bool lacks_names() const { return !lacking_.empty(); }
+
     void take(const steps_wanted& wanted) {
         for (const std::string& name : wanted.names) {
             if (wanted_.insert(name).second) {
@@ -90,6 +100,11 @@ public:
         }
         if (is_cut_short_) {
             result.inconclusive = "the run was cut short";
+        } else if (!unreadable_.empty()) {
+            result.inconclusive = joined(
+                printable(unreadable_.front()),
+                unreadable_.size() > 1 ? joined(" and ", unreadable_.size() - 1, " more") : "",
+                " could not be read");
         } else if (steps_ == 0) {
             result.inconclusive = "the run was empty";
         } else if (result.not_probed.size() == names_.size() && result.not_compared.empty()) {
@@ -125,6 +140,7 @@ private:
     std::map<std::string, std::size_t, std::less<>> uses_;
     std::set<std::string> lacking_;
     std::set<std::string> wanted_;
+    std::vector<std::string> unreadable_;
     step_judge judge_;
     trace_diff found_;
     std::optional<std::size_t> last_index_;

@@ -55,6 +55,9 @@ struct encoded_tensor {
     std::optional<float8_format> float8{};
     bool is_big_endian = false;
     bool is_column_major = false;
+    /// If assay cannot read the elements, as with strings or floats of 4 bits, this says why. The
+    /// other tensors of the file can still be read.
+    std::string unsupported{};
 
     /// Returns the number of bytes that the shape needs. Throws if that overflows.
     [[nodiscard]] std::uint64_t needed_bytes() const {
@@ -66,6 +69,11 @@ struct encoded_tensor {
         return static_cast<std::uint64_t>(bytes);
     }
 };
+
+/// Returns the `unsupported` of a type with this name in its file.
+inline std::string unsupported_type(std::string_view name) {
+    return joined("the element type '", printable(name), "' is not supported");
+}
 
 /// Returns the elements in aligned memory, in the form that C++ gives their type.
 template <class = void>
@@ -97,9 +105,13 @@ template <class = void>
 }
 
 /// Returns a view that keeps its memory alive. That is the file's own memory, unless the elements
-/// are unaligned, big-endian or 8-bit floats, or are bools with other bytes than 0 and 1.
+/// are unaligned, big-endian or 8-bit floats, or are bools with other bytes than 0 and 1. Throws if
+/// they are `unsupported`.
 template <class = void>
 [[gnu::cold]] any_view decoded(const encoded_tensor& x) {
+    if (!x.unsupported.empty()) {
+        fail(x.unsupported);
+    }
     extents strides = packed_strides(x.shape);
     for (std::size_t axis = 0; x.is_column_major && axis < strides.size(); ++axis) {
         strides[axis] =

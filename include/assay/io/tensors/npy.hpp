@@ -11,11 +11,10 @@
 #include <string_view>
 
 #include <assay/io/limits.hpp>
+#include <assay/io/markers.hpp>
 #include <assay/io/tensors/encoded_tensor.hpp>
 
 namespace assay::detail {
-
-inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// Returns numpy's code of a type without its byte order, such as "f4". numpy has no bfloat16, and
 /// itself saves that extension type as two plain bytes.
@@ -42,12 +41,15 @@ class npy_header_parser {
 public:
     explicit npy_header_parser(std::string_view text) : rest_{text} {}
 
-    /// Returns the tensor without its data.
+    /// Returns the tensor without its data. It stops at a type that is not supported.
     [[gnu::cold]] encoded_tensor parse() {
         unsigned keys = 0;
         expect("{");
         while (!accept("}")) {
             keys |= read_entry();
+            if (!tensor_.unsupported.empty()) {
+                return tensor_;
+            }
             if (!accept(",")) {
                 expect("}");
                 break;
@@ -67,9 +69,10 @@ private:
         expect(":");
         if (key == "descr") {
             if (accept("[")) {
-                fail("it holds a structured array; save one of its fields instead");
+                tensor_.unsupported = "it holds a structured array; save one of its fields instead";
+            } else {
+                set_type(read_quoted());
             }
-            set_type(read_quoted());
             return 1;
         }
         if (key == "fortran_order") {
@@ -96,10 +99,7 @@ private:
                 return;
             }
         }
-        fail(
-            "the element type '", printable(descr),
-            "' is not supported; bool, integers, floats of 16 to 64 bits and their complex numbers "
-            "are");
+        tensor_.unsupported = unsupported_type(descr);
     }
 
     void read_shape() {
@@ -151,9 +151,10 @@ private:
     encoded_tensor tensor_;
 };
 
-/// Checks the contents of a .npy file, and returns its tensor. Errors give only the cause.
+/// Returns the tensor that the start of a .npy file describes, with all bytes after the header as
+/// its data. Errors give only the cause.
 template <class = void>
-[[gnu::cold]] encoded_tensor parse_npy(const shared_bytes& file) {
+[[gnu::cold]] encoded_tensor parse_npy_header(const shared_bytes& file) {
     std::size_t used = 0;
     const auto take = [&](std::size_t size) {
         if (size > file.bytes.size() - used) {
@@ -178,12 +179,20 @@ template <class = void>
         fail("the header claims ", length, " bytes, but the limit is ", max_npy_header_bytes);
     }
     encoded_tensor tensor = npy_header_parser<>{take(length)}.parse();
-    const std::uint64_t present = file.bytes.size() - used;
-    if (const std::uint64_t needed = tensor.needed_bytes(); present != needed) {
+    tensor.data = file.part(used, file.bytes.size());
+    return tensor;
+}
+
+/// Checks the contents of a .npy file, and returns its tensor. Errors give only the cause.
+template <class = void>
+[[gnu::cold]] encoded_tensor parse_npy(const shared_bytes& file) {
+    encoded_tensor tensor = parse_npy_header(file);
+    const std::uint64_t present = tensor.data.bytes.size();
+    if (const std::uint64_t needed = tensor.needed_bytes();
+        tensor.unsupported.empty() && present != needed) {
         fail(present < needed ? "truncated" : "more than one array, or damaged",
              ": the header promises ", needed, " bytes of data, but there are ", present);
     }
-    tensor.data = file.part(used, present);
     return tensor;
 }
 

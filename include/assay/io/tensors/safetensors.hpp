@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,8 +36,6 @@ inline constexpr std::string_view safetensors_metadata = "__metadata__";
 struct safetensors_entry {
     std::string name;
     encoded_tensor tensor{};
-    /// The type's name in the file if assay cannot read it, as for floats of 4 bits.
-    std::optional<std::string> unknown_type{};
 };
 
 /// Reads one tensor's entry of the header. `data` is all that follows the header.
@@ -57,7 +55,7 @@ template <class = void>
                j < safetensors_float8_types.size()) {
         tensor.float8 = static_cast<float8_format>(j);
     } else {
-        entry.unknown_type = type;
+        tensor.unsupported = unsupported_type(type);
     }
     tensor.shape = object["shape"].counts();
     const std::vector<std::uint64_t> offsets = object["data_offsets"].counts();
@@ -69,7 +67,7 @@ template <class = void>
              data.bytes.size(), " bytes of data");
     }
     tensor.data = data.part(offsets[0], offsets[1] - offsets[0]);
-    if (!entry.unknown_type && tensor.needed_bytes() != tensor.data.bytes.size()) {
+    if (tensor.unsupported.empty() && tensor.needed_bytes() != tensor.data.bytes.size()) {
         fail("the shape ", shape_text(tensor.shape), " of ", type, " needs ", tensor.needed_bytes(),
              " bytes, but its data_offsets span ", tensor.data.bytes.size());
     }
@@ -122,8 +120,12 @@ template <class = void>
     }
     const shared_bytes data = file.part(8 + length, bytes.size());
     std::vector<safetensors_entry> entries;
+    std::set<std::string_view> names;
     field{parsed, "the header"}.for_each_field(
         "its entry", [&](std::string_view name, const field& object) {
+            if (!names.insert(name).second) {
+                fail("two tensors are named \"", printable(name), "\"");
+            }
             try {
                 if (name != safetensors_metadata) {
                     entries.push_back(safetensors_entry_of(std::string{name}, object, data));
