@@ -170,4 +170,41 @@ TEST_CASE("a self-binning histogram keeps its range and zeros exact") {
     CHECK((!fixed.knows_values() && facts(fixed) == doubles{1, 3, 0}));
 }
 
+TEST_CASE("a finite mask is left out, or is named if it hides the other values") {
+    std::vector<float> x(4000);
+    for (const float constant : {-1e4F, -1e9F, std::numeric_limits<float>::lowest()}) {
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            x[i] = i % 10 == 0 ? constant : static_cast<float>(i) / 1000 - 2;
+        }
+        const auto linear = assay::streaming_histogram<float>{2048}.add(assay::scalar{}, x);
+        CHECK_REFUSED("a mask of about -", assay::calibrate(linear));
+        CHECK_REFUSED("a mask of about -", assay::least_error_threshold(linear));
+        const assay::quantization q = assay::calibrate(
+            assay::streaming_histogram<float, assay::logarithmic>{4096, {.abs = true}}.add(
+                assay::scalar{}, x));
+        CHECK(q.masked == 400);
+        CHECK(q.high == doctest::Approx(2).epsilon(0.05));
+    }
+    // A rare huge activation is no mask, and one among zeros hides nothing.
+    for (const std::vector<float>& real : {std::vector<float>{-24000, 1, 2, 3, 4}, {-1e9F, 0}}) {
+        const auto h = assay::streaming_histogram<float>{2048}.add(assay::scalar{}, real);
+        CHECK(assay::calibrate(h, {.method = assay::calibration::min_max}).low ==
+              doctest::Approx(real[0]));
+    }
+}
+
+TEST_CASE("a scale is positive in the type of its tensor, and no values give none") {
+    const auto scale_of = []<class T>(const std::vector<T>& x, int bits) {
+        return assay::calibrate(assay::streaming_histogram<T>{2048}.add(assay::scalar{}, x),
+                                {.bits = bits})
+            .scale;
+    };
+    CHECK(scale_of(std::vector<assay::float16>{1e-6, -2e-6, 5e-7}, 8) == 0x1p-24);
+    CHECK(scale_of(std::vector{3e-42F, -1e-42F}, 16) == 0x1p-149);
+    assay::streaming_histogram<float> h{8};
+    CHECK(assay::calibrate(h.add(assay::scalar{}, std::vector{inf<float>})).to_string() ==
+          "no finite values");
+    CHECK(assay::calibrate(h.add(assay::scalar{}, std::vector{0.F})).has_values);
+}
+
 }  // namespace calibrate_test

@@ -15,6 +15,7 @@
 #include <assay/core/integer.hpp>
 #include <assay/histogram/calibration/entropy.hpp>
 #include <assay/histogram/calibration/least_error.hpp>
+#include <assay/histogram/calibration/mask.hpp>
 #include <assay/histogram/quantile.hpp>
 
 namespace assay {
@@ -55,7 +56,8 @@ struct quantization {
     double low = 0;
     /// The value of the highest level, which is at least 0.
     double high = 0;
-    /// The distance between levels. It is positive and finite, and 1 if no value is other than 0.
+    /// The distance between levels. It is finite, and positive also in the histogram's element
+    /// type. It is 1 if no value is other than 0.
     double scale = 1;
     /// The integer that stands for 0.
     std::int32_t zero_point = 0;
@@ -70,15 +72,23 @@ struct quantization {
     /// True if the bins are too coarse to vouch for `error`, or for `least_error` being the least.
     /// More bins help, as do logarithmic ones if a few values dwarf the rest.
     bool is_coarse = false;
+    /// The number of values that a finite mask such as -1e9 had replaced, which were left out.
+    std::uint64_t masked = 0;
+    /// False if there was no finite value. The levels are then arbitrary.
+    bool has_values = true;
 
     /// Returns the figures as one line of text, with no line break at its end.
     [[nodiscard, gnu::noinline]] std::string to_string() const {
         using detail::joined;
         using detail::text_of;
+        if (!has_values) {
+            return "no finite values";
+        }
         return joined("scale ", text_of(scale, 6), ", zero point ", zero_point, ", range [",
                       text_of(low, 6), ", ", text_of(high, 6), "], SNR ", text_of(snr_db, 3),
                       " dB, ", text_of(100 * clipped, 3), " % clipped",
                       nonfinite > 0 ? joined(", ", nonfinite, " not finite") : "",
+                      masked > 0 ? joined(", ", masked, " masked") : "",
                       is_coarse ? "; the bins are too coarse to be sure" : "");
     }
 
@@ -108,26 +118,36 @@ public:
         }
     }
 
-    [[nodiscard, gnu::noinline]] quantization run(const histogram_view& h) const {
-        const magnitudes<> values{h};
+    /// The scale is at least `least_scale`.
+    [[nodiscard, gnu::noinline]] quantization run(magnitudes<> values,
+                                                  double least_scale = 0) const {
         values.require_all_binned("calibrate");
         if (values.largest == 0) {
-            return result_of({1, grid_over({}).below, grid_over({}).above}, 1, values);
+            return result_of(grid_over({}), 1, values);
         }
-        const reach full = full_reach(h, values);
+        const finite_mask<> mask{values};
+        mask.remove_from(values, "calibrate");
+        const reach full = full_reach(values);
         const error_model<> model{values};
         reach chosen = full;
         if (options_.method == calibration::percentile && options_.percent < 100) {
             chosen = percentile_reach(values);
         } else if (options_.method == calibration::entropy) {
-            chosen = entropy_reach(h, values, full);
+            chosen = entropy_reach(values, full);
         }
         level_grid grid = grid_over(is_empty(chosen) ? full : chosen);
         if (options_.method == calibration::least_error) {
             grid = least_error_search<>{model, grid, !options_.symmetric}.run();
             chosen = {};
         }
-        quantization q = result_of(grid, values.largest, values);
+        double scale = grid.step * values.largest;
+        if (const double usable = usable_scale(std::max(scale, least_scale), values.type);
+            usable != scale) {
+            scale = usable;
+            grid.step = usable / values.largest;
+        }
+        quantization q = result_of(grid, scale, values);
+        q.masked = mask.count();
         // Magnitudes of unknown sign come here only with levels that clip neither sign.
         const bool is_folded = !values.knows_signs && !options_.symmetric;
         const level_grid judged = is_folded ? level_grid{grid.step, 0, levels_} : grid;
@@ -157,6 +177,18 @@ private:
         double above = 0;
     };
 
+    /// A model stores a scale in the type of its tensor. One that is subnormal there is rounded up
+    /// to a value of that type, since it could otherwise become 0.
+    static double usable_scale(double scale, element_type type) {
+        if (type < element_type::float16 || type == element_type::float64) {
+            return scale;
+        }
+        const double least_normal = type == element_type::float16 ? 0x1p-14 : 0x1p-126;
+        const double least_float = type == element_type::bfloat16 ? 0x1p-133 : 0x1p-149;
+        const double least = type == element_type::float16 ? 0x1p-24 : least_float;
+        return scale < least_normal ? std::ceil(scale / least) * least : scale;
+    }
+
     [[nodiscard]] bool is_empty(const reach& range) const {
         const bool uses_below = options_.is_signed || !options_.symmetric;
         return std::max(uses_below ? range.below : 0, range.above) < 0x1p-100;
@@ -177,17 +209,19 @@ private:
     }
 
     /// Throws if the levels tell the signs apart, but the histogram does not.
-    [[nodiscard]] reach full_reach(const histogram_view& h, const magnitudes<>& values) const {
+    [[nodiscard]] reach full_reach(const magnitudes<>& values) const {
         if (values.knows_signs || (options_.symmetric && options_.is_signed)) {
             return {values.largest_negative / values.largest,
                     values.largest_positive / values.largest};
         }
-        if (options_.symmetric || options_.method != calibration::min_max || !h.facts.is_exact) {
+        if (options_.symmetric || options_.method != calibration::min_max ||
+            !values.facts.is_exact) {
             fail("calibrate: ", options_.symmetric ? "unsigned" : "asymmetric",
                  " levels depend on the signs of the values, which a histogram with abs does not "
                  "know; count them without abs");
         }
-        return {-h.facts.bounds.least / values.largest, h.facts.bounds.greatest / values.largest};
+        return {-values.facts.bounds.least / values.largest,
+                values.facts.bounds.greatest / values.largest};
     }
 
     [[nodiscard]] reach percentile_reach(const magnitudes<>& values) const {
@@ -204,8 +238,7 @@ private:
                 threshold([&](double x) { return values.beyond(x, false) <= spare; })};
     }
 
-    [[nodiscard]] reach entropy_reach(const histogram_view& h, magnitudes<> values,
-                                      const reach& full) const {
+    [[nodiscard]] reach entropy_reach(magnitudes<> values, const reach& full) const {
         const double unit = values.largest;
         if (options_.symmetric && !options_.is_signed) {
             std::erase_if(values.bands,
@@ -219,26 +252,24 @@ private:
             return reach{std::min(full.below, threshold / unit),
                          std::min(full.above, threshold / unit)};
         };
-        const double bin_width =
-            h.is_logarithmic || h.rule.bins() < 2 ? 0 : h.rule.edges[2] - h.rule.edges[1];
-        return cut_at(entropy_search<>{values, bin_width}.threshold([&](double threshold) {
+        return cut_at(entropy_search<>{values, values.bin_width}.threshold([&](double threshold) {
             const level_grid grid = grid_over(cut_at(threshold));
             return std::max(grid.below, grid.above);
         }));
     }
 
-    [[nodiscard]] quantization result_of(const level_grid& grid, double unit,
+    [[nodiscard]] quantization result_of(const level_grid& grid, double step,
                                          const magnitudes<>& values) const {
         constexpr double greatest = std::numeric_limits<double>::max();
-        const double scale =
-            std::clamp(grid.step * unit, std::numeric_limits<double>::min(), greatest);
+        const double scale = std::clamp(step, std::numeric_limits<double>::min(), greatest);
         const double lowest = options_.is_signed ? -levels_ / 2 : 0;
         return {
             .low = 0 - std::min(grid.below * scale, greatest),
             .high = std::min(grid.above * scale, greatest),
             .scale = scale,
             .zero_point = static_cast<std::int32_t>(options_.symmetric ? 0 : lowest + grid.below),
-            .nonfinite = values.nonfinite};
+            .nonfinite = values.nonfinite,
+            .has_values = values.binned > 0};
     }
 
     calibration_options options_;
@@ -249,15 +280,18 @@ private:
 
 /// Chooses the scale and the zero point with which to quantise the finite values of a histogram. It
 /// uses the exact range and zeros if the histogram knows them, and takes the other values to be
-/// spread evenly within each bin.
+/// spread evenly within each bin. A finite mask such as -1e9 is left out, as -inf is.
 ///
-/// Throws `assay::error` if an option is invalid, or if finite values may lie in the underflow or
-/// the overflow. It also throws if the levels are unsigned or asymmetric, and the histogram has
-/// `abs` and values of both signs, except for an asymmetric `min_max`.
+/// Throws `assay::error` if an option is invalid, if finite values may lie in the underflow or the
+/// overflow, or if a mask has made the bins too wide for the other values. It also throws if the
+/// levels are unsigned or asymmetric, and the histogram has `abs` and values of both signs, except
+/// for an asymmetric `min_max`.
 template <any_histogram Histogram>
 [[nodiscard]] quantization calibrate(const Histogram& h, const calibration_options& options = {}) {
-    return detail::in_standard_mode(
-        [&] { return detail::calibrator<>{options}.run(detail::view_of_histogram(h)); });
+    return detail::in_standard_mode([&] {
+        return detail::calibrator<>{options}.run(
+            detail::magnitudes<>{detail::view_of_histogram(h)});
+    });
 }
 
 /// Calibrates each histogram, such as one for each channel. Throws as the call for one does, and
@@ -270,7 +304,7 @@ template <any_histogram Histogram>
         std::vector<quantization> all;
         try {
             for (const Histogram& h : histograms) {
-                all.push_back(checked.run(detail::view_of_histogram(h)));
+                all.push_back(checked.run(detail::magnitudes<>{detail::view_of_histogram(h)}));
             }
         } catch (const error& cause) {
             detail::fail("histogram ", all.size(), ": ", cause.what());

@@ -15,6 +15,7 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/histogram/calibration/least_error.hpp>
+#include <assay/histogram/calibration/mask.hpp>
 #include <assay/histogram/quantile.hpp>
 
 namespace assay {
@@ -35,14 +36,15 @@ struct quantizer {
 
 namespace detail {
 
-/// Returns the levels whose greatest is 1. Throws if their error cannot be known.
+/// Takes any mask out of the values, and returns the levels whose greatest is 1. Throws if their
+/// error cannot be known.
 template <class = void>
-level_grid checked_levels(std::string_view call, const magnitudes<>& values,
-                          const quantizer& levels) {
+level_grid checked_levels(std::string_view call, magnitudes<>& values, const quantizer& levels) {
     const double top =
         std::ldexp(1.0, levels.bits.within(call, "bits", 2, 32) - (levels.is_signed ? 1 : 0)) - 1;
     values.require_values(call);
     values.require_all_binned(call);
+    finite_mask<>{values}.remove_from(values, call);
     if (!levels.is_signed && !levels.no_negatives && !values.knows_signs && values.largest > 0) {
         fail(call,
              ": is_signed is false, so negative values would become zero, but a histogram with abs "
@@ -90,11 +92,12 @@ template <any_histogram Histogram>
 }
 
 /// Returns the mean squared error of quantising the values with this threshold, from rounding and
-/// clipping together. It leaves out what `percentile_threshold` does.
+/// clipping together. It leaves out what `calibrate` does.
 ///
 /// Throws `assay::error` if `threshold` is negative or not finite, if `levels` breaks a rule of
-/// `quantizer`, if no value lies in a bin, or if a finite one may be overflow or underflow. With
-/// `abs`, underflow is allowed, since it lies between 0 and the first edge.
+/// `quantizer`, if no value lies in a bin, if a mask has made the bins too wide, or if a finite
+/// value may be overflow or underflow. With `abs`, underflow is allowed, since it lies between 0
+/// and the first edge.
 template <any_histogram Histogram>
 [[nodiscard]] double quantization_error(const Histogram& h, double threshold,
                                         const quantizer& levels = {}) {
@@ -103,7 +106,7 @@ template <any_histogram Histogram>
             detail::fail("quantization_error: threshold is ", threshold,
                          ", but must be finite and at least 0");
         }
-        const detail::magnitudes<> values{detail::view_of_histogram(h)};
+        detail::magnitudes<> values{detail::view_of_histogram(h)};
         detail::level_grid grid = detail::checked_levels("quantization_error", values, levels);
         const double unit = values.largest;
         if (unit == 0) {
@@ -121,7 +124,7 @@ template <any_histogram Histogram>
 template <any_histogram Histogram>
 [[nodiscard]] double least_error_threshold(const Histogram& h, const quantizer& levels = {}) {
     return detail::in_standard_mode([&] {
-        const detail::magnitudes<> values{detail::view_of_histogram(h)};
+        detail::magnitudes<> values{detail::view_of_histogram(h)};
         const detail::level_grid widest =
             detail::checked_levels("least_error_threshold", values, levels);
         if (values.largest == 0) {

@@ -68,10 +68,22 @@ public:
     std::uint64_t outside = 0;
     /// A lower bound on the magnitudes of those values.
     double outside_from = std::numeric_limits<double>::max();
+    element_type type;
+    /// The width of the bins if they are equal, and otherwise 0.
+    double bin_width = 0;
+    value_facts facts{};
+
+    /// Takes bands that hold all the finite values.
+    magnitudes(element_type of, const std::vector<magnitude_band>& all, std::uint64_t not_finite)
+        : nonfinite{not_finite}, type{of} {
+        set_bands(all);
+    }
 
     [[gnu::noinline]] explicit magnitudes(const histogram_view& h)
-        : rule_{&h.rule},
-          type_{h.type},
+        : type{h.type},
+          bin_width{h.is_logarithmic || h.rule.bins() < 2 ? 0 : h.rule.edges[2] - h.rule.edges[1]},
+          facts{h.facts},
+          rule_{&h.rule},
           counts_(h.slots.begin(),
                   h.slots.begin() +
                       static_cast<std::ptrdiff_t>(h.slots.empty() ? 0 : h.rule.slot_count())) {
@@ -100,6 +112,14 @@ public:
                     is_closed, counts_[bin + 1]);
         }
         sort_out_ends(h);
+    }
+
+    void set_bands(const std::vector<magnitude_band>& all) {
+        bands.clear();
+        binned = largest = largest_negative = largest_positive = 0;
+        for (const magnitude_band& band : all) {
+            add_band(band);
+        }
     }
 
     /// Throws `assay::error`, naming `call`, if there is no band.
@@ -225,11 +245,11 @@ private:
         // From 2^53 on, 64-bit integers lie between neighbouring doubles.
         if (std::max(-low, high) < 0x1p53 && low < high) {
             const double last = is_closed ? high : step_float(high, -1);
-            if (type_ < element_type::float16) {
+            if (type < element_type::float16) {
                 held = {std::ceil(held.least), std::floor(last)};
-            } else if (size_of_element(type_) == 2) {
-                held = type_ == element_type::float16 ? values_between<float16>(held.least, last)
-                                                      : values_between<bfloat16>(held.least, last);
+            } else if (size_of_element(type) == 2) {
+                held = type == element_type::float16 ? values_between<float16>(held.least, last)
+                                                     : values_between<bfloat16>(held.least, last);
             } else if (held.least == last) {
                 held.greatest = last;
             }
@@ -276,8 +296,7 @@ private:
         }
     }
 
-    const bin_rule* rule_;
-    element_type type_;
+    const bin_rule* rule_ = nullptr;
     /// The counts that are in no band yet.
     std::vector<std::uint64_t> counts_;
     /// No value, after `abs`, lies outside these.
