@@ -108,7 +108,8 @@ if(TARGET assay_commands)
   target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
                  io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
                  io/reference_test.cpp io/joint_test.cpp program/show_test.cpp program/traces_test.cpp
-                 program/compare_test.cpp program/calibrate_test.cpp release/files_test.cpp)
+                 program/compare_test.cpp program/calibrate_test.cpp program/output_files_test.cpp
+                 program/unread_test.cpp release/files_test.cpp)
   target_link_libraries(monitors PRIVATE assay::io assay_commands)
   assay_sanitize(assay_commands)
   include(io/locale.cmake)
@@ -120,7 +121,7 @@ if(TARGET assay_commands)
     assay_skip(real_data "no real tensors")
   endif()
 else()
-  assay_skip(files_and_program "ASSAY_BUILD_PROGRAM is off; it needs libzip")
+  assay_skip(files_and_program "ASSAY_BUILD_PROGRAM is off; it needs libzip and protozero")
 endif()
 if(ASSAY_TEST_SCOPE STREQUAL "library")
   return()

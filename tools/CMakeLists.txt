@@ -3,9 +3,12 @@
 assay_require(cxxopts)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assay_libzip REQUIRED IMPORTED_TARGET libzip)
+find_path(ASSAY_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
 
 add_library(assay_commands STATIC command.cpp show.cpp compare.cpp compare_tensors.cpp merge.cpp
-            calibrate.cpp collect.cpp tensor_source.cpp histogram_set.cpp tensor_facts.cpp)
+            calibrate.cpp calibrate/survey.cpp calibrate/passes.cpp calibrate/onnx_graph.cpp
+            calibrate/overrides.cpp output_files.cpp tensor_source.cpp histogram_set.cpp tensor_facts.cpp)
+target_include_directories(assay_commands SYSTEM PRIVATE ${ASSAY_PROTOZERO_DIR})
 target_include_directories(assay_commands INTERFACE .)
 target_link_libraries(assay_commands PRIVATE assay::io assay::dispatch cxxopts::cxxopts PkgConfig::assay_libzip)
 target_compile_definitions(assay_commands PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@
 #include <exception>
 #include <functional>
 #include <initializer_list>
+#include <new>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -21,7 +22,6 @@
 #include <assay/histogram/checks.hpp>
 
 #include "commands.hpp"
-#include "file_kind.hpp"
 
 namespace program {
 namespace {
@@ -37,11 +37,11 @@ constexpr std::string_view overview = R"(assay shows and compares tensors, trace
   assay COMMAND --help            the options of a command
   assay --version
 
-A file is a .npy, .npz or .safetensors file, a .safetensors.index.json, a folder of .npy files, a
+A file is a .npy, .npz or .safetensors file, a .safetensors.index.json, a folder of such files, a
 trace, or saved histograms. The exit status is 0 for success or agreement, 1 if the runs differ or
 there is no verdict, and 2 for trouble.
 
-Without a command, files are shown, except that two traces are compared bit for bit.
+Without a command, files are shown.
 )";
 
 auto text_value() { return cxxopts::value<std::string>(); }
@@ -55,11 +55,14 @@ void add_chart_options(cxxopts::Options& options) {
         "PATTERN");
 }
 
-void add_bound_options(cxxopts::Options& options) {
+void add_tolerance_options(cxxopts::Options& options) {
     auto add = options.add_options();
     add("atol", "Absolute error allowed in each value", text_value(), "X");
     add("rtol", "Relative error allowed besides", text_value(), "X");
     add("ulps", "Error allowed in units of the last place", cxxopts::value<std::int64_t>(), "N");
+    add("noise", "Allow the rounding noise of float32, float16 or bfloat16, whatever is stored",
+        text_value(), "TYPE");
+    add("exact", "Allow no error");
 }
 
 void add_calibration_options(cxxopts::Options& options) {
@@ -68,13 +71,15 @@ void add_calibration_options(cxxopts::Options& options) {
     add("percent", "The share that percentile keeps (default: 99.99)", text_value(), "X");
     add("bits", "Bits of a quantised value, 2 to 16 (default: 8)", cxxopts::value<int>(), "N");
     add("unsigned", "Quantise to unsigned integers");
-    add("asymmetric", "Choose a zero point too");
+    add("asymmetric", "Choose a zero point too (the default for a model's activations)");
+    add("symmetric", "Keep the zero point at 0 (the default otherwise)");
     add("axis", "Calibrate each channel along this axis", cxxopts::value<std::int64_t>(), "N");
-    add("bins", "The most bins of a tensor's histogram (default: 2048)",
+    add("bins", "The most bins of a tensor's first histogram (default: 2048)",
         cxxopts::value<std::int64_t>(), "N");
     add("only", "Use only the names that match, such as 'h.0.*'", text_value(), "PATTERN");
-    add("o,output", "Also write ONNX Runtime's TensorQuantOverrides, as JSON", text_value(),
-        "FILE");
+    add("model", "The ONNX model whose tensors these are", text_value(), "FILE");
+    add("o,output", "Also write ONNX Runtime's TensorQuantOverrides for that model, as JSON",
+        text_value(), "FILE");
 }
 
 /// `command` is empty for a command line that names none.
@@ -85,20 +90,16 @@ cxxopts::Options options_of(const std::string& command) {
     if (command.empty() || command == "show") {
         add_chart_options(options);
     }
-    if (command.empty() || command == "compare") {
-        add_bound_options(options);
+    if (command == "compare") {
+        add_tolerance_options(options);
     }
     if (command == "calibrate") {
         add_calibration_options(options);
     }
     auto add = options.add_options();
-    if (command == "compare") {
-        add("noise", "Allow the rounding noise of float32, float16 or bfloat16, whatever is stored",
-            text_value(), "TYPE");
-        add("exact", "Allow no error");
-    }
     if (command == "merge") {
         add("o,output", "The file to write", text_value(), "FILE");
+        add("force", "Replace histograms there that are not among the inputs");
     }
     add("json", "Print JSON in place of text");
     add("html", "Also write a report to this file", text_value(), "FILE");
@@ -151,16 +152,15 @@ std::size_t choice_option(const cxxopts::ParseResult& given, const std::string& 
     return static_cast<std::size_t>(found - choices.begin());
 }
 
-/// A report's name must end in .html: if the user forgot it, the option would take the name of an
-/// input file, and overwrite that.
-request request_of(const cxxopts::ParseResult& given, const console& to) {
+request request_of(const cxxopts::ParseResult& given, const console& to, output_files& outputs) {
     request made{to,
+                 outputs,
                  given.unmatched(),
                  {given["threads"].as<int>()},
                  given["json"].as<bool>(),
                  value_or<std::string>(given, "html", "")};
-    if (given.count("html") > 0 && !made.html.ends_with(".html") && !made.html.ends_with(".htm")) {
-        fail("--html is '", made.html, "', but a report's name must end in .html");
+    if (given.count("html") > 0) {
+        outputs.claim("--html", made.html, file_kind::report);
     }
     static_cast<void>(made.exec.name());  // this checks the number of threads
     return made;
@@ -181,10 +181,20 @@ calibrate_options calibrate_options_of(const cxxopts::ParseResult& given) {
                    .bits = value_or(given, "bits", 8),
                    .is_signed = !given["unsigned"].as<bool>(),
                    .symmetric = !given["asymmetric"].as<bool>()},
+        .has_symmetry = has_any(given, {"symmetric", "asymmetric"}),
         .bins = bins.within("options", "--bins", 2, std::int64_t{assay::max_bins}),
         .axis = optional_of<std::int64_t>(given, "axis"),
         .only = optional_of<std::string>(given, "only"),
+        .model = value_or<std::string>(given, "model", ""),
         .output = value_or<std::string>(given, "output", "")};
+    if (given["symmetric"].as<bool>() && given["asymmetric"].as<bool>()) {
+        fail("--symmetric cannot go with --asymmetric");
+    }
+    if (!made.output.empty() && made.model.empty()) {
+        fail(
+            "--output needs --model, the ONNX file: ONNX Runtime drops Relu and Clip, so the "
+            "ranges must do their work");
+    }
     if (given.count("method") > 0) {
         made.levels.method = static_cast<assay::calibration>(
             choice_option(given, "method", {"min_max", "percentile", "entropy", "least_error"}));
@@ -192,16 +202,11 @@ calibrate_options calibrate_options_of(const cxxopts::ParseResult& given) {
     return made;
 }
 
-assay::tolerance bounds_of(const cxxopts::ParseResult& given) {
-    const assay::tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
-                                   value_or<std::int64_t>(given, "ulps", 0)};
-    assay::detail::check_tolerance("options", allowed);
-    return allowed;
-}
-
 assay::tolerance tolerance_of(const cxxopts::ParseResult& given) {
     using enum assay::rounding;
-    assay::tolerance allowed = bounds_of(given);
+    assay::tolerance allowed{real_option(given, "atol"), real_option(given, "rtol"),
+                             value_or<std::int64_t>(given, "ulps", 0)};
+    assay::detail::check_tolerance("options", allowed);
     const bool is_exact = given["exact"].as<bool>();
     if (is_exact && has_any(given, {"atol", "rtol", "ulps", "noise"})) {
         fail("--exact allows no error, so it cannot go with a tolerance or with --noise");
@@ -217,8 +222,7 @@ assay::tolerance tolerance_of(const cxxopts::ParseResult& given) {
 
 /// Checks the arguments, and returns the work that they ask for.
 std::function<int()> work_of(const std::string& command, const cxxopts::ParseResult& given,
-                             const console& to) {
-    const request asked = request_of(given, to);
+                             const request& asked) {
     const std::vector<std::string>& files = asked.files;
     if (command == "compare") {
         if (files.size() != 2) {
@@ -233,22 +237,24 @@ std::function<int()> work_of(const std::string& command, const cxxopts::ParseRes
         if (given.count("output") == 0) {
             fail("merge needs --output, the file to write");
         }
-        return [=, output = given["output"].as<std::string>()] { return merge(asked, output); };
+        return [=, output = given["output"].as<std::string>(), force = given["force"].as<bool>()] {
+            return merge(asked, output, force);
+        };
     }
     if (command == "calibrate") {
         return [=, options = calibrate_options_of(given)] { return calibrate(asked, options); };
     }
+    // A script that means to compare two traces must not get the status of a successful show.
     const auto is_trace = [](const std::string& path) { return kind_of(path) == file_kind::trace; };
     if (command.empty() && files.size() == 2 && std::ranges::any_of(files, is_trace)) {
-        return [=, allowed = bounds_of(given)] { return compare(asked, allowed, true); };
-    }
-    if (has_any(given, {"atol", "rtol", "ulps"})) {
-        fail("a tolerance needs two trace files, or the command compare");
+        fail(
+            "say what to do with two traces: assay compare, with --exact for every bit, or assay "
+            "show");
     }
     return [=, options = show_options_of(given)] { return show(asked, options); };
 }
 
-int run_command(int argc, const char* const* argv, const console& to) {
+int run_command(int argc, const char* const* argv, const console& to, output_files& outputs) {
     if (argc < 2) {
         to.errors << overview;
         return 2;
@@ -270,7 +276,7 @@ int run_command(int argc, const char* const* argv, const console& to) {
             to.out << "assay " ASSAY_VERSION "\n";
             return 0;
         }
-        work = work_of(command, given, to);
+        work = work_of(command, given, request_of(given, to, outputs));
     } catch (const std::exception& cause) {
         fail(cause.what(), "\nTry --help.");
     }
@@ -280,13 +286,15 @@ int run_command(int argc, const char* const* argv, const console& to) {
 }  // namespace
 
 int run(int argc, const char* const* argv, const console& to) try {
-    const int status = run_command(argc, argv, to);
-    if (!to.out.flush()) {
-        fail("cannot write the output");
-    }
+    output_files outputs;
+    const int status = run_command(argc, argv, to, outputs);
+    outputs.commit(to.out);
     return status;
+} catch (const std::bad_alloc&) {
+    to.errors << "assay: there is not enough memory\n";
+    return 2;
 } catch (const std::exception& cause) {
-    to.errors << "assay: " << cause.what() << '\n';
+    to.errors << "assay: " << assay::detail::printable(cause.what(), "\n") << '\n';
     return 2;
 }
 

@@ -15,12 +15,18 @@
 #include <assay/io/reference/tolerance.hpp>
 
 #include "command.hpp"
+#include "output_files.hpp"
 
 namespace program {
+
+using assay::detail::file_kind;
+using assay::detail::kind_of;
 
 /// What all commands take.
 struct request {
     console to;
+    /// Every file is written through this.
+    output_files& outputs;
     std::vector<std::string> files{};
     assay::dispatch exec{};
     bool json = false;
@@ -44,13 +50,16 @@ struct show_options {
 
 struct calibrate_options {
     assay::calibration_options levels{};
-    /// The most bins of a tensor's histogram.
+    /// Whether the command line chose symmetric or asymmetric levels.
+    bool has_symmetry = false;
+    /// The most bins of a tensor's first histogram.
     std::int64_t bins = 2048;
     /// The axis along which each channel is calibrated by itself.
     std::optional<std::int64_t> axis{};
     /// Only names that match this shell pattern are used.
     std::optional<std::string> only{};
-    /// The path of the overrides to write, or an empty text.
+    /// The paths of the ONNX model and of the overrides to write for it, or empty texts.
+    std::string model{};
     std::string output{};
 };
 
@@ -62,11 +71,11 @@ inline bool is_selected(const std::optional<std::string>& only, const std::strin
 /// Shows each file, and goes on after a bad one. With no file, it shows built-in tensors.
 int show(const request& given, const show_options& options);
 
-/// Compares two files. With `traces_only`, any other kind of file is refused.
-int compare(const request& given, const assay::tolerance& allowed, bool traces_only = false);
+int compare(const request& given, const assay::tolerance& allowed);
 
-/// Adds up files of histograms, and writes the sum to `output`.
-int merge(const request& given, const std::string& output);
+/// Adds up files of histograms, and writes the sum to `output`. Without `force`, the histograms
+/// that are there are replaced only if they are part of the sum.
+int merge(const request& given, const std::string& output, bool force);
 
 /// Chooses a scale and a zero point for each tensor or histogram of the files.
 int calibrate(const request& given, const calibrate_options& options);

@@ -1,5 +1,6 @@
 // The command `assay compare`.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <map>
@@ -13,7 +14,6 @@
 
 #include "commands.hpp"
 #include "compare_tensors.hpp"
-#include "file_kind.hpp"
 #include "histogram_set.hpp"
 #include "progress.hpp"
 
@@ -83,8 +83,9 @@ int print_verdict(const request& given, const tensor_verdict& verdict,
     if (given.json) {
         given.to.out << verdict_json(given, found, verdict.knows_order) << '\n';
     } else {
-        given.to.out << "expected: " << given.files[0] << states[0]
-                     << "\ngot:      " << given.files[1] << states[1] << '\n'
+        given.to.out << "expected: " << assay::detail::printable(given.files[0]) << states[0]
+                     << "\ngot:      " << assay::detail::printable(given.files[1]) << states[1]
+                     << '\n'
                      << found << '\n';
         if (!verdict.knows_order && found.steps.size() > 1) {
             given.to.out
@@ -109,9 +110,8 @@ int compare_traces(const request& given, const assay::tolerance& allowed) {
     const int status = print_verdict(given, {compared.found}, {state(expected), state(got)});
     if (!given.html.empty()) {
         // assay::save_report would compare the traces, and read their kept tensors, a second time.
-        assay::detail::replace_file(given.html, [&](assay::detail::output_file& file) {
-            file.write(assay::detail::comparison_report(expected, got, compared, title_of(given)));
-        });
+        given.outputs.write(given.html,
+                            comparison_report(expected, got, compared, title_of(given)));
     }
     return status;
 }
@@ -152,13 +152,16 @@ assay::trace_diff compare_histograms(const histogram_set& expected, const histog
 
 }  // namespace
 
-int compare(const request& given, const assay::tolerance& allowed, bool traces_only) {
-    const std::array kinds{kind_of(given.files[0]), kind_of(given.files[1])};
-    if (traces_only || (kinds[0] == file_kind::trace && kinds[1] == file_kind::trace)) {
+int compare(const request& given, const assay::tolerance& allowed) {
+    std::array kinds{kind_of(given.files[0]), kind_of(given.files[1])};
+    // A pipe is taken to hold what the other file does.
+    std::ranges::replace(kinds, file_kind::unseen, std::ranges::max(kinds));
+    if (std::ranges::count(kinds, file_kind::trace) == 2) {
         return compare_traces(given, allowed);
     }
     tensor_verdict verdict;
-    if (kinds[0] >= file_kind::histograms || kinds[1] >= file_kind::histograms) {
+    if (std::ranges::count(kinds, file_kind::histograms) > 0 ||
+        std::ranges::count(kinds, file_kind::joint_histogram) > 0) {
         const histogram_set expected = load_histogram_set(given.files[0]);
         verdict.found = compare_histograms(expected, load_histogram_set(given.files[1]));
     } else {
@@ -166,7 +169,8 @@ int compare(const request& given, const assay::tolerance& allowed, bool traces_o
     }
     const int status = print_verdict(given, verdict);
     if (!given.html.empty()) {
-        assay::save_report(given.html, verdict.found, {.title = title_of(given)});
+        given.outputs.write(given.html,
+                            assay::html_report(verdict.found, {.title = title_of(given)}));
     }
     return status;
 }

@@ -13,7 +13,6 @@
 #include <assay/io/tensors/safetensors.hpp>
 #include <assay/io/trace.hpp>
 
-#include "file_kind.hpp"
 #include "progress.hpp"
 #include "tensor_source.hpp"
 
@@ -61,11 +60,8 @@ run_tensors kept_tensors_of(const std::string& path) {
 /// Whether the names are in an order that sorting gave, and so not in that of the run. The package
 /// safetensors sorts by element type and then by name, which leaves a few sorted stretches.
 bool looks_sorted(const std::string& path, const std::vector<std::string>& names) {
-    if (kind_of(path) == file_kind::npz) {
-        return false;
-    }
-    if (std::filesystem::is_directory(path) || path.ends_with(".json")) {
-        return true;
+    if (const file_kind kind = kind_of(path); kind != file_kind::safetensors) {
+        return kind != file_kind::zip;
     }
     const auto entries = assay::detail::parse_safetensors(assay::detail::map_file(path));
     for (std::size_t i = 1; i < names.size(); ++i) {
@@ -126,10 +122,19 @@ tensor_verdict compare_tensors(const request& given, const assay::tolerance& all
         if (!log.look_up(name)) {
             continue;
         }
-        if (expected.not_kept.contains(name) || got.not_kept.contains(names[i])) {
+        const std::string* const own_cause = got.source.why_unread(names[i]);
+        if (const std::string* const cause =
+                own_cause != nullptr ? own_cause : expected.source.why_unread(name)) {
+            log.add_unreadable(name, *cause);
+        } else if (expected.not_kept.contains(name) || got.not_kept.contains(names[i])) {
             log.add_unread(name, "the trace did not keep its tensor");
         } else {
             log.add(given.exec, name, expected.source.read(name), got.source.read(names[i]));
+        }
+    }
+    for (const tensor_source& source : {expected.source, got.source}) {
+        for (const assay::unread_tensor& file : source.unread_files) {
+            log.add_unreadable(file.name, file.cause);
         }
     }
     tensor_verdict verdict{log.result(), expected.knows_order || got.knows_order};

@@ -69,7 +69,7 @@ histogram_set load_histogram_set(const std::string& path) {
     });
 }
 
-void save_histogram_set(const std::string& path, const histogram_set& set) {
+void write_histogram_set(detail::output_file& file, const histogram_set& set) {
     detail::histogram_file contents{set.holds};
     for (const named_histogram& each : set.histograms) {
         detail::saved_histogram& saved = contents.histograms.emplace_back(
@@ -78,7 +78,7 @@ void save_histogram_set(const std::string& path, const histogram_set& set) {
         saved.type = each.type;
         saved.spacing = each.spacing;
     }
-    detail::write_histograms(path, contents);
+    detail::write_histograms(file, contents);
 }
 
 }  // namespace program

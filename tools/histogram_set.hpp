@@ -9,6 +9,7 @@
 #include <assay/histogram/histogram.hpp>
 #include <assay/histogram/streaming.hpp>
 #include <assay/io/json_writer.hpp>
+#include <assay/io/output_file.hpp>
 
 namespace program {
 
@@ -42,7 +43,7 @@ struct histogram_set {
 /// Errors name the file.
 histogram_set load_histogram_set(const std::string& path);
 
-void save_histogram_set(const std::string& path, const histogram_set& set);
+void write_histogram_set(assay::detail::output_file& file, const histogram_set& set);
 
 /// Writes the edges and counts of any histogram as fields of an open object.
 template <assay::any_histogram Histogram>

@@ -1,5 +1,6 @@
 // The command `assay merge`.
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -13,7 +14,6 @@
 #include <assay/io/output_file.hpp>
 
 #include "commands.hpp"
-#include "file_kind.hpp"
 #include "histogram_page.hpp"
 #include "histogram_set.hpp"
 #include "progress.hpp"
@@ -57,9 +57,10 @@ std::pair<std::size_t, std::string> merge_sets(const request& given, const std::
     for (std::size_t i = 0; i < given.files.size(); ++i) {
         const std::string& path = given.files[i];
         const progress_line progress{given.to, i, given.files.size(), path};
-        if (kind_of(path) < file_kind::histograms && std::filesystem::exists(path)) {
-            assay::detail::fail(assay::detail::printable(path),
-                                ": this is not a file of assay histograms");
+        if (const file_kind kind = kind_of(path);
+            kind != file_kind::histograms && kind != file_kind::unseen) {
+            assay::detail::fail(assay::detail::printable(path), ": it is ", words_for_kind(kind),
+                                ", and not ", words_for_kind(file_kind::histograms));
         }
         histogram_set more = load_histogram_set(path);
         if (i == 0) {
@@ -68,7 +69,7 @@ std::pair<std::size_t, std::string> merge_sets(const request& given, const std::
             assay::detail::about_file(path, [&] { add_set(sum, std::move(more)); });
         }
     }
-    save_histogram_set(output, sum);
+    given.outputs.write(output, [&](auto& file) { write_histogram_set(file, sum); });
     std::string rows;
     for (const named_histogram& each : sum.histograms) {
         rows +=
@@ -91,22 +92,30 @@ std::pair<std::size_t, std::string> merge_joint(const request& given, const std:
             sum.grid.merge(more.grid);
         });
     }
-    assay::detail::work_on_file("write", output, [&] { save_joint_file(output, sum); });
+    given.outputs.write(output, [&](auto& file) { save_joint_file(file, sum); });
     return {1, given.html.empty() ? "" : grid_markup(output, sum.grid)};
 }
 
 }  // namespace
 
-int merge(const request& given, const std::string& output) {
+int merge(const request& given, const std::string& output, bool force) {
     namespace detail = assay::detail;
-    if (std::error_code ignored; std::filesystem::exists(output, ignored) &&
-                                 std::filesystem::file_size(output, ignored) > 0 &&
-                                 kind_of(output) < file_kind::histograms) {
-        detail::fail("--output is ", detail::printable(output),
-                     ", which exists and does not hold histograms");
-    }
     const bool is_joint = kind_of(given.files.front()) == file_kind::joint_histogram;
+    const file_kind kind = is_joint ? file_kind::joint_histogram : file_kind::histograms;
+    given.outputs.claim("--output", output, kind);
+    const auto is_output = [&](const std::string& input) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(input, output, ignored);
+    };
+    if (!force && kind_of(output) == kind && std::ranges::none_of(given.files, is_output)) {
+        detail::fail("--output is ", detail::printable(output),
+                     ", whose counts would be lost; name it as an input too to add to them, or "
+                     "give --force to replace them");
+    }
     const auto [count, rows] = is_joint ? merge_joint(given, output) : merge_sets(given, output);
+    if (!given.html.empty()) {
+        given.outputs.write(given.html, histogram_page(output, rows));
+    }
     if (given.json) {
         detail::json_writer json;
         json.open('{').key("output").text(output).key("files").count(given.files.size());
@@ -115,10 +124,6 @@ int merge(const request& given, const std::string& output) {
         given.to.out << detail::joined(detail::printable(output), ": ",
                                        detail::counted(count, "histogram"), " from ",
                                        detail::counted(given.files.size(), "file"), "\n");
-    }
-    if (!given.html.empty()) {
-        const std::string page = histogram_page(output, rows);
-        detail::replace_file(given.html, [&](detail::output_file& file) { file.write(page); });
     }
     return 0;
 }

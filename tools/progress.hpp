@@ -20,7 +20,11 @@ public:
             // A line that wrapped could not be erased.
             const std::string line = assay::detail::joined("[", index + 1, "/", count, "] ",
                                                            assay::detail::printable(name));
-            *terminal_ << line.substr(0, 72) << std::flush;
+            std::string_view rest = line;
+            while (!rest.empty() && line.size() - rest.size() < 72) {
+                *terminal_ << assay::detail::take_character(rest).bytes;
+            }
+            terminal_->flush();
         }
     }
 

@@ -13,9 +13,9 @@
 #include <assay/io/trace.hpp>
 
 #include "commands.hpp"
-#include "file_kind.hpp"
 #include "histogram_page.hpp"
 #include "histogram_set.hpp"
+#include "left_out.hpp"
 #include "progress.hpp"
 #include "samples.hpp"
 #include "tensor_facts.hpp"
@@ -97,15 +97,13 @@ public:
 
     void save_page(const std::string& title) const {
         if (histogram_rows_.empty()) {
-            assay::save_report(given_.html, page_, {.title = title});
+            given_.outputs.write(given_.html, assay::html_report(page_, {.title = title}));
             return;
         }
         if (page_.size() > 0) {
             assay::detail::fail("one report cannot show both histogram files and other files");
         }
-        assay::detail::replace_file(given_.html, [&](assay::detail::output_file& file) {
-            file.write(histogram_page(title, histogram_rows_));
-        });
+        given_.outputs.write(given_.html, histogram_page(title, histogram_rows_));
     }
 
 private:
@@ -117,9 +115,8 @@ private:
     }
 
     void show_tensors(json_writer& json, const std::string& path, tensor_source source) {
-        std::erase_if(source.names,
-                      [&](const std::string& name) { return !is_selected(options_.only, name); });
-        check_selection(path, source.names.size());
+        const std::vector<assay::unread_tensor> unread = source.select(options_.only);
+        check_selection(path, source.names.size() + unread.size());
         const bool in_full = options_.in_full || source.names.size() == 1;
         assay::detail::table_cells table{
             {"name", "type", "shape", "min", "max", "mean", "stddev", "zeros", "NaN", "infinite"}};
@@ -149,6 +146,13 @@ private:
         if (!in_full) {
             print(joined("\n", printable(path), ": ", counted(source.names.size(), "tensor"), "\n",
                          assay::detail::table_text(table), "\n"));
+        }
+        write_left_out(json, "not_read", unread);
+        print(left_out_text("not read", unread));
+        for (const assay::unread_tensor& each : unread) {
+            assay::recorded_step& step = page_.steps.emplace_back();
+            step.name = given_.files.size() > 1 ? joined(path, ": ", each.name) : each.name;
+            step.output.type = assay::detail::unread_type;
         }
     }
 

@@ -114,15 +114,15 @@ TEST_CASE("histogram files are merged, shown and compared") {
 
     using fixed = assay::histogram<float, assay::logarithmic>;
     assay::save_histogram(a, fixed{2, 1, 4}.add(assay::scalar{}, floats{3}));
-    CHECK(run_program({"merge", "-o", sum, a, a}).status == 0);
+    CHECK(run_program({"merge", "--force", "-o", sum, a, a}).status == 0);
     CHECK(assay::load_histogram<fixed>(sum).counts() == counts{0, 2});
-    CHECK_HOLDS(run_program({"merge", "-o", sum, a, b}).errors,
+    CHECK_HOLDS(run_program({"merge", "--force", "-o", sum, a, b}).errors,
                 "b.json: it holds a map of 2 histograms");
     assay::save_histogram(b, fixed{2, 1, 5});
-    CHECK_HOLDS(run_program({"merge", "-o", sum, a, b}).errors, "edge");
+    CHECK_HOLDS(run_program({"merge", "--force", "-o", sum, a, b}).errors, "edge");
     assay::save_npy(folder / "x.npy", floats{1});
     CHECK_HOLDS(run_program({"merge", "-o", folder / "x.npy", a}).errors,
-                "does not hold histograms");
+                "and not a file of assay histograms");
     CHECK(assay::load_histogram<fixed>(sum).total() == 2);
 }
 

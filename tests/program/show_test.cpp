@@ -120,7 +120,7 @@ TEST_CASE("every layout of a file is read") {
 TEST_CASE("a bad file is named with its cause") {
     const std::string good = npy{}.bytes();
     check_refused("", "empty");
-    check_refused("1,2,3\n", "not a .npy file");
+    check_refused("1,2,3\n", "a file of another format");
     check_refused("PK\x03\x04", "cut short");
     for (std::size_t size = 6; size < good.size(); ++size) {
         check_refused(good.substr(0, size), "truncated");

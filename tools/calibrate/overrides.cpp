@@ -1,0 +1,162 @@
+#include "overrides.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include <assay/io/json_fields.hpp>
+#include <assay/io/json_writer.hpp>
+
+namespace program {
+namespace {
+
+/// ONNX Runtime computes a scale in the type of the tensor, which is one of these two.
+bool is_float16(const calibrated_tensor& tensor) {
+    return tensor.type == assay::detail::element_type::float16;
+}
+
+std::string why_no_override(const calibrated_tensor& tensor) {
+    const double widest = is_float16(tensor) ? 65504 : double{std::numeric_limits<float>::max()};
+    for (std::size_t i = 0; i < tensor.channels.size(); ++i) {
+        const assay::quantization& q = tensor.channels[i].q;
+        if (!q.has_values) {
+            return assay::detail::joined("its channel ", i, " has no finite values");
+        }
+        if (q.high - q.low > widest * (1 + 1e-9)) {
+            return "the width of its range would be infinite in its type";
+        }
+    }
+    return "";
+}
+
+}  // namespace
+
+onnx_overrides::onnx_overrides(const calibrate_options& options)
+    : options_{options}, graph_{read_onnx_graph(options.model)} {
+    if (options.levels.bits != 8 && options.levels.bits != 16) {
+        assay::detail::fail("--bits is ", options.levels.bits.text(),
+                            ", but with --model it must be 8 or 16: ONNX Runtime would spread "
+                            "other levels over the range");
+    }
+}
+
+void onnx_overrides::check(const calibration_results& listed) const {
+    bool has_any = false;
+    for (const calibrated_tensor& tensor : listed.tensors) {
+        if (!graph_.tensors.contains(tensor.name)) {
+            continue;
+        }
+        has_any = true;
+        assay::detail::about_file(tensor.name, [&] {
+            if (!assay::detail::is_utf8(tensor.name)) {
+                assay::detail::fail("--model needs names in UTF-8");
+            }
+            if (tensor.has_channels && !graph_.initializers.contains(tensor.name)) {
+                assay::detail::fail(
+                    "ONNX Runtime has a scale for each channel only for weights, and this is an "
+                    "activation");
+            }
+            if (tensor.has_channels && !options_.axis) {
+                assay::detail::fail("--model needs the --axis of these channels");
+            }
+        });
+    }
+    if (!has_any) {
+        assay::detail::fail(assay::detail::printable(options_.model),
+                            " has none of the tensors with values that were given");
+    }
+}
+
+wanted_levels onnx_overrides::levels_for(const calibrated_tensor& tensor) const {
+    // ONNX Runtime turns a subnormal scale into 1. The margin covers its rounding of the range.
+    wanted_levels wanted{options_.levels, 1.01 * (is_float16(tensor) ? 0x1p-14 : 0x1p-126)};
+    if (!options_.has_symmetry) {
+        wanted.options.symmetric =
+            options_.levels.is_signed && graph_.initializers.contains(tensor.name);
+    }
+    return wanted;
+}
+
+void onnx_overrides::adapt(calibration_results& results) const {
+    results.leave_out([&](const calibrated_tensor& tensor) {
+        return graph_.tensors.contains(tensor.name) ? why_no_override(tensor)
+                                                    : "the model has no such tensor";
+    });
+    std::map<std::string, std::size_t> indices;
+    for (const calibrated_tensor& tensor : results.tensors) {
+        indices.emplace(tensor.name, indices.size());
+    }
+    for (const auto& [input, output] : graph_.clipped_into) {
+        if (const auto owner = indices.find(graph_.owner_of_range(input)); owner != indices.end()) {
+            calibrated_tensor copy = results.tensors[owner->second];
+            copy.levels_of = std::exchange(copy.name, input);
+            copy.channels.front().html_row.clear();
+            const auto own = indices.find(input);
+            (own == indices.end() ? results.tensors.emplace_back(copy)
+                                  : results.tensors[own->second]) = copy;
+        }
+    }
+    results.leave_out([&](const calibrated_tensor& tensor) {
+        return graph_.clipped_into.contains(tensor.name) && tensor.levels_of.empty()
+                   ? assay::detail::joined(
+                         "it needs the range of ",
+                         assay::detail::printable(graph_.owner_of_range(tensor.name)),
+                         ", the output of a Relu or a Clip, which has none here")
+                   : "";
+    });
+}
+
+std::string onnx_overrides::json(const calibration_results& results) const {
+    assay::detail::json_writer json;
+    json.open('{');
+    for (const calibrated_tensor& tensor : results.tensors) {
+        // ONNX Runtime's symmetric unsigned levels are centred, so ours are given as asymmetric.
+        const bool is_symmetric = levels_for(tensor).options.symmetric && options_.levels.is_signed;
+        // It drops a Relu or a Clip unless its option ActivationSymmetric is set, whatever a tensor
+        // says. So such a range is cut to the values, and that option makes it symmetric again.
+        const bool is_cut =
+            is_symmetric && (graph_.clipped.contains(tensor.name) || !tensor.levels_of.empty());
+        json.text_key(tensor.name).list(tensor.channels.size(), [&](std::size_t i) {
+            const calibrated_channel& each = tensor.channels[i];
+            json.open('{');
+            json.key("rmin").real(is_cut ? std::max(each.q.low, 0 - each.reach_below) : each.q.low);
+            json.key("rmax").real(is_cut ? std::min(each.q.high, each.reach_above) : each.q.high);
+            json.key("dtype").text(is_float16(tensor) ? "float16" : "float32");
+            if (i == 0 && !is_cut) {
+                json.key("symmetric").flag(is_symmetric);
+            }
+            if (i == 0 && tensor.has_channels) {
+                json.key("axis").count(options_.axis.value_or(0));
+            }
+            json.close('}');
+        });
+    }
+    return json.close('}').take() + '\n';
+}
+
+bool onnx_overrides::is_file_of_them(const std::string& path) try {
+    if (kind_of(path) != file_kind::other) {
+        return false;
+    }
+    using assay::detail::field;
+    const std::set<std::string_view> keys{"rmin", "rmax", "dtype", "symmetric", "axis"};
+    std::ifstream file = assay::detail::open_to_read(path);
+    const assay::detail::json_document parsed = assay::detail::parse_json_stream(file);
+    bool is_ours = parsed.problem.empty();
+    field{parsed, "the file"}.for_each_field("a tensor", [&](std::string_view, const field& list) {
+        is_ours = is_ours && list.length() > 0;
+        for (std::size_t i = 0; i < list.length(); ++i) {
+            is_ours = is_ours && list.item(i).has("rmin") && list.item(i).has("rmax");
+            list.item(i).for_each_field("a field", [&](std::string_view key, const field&) {
+                is_ours = is_ours && keys.contains(key);
+            });
+        }
+    });
+    return is_ours;
+} catch (const assay::error&) {
+    return false;
+}
+
+}  // namespace program

@@ -1,0 +1,159 @@
+#include "survey.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include <assay/core/channels.hpp>
+
+#include "../progress.hpp"
+#include "../tensor_source.hpp"
+
+namespace program {
+namespace {
+
+class surveyor {
+public:
+    survey found;
+
+    explicit surveyor(const calibrate_options& options) : options_{options} {}
+
+    void add_tensors(const std::string& path, std::size_t file) {
+        tensor_source source = open_tensors(path);
+        for (const assay::unread_tensor& each : source.select(options_.only)) {
+            leave_out(each);
+        }
+        for (const std::string& name : source.names) {
+            const assay::any_view x = source.read(name);
+            assay::detail::about_file(assay::detail::joined(path, ": ", name),
+                                      [&] { add_tensor(name, x, file); });
+        }
+    }
+
+    void add_histograms(const std::string& path) {
+        histogram_set set = load_histogram_set(path);
+        assay::detail::about_file(path, [&] {
+            if (set.holds == "list") {
+                add_saved(std::filesystem::path{path}.stem().string(), true,
+                          std::move(set.histograms));
+                return;
+            }
+            for (const named_histogram& each : set.histograms) {
+                if (is_selected(options_.only, each.name)) {
+                    add_saved(each.name, false, {each});
+                }
+            }
+        });
+    }
+
+    /// Lists the names of which every tensor was empty.
+    void finish() {
+        for (const std::string& name : empty_) {
+            if (!indices_.contains(name)) {
+                leave_out({name, "it has no values"});
+            }
+        }
+    }
+
+private:
+    using element_type = assay::detail::element_type;
+
+    void leave_out(const assay::unread_tensor& one) {
+        if (left_out_.insert(one.name).second) {
+            found.results.left_out.push_back(one);
+        }
+    }
+
+    void add_tensor(const std::string& name, const assay::any_view& x, std::size_t file) {
+        const element_type type = assay::detail::any_view_access::type(x);
+        if (is_complex(type)) {
+            leave_out({name, "it holds complex numbers"});
+        } else if (x.size() == 0) {
+            empty_.insert(name);
+        } else {
+            const auto channels = static_cast<std::size_t>(
+                options_.axis
+                    ? x.shape()[assay::detail::checked_axis("--axis", *options_.axis, x.shape())]
+                    : 1);
+            value_sources& sources = sources_of({name, type, options_.axis.has_value()}, channels);
+            sources.files.push_back(file);
+            sources.values += x.size() / channels;
+        }
+    }
+
+    void add_saved(const std::string& name, bool has_channels, std::vector<named_histogram> more) {
+        if (more.empty()) {
+            empty_.insert(name);
+            return;
+        }
+        const auto& names = assay::detail::element_type_names;
+        const auto* const known = std::ranges::find(names, more.front().type);
+        const element_type type = known == names.end()
+                                      ? element_type::float64
+                                      : static_cast<element_type>(known - names.begin());
+        std::vector<named_histogram>& sums =
+            sources_of({name, type, has_channels}, more.size()).saved;
+        if (sums.empty()) {
+            sums = std::move(more);
+            return;
+        }
+        for (std::size_t channel = 0; channel < sums.size(); ++channel) {
+            sums[channel] += more[channel];
+        }
+    }
+
+    value_sources& sources_of(calibrated_tensor more, std::size_t channels) {
+        const auto [index, is_new] = indices_.emplace(more.name, found.sources.size());
+        if (is_new) {
+            more.channels.resize(channels);
+            found.results.tensors.push_back(std::move(more));
+            return found.sources.emplace_back();
+        }
+        const calibrated_tensor& earlier = found.results.tensors[index->second];
+        if (channels != earlier.channels.size()) {
+            assay::detail::fail("it has ", assay::detail::counted(channels, "channel"),
+                                ", but an earlier tensor of its name has ",
+                                earlier.channels.size());
+        }
+        if (more.type != earlier.type) {
+            assay::detail::fail("it holds ", name_of(more.type),
+                                ", but an earlier tensor of its name holds ",
+                                name_of(earlier.type));
+        }
+        return found.sources[index->second];
+    }
+
+    const calibrate_options& options_;
+    std::map<std::string, std::size_t> indices_;
+    std::set<std::string> left_out_;
+    std::set<std::string> empty_;
+};
+
+}  // namespace
+
+survey survey_files(const request& given, const calibrate_options& options) {
+    surveyor all{options};
+    for (std::size_t i = 0; i < given.files.size(); ++i) {
+        const std::string& path = given.files[i];
+        const progress_line progress{given.to, i, given.files.size(), path};
+        switch (kind_of(path)) {
+            case file_kind::joint_histogram:  // its reader says why it is refused
+            case file_kind::histograms: all.add_histograms(path); break;
+            case file_kind::trace:
+                assay::detail::fail(
+                    assay::detail::printable(path),
+                    ": a trace has no values to calibrate; name the folder of its kept tensors");
+            default: all.add_tensors(path, i); break;
+        }
+    }
+    all.finish();
+    if (all.found.sources.empty() && all.found.results.left_out.empty()) {
+        assay::detail::fail("there is nothing to calibrate",
+                            options.only ? ", since no name matches --only" : "");
+    }
+    return std::move(all.found);
+}
+
+}  // namespace program

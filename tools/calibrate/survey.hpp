@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "../commands.hpp"
+#include "../histogram_set.hpp"
+#include "results.hpp"
+
+namespace program {
+
+/// Where the values of one name are.
+struct value_sources {
+    /// The indices of the files that hold a tensor of the name.
+    std::vector<std::size_t> files{};
+    /// The values that those have in each channel.
+    std::uint64_t values = 0;
+    /// The sum of the saved histograms of each channel, if there are any.
+    std::vector<named_histogram> saved{};
+};
+
+/// The tensors of the results have their channels, but no levels yet.
+struct survey {
+    calibration_results results;
+    /// One for each of those tensors.
+    std::vector<value_sources> sources;
+};
+
+/// Lists the selected tensors of the files, and loads their histograms. Throws if those of one name
+/// do not fit together.
+survey survey_files(const request& given, const calibrate_options& options);
+
+}  // namespace program

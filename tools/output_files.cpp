@@ -1,0 +1,109 @@
+#include "output_files.hpp"
+
+#include <atomic>
+#include <system_error>
+
+namespace program {
+namespace {
+
+std::atomic<int> stop_signal;
+std::atomic<bool> is_pipe_broken;
+
+void note_signal(int number) {
+    if (number == SIGPIPE) {
+        is_pipe_broken = true;
+    } else {
+        stop_signal = number;
+    }
+}
+
+}  // namespace
+
+held_signals::held_signals() {
+    stop_signal = 0;
+    is_pipe_broken = false;
+    struct sigaction noting{};
+    noting.sa_handler = note_signal;
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+        // A signal that is ignored, as under nohup, stays so.
+        if (sigaction(number, nullptr, &earlier_[number]);
+            earlier_[number].sa_handler != SIG_IGN || number == SIGPIPE) {
+            sigaction(number, &noting, nullptr);
+        }
+    }
+}
+
+held_signals::~held_signals() {
+    for (const auto& [number, action] : earlier_) {
+        sigaction(number, &action, nullptr);
+    }
+    if (pending_ != 0) {
+        static_cast<void>(std::raise(pending_));
+    }
+}
+
+void held_signals::check() {
+    pending_ = stop_signal;
+    if (pending_ != 0) {
+        assay::detail::fail("interrupted");
+    }
+}
+
+bool held_signals::has_reader_left() { return is_pipe_broken; }
+
+void output_files::claim(const char* option, const std::string& path, std::string_view own_kind,
+                         const std::function<bool()>& is_own_kind) {
+    namespace detail = assay::detail;
+    const std::filesystem::path target = detail::resolved(path);
+    if (!claimed_.insert(target).second) {
+        detail::fail(option, " is ", detail::printable(path), ", which another option names too");
+    }
+    std::error_code problem;
+    if (!std::filesystem::is_directory(target.parent_path(), problem)) {
+        detail::fail_on_file("write", path,
+                             problem ? problem : std::make_error_code(std::errc::not_a_directory));
+    }
+    if (std::filesystem::exists(target, problem)) {
+        if (const detail::file_kind kind = detail::kind_of(path);
+            kind != detail::file_kind::empty && !is_own_kind()) {
+            detail::fail(option, " is ", detail::printable(path), ", which is ",
+                         words_for_kind(kind), ", and not ", own_kind, "; it was left as it is");
+        }
+    }
+}
+
+void output_files::claim(const char* option, const std::string& path,
+                         assay::detail::file_kind kind) {
+    claim(option, path, words_for_kind(kind), [&] { return assay::detail::kind_of(path) == kind; });
+}
+
+void output_files::write(const std::string& path,
+                         const std::function<void(assay::detail::output_file&)>& contents) {
+    if (!signals_) {
+        signals_.emplace();
+    }
+    assay::detail::work_on_file("write", path, [&] {
+        contents(written_.emplace_front(path).file());
+        written_.front().sync();
+    });
+    signals_->check();
+}
+
+void output_files::write(const std::string& path, const std::string& text) {
+    write(path, [&](assay::detail::output_file& file) { file.write(text); });
+}
+
+void output_files::commit(std::ostream& out) {
+    out.flush();
+    if (signals_) {
+        signals_->check();
+    }
+    if (!out && !(signals_ && held_signals::has_reader_left())) {
+        assay::detail::fail("cannot write the output");
+    }
+    for (assay::detail::file_replacement& each : written_) {
+        each.commit();
+    }
+}
+
+}  // namespace program
