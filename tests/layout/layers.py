@@ -8,9 +8,6 @@ LAYERS = [["core"], ["adapt"], ["rules"], ["backend"], ["sample", "histogram", "
 LINE = {folder: line for line, folders in enumerate(LAYERS) for folder in folders}
 ALGORITHMS = LAYERS[LINE["sample"]]
 
-# These only keep released paths working. They may include anything, and nothing may include them.
-FORWARDERS = {"core/tensor.hpp", "core/output.hpp", "rules/cells.hpp", "rules/spacing.hpp"}
-
 # Each outside library, and the only headers that may include it.
 LIBRARIES = {"xtensor/": "adapt/xtensor.hpp", "Eigen/": "adapt/eigen.hpp", "dlpack/": "adapt/dlpack.hpp",
              "xsimd/": "backend/simd/", "thrust/": "backend/device/", "cub/": "backend/device/",
@@ -30,12 +27,10 @@ def fault_of(header, included):
     for library, user in LIBRARIES.items():
         if included.startswith(library) and not header.startswith(user):
             return f"only {user} may include that library"
-    if not included.startswith("assay/") or header in FORWARDERS:
+    if not included.startswith("assay/"):
         return None
     included = included.removeprefix("assay/")
     own, other = folder_of(header), folder_of(included)
-    if included in FORWARDERS:
-        return "that header only keeps a released path working"
     if own in ("assay", other):
         return None
     if LINE.get(other, len(LAYERS)) >= LINE[own]:

@@ -26,7 +26,6 @@ class Layers(unittest.TestCase):
             ("sample/new.hpp", "assay/backend/simd.hpp", "argument-dependent lookup"),
             ("backend/simd/new.hpp", "assay/adapt/result.hpp", "kernels must not need xtensor"),
             ("core/new.hpp", "xtensor/xarray.hpp", "only adapt/xtensor.hpp"),
-            ("monitor/new.hpp", "assay/core/tensor.hpp", "released path"),
             ("other/new.hpp", "vector", "in no layer"),
         ]:
             with self.subTest(header=header, included=included):
