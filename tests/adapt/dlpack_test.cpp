@@ -20,6 +20,23 @@ struct exported {
     exported() { std::iota(memory.begin(), memory.end(), 0.0F); }
 };
 
+#ifdef DLPACK_FLAG_BITMASK_READ_ONLY
+using versioned = DLManagedTensorVersioned;
+static_assert(DLPACK_FLAG_BITMASK_READ_ONLY == assay::detail::dlpack_read_only);
+#else
+/// DLPack 1.0's `DLManagedTensorVersioned`, which this older header lacks.
+struct versioned {
+    struct {
+        std::uint32_t major;
+        std::uint32_t minor;
+    } version;
+    void* manager_ctx;
+    void (*deleter)(versioned*);
+    std::uint64_t flags;
+    DLTensor dl_tensor;
+};
+#endif
+
 }  // namespace
 
 TEST_CASE_FIXTURE(exported, "a DLPack tensor is read and written in place") {
@@ -82,6 +99,41 @@ TEST_CASE_FIXTURE(exported, "a DLPack tensor that cannot be read rightly is refu
     check("lanes is 4");
     tensor.device.device_type = kDLCUDA;
     check("device_type is 2, but host memory");
+}
+
+TEST_CASE_FIXTURE(exported, "a versioned tensor is an output only if it is not read-only") {
+    const assay::simd exec{};
+    const auto at = [&](auto i, auto j) { return memory.data()[10 * i + j]; };
+    versioned managed{{1, 99}, nullptr, nullptr, 2, tensor};  // the flag 2 marks a copy
+    check_writes(assay::from_dlpack<float>(exec, managed), 6, 10, at);
+
+    managed.flags = 3;
+    CHECK_REFUSED("the tensor is read-only", assay::from_dlpack<float>(exec, managed));
+    static_assert(
+        !assay::writable_tensor<decltype(assay::from_dlpack<const float>(exec, managed))>);
+    check_reads_as(assay::from_dlpack<const float>(exec, managed), matrix_of(6, 10, at));
+    check_reads_as(assay::from_dlpack(managed).as<float>(), matrix_of(6, 10, at));
+}
+
+TEST_CASE("another major version of DLPack is refused before its tensor is read") {
+    for (const std::uint32_t major : {0U, 2U}) {
+        const versioned managed{{major, 0}, nullptr, nullptr, 1, {}};
+        const std::string text = "version.major is " + std::to_string(major);
+        CHECK_REFUSED(text.c_str(), assay::from_dlpack(managed));
+        CHECK_REFUSED(text.c_str(), assay::from_dlpack<float>(assay::scalar{}, managed));
+        CHECK_REFUSED(text.c_str(), assay::from_dlpack<const float>(assay::scalar{}, managed));
+    }
+}
+
+TEST_CASE_FIXTURE(exported, "an exporter's bools may store true as 255") {
+    std::array<std::uint8_t, 4> bytes{255, 0, 255, 0};
+    shape = {2, 2};
+    tensor.data = bytes.data();
+    tensor.dtype = {6, 8, 1};
+    const assay::any_view mask = assay::from_dlpack(tensor);
+    CHECK(assay::summarize(assay::simd{}, mask).mean == 0.5);
+    CHECK(assay::digest(assay::simd{}, mask) ==
+          assay::digest(assay::scalar{}, std::array{1, 0, 1, 0}));
 }
 
 }  // namespace dlpack_test

@@ -1,10 +1,11 @@
 #pragma once
 
 // Views of DLPack tensors, which PyTorch, numpy, JAX, CuPy and TVM can all export. The views do not
-// own the memory, so keep the exporter's DLManagedTensor alive while you use them.
+// own the memory, so keep the exporter's managed tensor alive while you use them.
 
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,7 +21,20 @@
 
 namespace assay {
 
+/// DLPack's `DLManagedTensorVersioned`, or a struct with its members. The type is not named, since
+/// headers before DLPack 1.0 lack it.
+template <class Managed>
+concept versioned_dlpack_tensor = requires(const Managed& managed) {
+    { managed.version.major } -> std::convertible_to<std::uint32_t>;
+    { managed.flags } -> std::convertible_to<std::uint64_t>;
+    { managed.dl_tensor } -> std::convertible_to<const DLTensor&>;
+};
+
 namespace detail {
+
+/// The major version whose layout assay reads, and that version's flag for read-only memory.
+inline constexpr std::uint32_t dlpack_major_version = 1;
+inline constexpr std::uint64_t dlpack_read_only = 1;
 
 /// Bools got their code in DLPack 0.8, and older headers have no name for it.
 inline constexpr std::uint8_t dlpack_bool_code = 6;
@@ -101,6 +115,22 @@ tensor_view<T> dlpack_layout(const DLTensor& tensor) {
                : view(static_cast<T*>(first), shape, std::span{tensor.strides, rank});
 }
 
+/// Returns the `DLTensor` of `managed`. The version is checked first, since another major version
+/// may lay out the other members differently.
+template <versioned_dlpack_tensor Managed>
+const DLTensor& checked_dl_tensor(const Managed& managed, bool is_written) {
+    if (managed.version.major != dlpack_major_version) {
+        fail("from_dlpack: version.major is ", managed.version.major,
+             ", but assay reads only DLPack ", dlpack_major_version);
+    }
+    if (is_written && (managed.flags & dlpack_read_only) != 0) {
+        fail(
+            "from_dlpack: the tensor is read-only, so it cannot be an output; to read it, call "
+            "from_dlpack<const T>");
+    }
+    return managed.dl_tensor;
+}
+
 }  // namespace detail
 
 /// Returns a view of a DLPack tensor in host memory, whatever its element type. Pinned and managed
@@ -142,6 +172,23 @@ template <class T, backend Backend>
     } else {
         return detail::dlpack_layout<T>(tensor);
     }
+}
+
+/// Returns a read-only view of a `DLManagedTensorVersioned` in host memory, whatever its element
+/// type. Throws `error` if its major version is not 1, and otherwise as the form for a `DLTensor`
+/// does.
+template <versioned_dlpack_tensor Managed>
+[[nodiscard]] any_view from_dlpack(const Managed& managed) {
+    return from_dlpack(detail::checked_dl_tensor(managed, false));
+}
+
+/// Returns a view of a `DLManagedTensorVersioned` for `exec` to read, or to write unless T is
+/// const. Throws `error` if its major version is not 1, or if it is flagged read-only and T is not
+/// const, and otherwise as the form for a `DLTensor` does.
+template <class T, backend Backend, versioned_dlpack_tensor Managed>
+    requires readable_element<std::remove_const_t<T>>
+[[nodiscard]] auto from_dlpack(const Backend& exec, const Managed& managed) {
+    return from_dlpack<T>(exec, detail::checked_dl_tensor(managed, !std::is_const_v<T>));
 }
 
 }  // namespace assay
