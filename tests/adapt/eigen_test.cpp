@@ -79,6 +79,36 @@ TEST_CASE("another Eigen expression is evaluated") {
     check_reads_as(z.imag(), {{5, 6}, {7, 8}});
 }
 
+// The expected values are written out, since Eigen 3.4.0's own `operator()(row, column)` uses the
+// wrong strides too.
+TEST_CASE("a reshaped row or column has that one's elements") {
+    Eigen::MatrixXf m = numbered().leftCols(4);
+    auto square = m.row(1).reshaped<Eigen::RowMajor>(2, 2);
+    check_reads_as(square, {{1, 7}, {13, 19}});
+    check_reads_as(square.transpose(), {{1, 13}, {7, 19}});
+    check_reads_as(square.array(), {{1, 7}, {13, 19}});
+    check_reads_as(m.diagonal().reshaped(2, 2), {{0, 14}, {7, 21}});
+    static_assert(!assay::writable_tensor<decltype(square)>);
+    static_assert(!assay::writable_tensor<decltype(square.transpose())>);
+
+    // Where the strides are right, it is still read and written in place.
+    check_vector(m.row(1).reshaped<Eigen::RowMajor>());
+    static_assert(assay::writable_tensor<decltype(m.row(1).reshaped<Eigen::RowMajor>())>);
+    check_writes(m.reshaped(3, 8), 3, 8, m.reshaped(3, 8));
+}
+
+TEST_CASE("the real and imaginary parts of a block are read") {
+    Eigen::MatrixXcf z(6, 9);
+    z.real() = numbered();
+    z.imag() = -numbered();
+    check_matrix(z.block(1, 2, 4, 5).real());
+    check_matrix(z.block(1, 2, 4, 5).imag().transpose());
+    check_vector(z.row(1).imag());
+    static_assert(!assay::writable_tensor<decltype(z.block(1, 2, 4, 5).real())>);
+    check_writes(z.imag(), 6, 9, z.imag());
+    CHECK(z.real() == numbered());
+}
+
 TEST_CASE("Eigen's objects are written in place, and nothing beside them") {
     Eigen::MatrixXf m = numbered();
     check_writes(m, 6, 9, m);

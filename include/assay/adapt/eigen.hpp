@@ -23,11 +23,38 @@ void is_eigen_dense(const Eigen::DenseBase<Derived>*);
 template <class X>
 concept eigen_dense = requires(const X* x) { detail::is_eigen_dense(x); };
 
+/// Whether Eigen claims direct access to this kind of expression, but cannot supply it.
+template <class X>
+inline constexpr bool eigen_misreports_memory = false;
+
+/// Eigen 3.4.0 computes the outer stride of a reshaped object as if the inner one were 1.
+template <class Nested, int rows, int columns, int order>
+inline constexpr bool eigen_misreports_memory<Eigen::Reshaped<Nested, rows, columns, order>> =
+    rows != 1 && columns != 1 && Nested::InnerStrideAtCompileTime != 1;
+
+/// The `data()` of `real()` or `imag()` compiles only if one index can reach every coefficient.
+template <class Part, class Nested>
+inline constexpr bool eigen_misreports_memory<Eigen::CwiseUnaryView<Part, Nested>> =
+    (Eigen::internal::evaluator<Nested>::Flags & Eigen::LinearAccessBit) == 0;
+
+/// Returns whether `data()` and the strides locate the coefficients. A transpose, a block and the
+/// like take theirs from the expression beneath, so that must be sound too.
+template <class X>
+consteval bool eigen_has_sound_strides() {
+    if constexpr ((X::Flags & Eigen::DirectAccessBit) == 0 || eigen_misreports_memory<X>) {
+        return false;
+    } else if constexpr (requires(const X& x) { x.nestedExpression(); }) {
+        return eigen_has_sound_strides<
+            std::remove_cvref_t<decltype(std::declval<const X&>().nestedExpression())>>();
+    }
+    return true;
+}
+
 /// An Eigen type whose coefficients lie in memory with a fixed stride on each axis: a matrix, an
 /// array, a map or a `Ref`, or a block, transpose or diagonal of one.
 template <class X>
-concept eigen_stored = eigen_dense<X> && (X::Flags & Eigen::DirectAccessBit) != 0 &&
-                       requires(const X& x) { x.data(); };
+concept eigen_stored =
+    eigen_dense<X> && eigen_has_sound_strides<X>() && requires(const X& x) { x.data(); };
 
 /// Returns the shape of `x`. A type that is a vector at compile time has one axis. Any other has
 /// two, even if it has a single column.
@@ -75,7 +102,8 @@ struct tensor_traits<X> {
 /// whatever the storage order. It can be an output if Eigen would let you assign to it.
 ///
 /// Any other dense expression, such as a sum or a product, can only be an input, and is evaluated
-/// into a temporary.
+/// into a temporary. So is one whose memory Eigen 3.4.0 does not report rightly: a matrix reshaped
+/// from coefficients that may not be adjacent, or the real or imaginary part of a block.
 template <detail::eigen_stored X>
 struct tensor_adapter<X> {
     /// Returns a view of the same coefficients.
