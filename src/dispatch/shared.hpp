@@ -52,6 +52,7 @@
 #include <assay/backend/dispatch/table.hpp>
 #include <assay/backend/kernels.hpp>
 #include <assay/backend/scalar.hpp>
+#include <assay/backend/simd/fork.hpp>
 #include <assay/backend/simd/tuning.hpp>
 #include <assay/core/buffer.hpp>
 #include <assay/core/cursor.hpp>

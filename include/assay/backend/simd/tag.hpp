@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include <assay/backend/simd/fork.hpp>
 #include <assay/backend/simd/target.hpp>
 #include <assay/core/backend.hpp>
 #include <assay/core/integer.hpp>
@@ -20,12 +21,12 @@ namespace assay {
 namespace detail::inline ASSAY_TARGET {
 
 /// The number of threads that a request for `requested` gets, where 0 asks for OpenMP's default. It
-/// is 1 without OpenMP, or where parallel regions may not nest further. Throws `assay::error`
-/// unless `requested` is from 0 to `most_threads`.
+/// is 1 without OpenMP, where parallel regions may not nest further, and after a fork that left
+/// threads behind. Throws `assay::error` unless `requested` is from 0 to `most_threads`.
 inline int threads_granted(integer<int> requested) {
     [[maybe_unused]] const int threads = requested.within("simd", "threads", 0, most_threads);
 #ifdef _OPENMP
-    if (threads != 1 && omp_get_active_level() < omp_get_max_active_levels()) {
+    if (threads != 1 && !has_lost_threads && omp_get_active_level() < omp_get_max_active_levels()) {
         return std::min(threads == 0 ? omp_get_max_threads() : threads, omp_get_thread_limit());
     }
 #endif
