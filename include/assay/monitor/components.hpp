@@ -20,8 +20,13 @@
 #include <assay/core/shape.hpp>
 #include <assay/gather/flat.hpp>
 #include <assay/gather/padded.hpp>
+#include <assay/histogram/calibrate.hpp>
 #include <assay/histogram/histogram.hpp>
+#include <assay/histogram/joint.hpp>
+#include <assay/histogram/weighted.hpp>
+#include <assay/monitor/recorded_type.hpp>
 #include <assay/sample/selected_rows.hpp>
+#include <assay/summary/compare.hpp>
 #include <assay/summary/summarize.hpp>
 
 namespace assay::detail {
@@ -35,9 +40,11 @@ struct component {
     bool is_data = true;
     /// True for a long double that lost digits when it was converted to a double.
     bool is_rounded = false;
+    /// If the tensor belongs to one of the `named_results`, the kind of that result.
+    std::string_view result{};
 
     [[nodiscard]] component member(std::string_view name, bool data = true) const {
-        return {joined(path, name), is_data && data};
+        return {joined(path, name), is_data && data, false, result};
     }
     [[nodiscard]] component element(std::size_t i) const { return member(joined("[", i, "]")); }
 };
@@ -77,7 +84,12 @@ concept wholly_readable = component_traits<std::remove_cvref_t<Value>>::is_whole
 template <class Backend, class Value, class Visit>
 void for_each_component(const Backend& exec, const Value& value, Visit&& visit,
                         const component& whole = {}) {
-    component_traits<Value>::split(exec, value, whole, visit);
+    using traits = component_traits<Value>;
+    if constexpr (is_named_result(traits::kind)) {
+        traits::split(exec, value, {whole.path, whole.is_data, false, traits::kind}, visit);
+    } else {
+        traits::split(exec, value, whole, visit);
+    }
 }
 
 template <readable_tensor X>
@@ -205,6 +217,71 @@ struct component_traits<Histogram> {
         for_each_component(exec, std::span<const std::uint64_t>{outside}, visit,
                            whole.member(".outside", false));
         for_each_component(exec, h.edges(), visit, whole.member(".edges", false));
+    }
+};
+
+/// Visits what joint and weighted histograms have besides their cells.
+template <any_joint_histogram Histogram>
+void split_grid(const Histogram& h, const component& whole, auto& visit) {
+    for_each_component(scalar{}, h.outside(), visit, whole.member(".outside", false));
+    for_each_component(scalar{}, h.total(), visit, whole.member(".total", false));
+    for (std::size_t i = 0; i < Histogram::rank; ++i) {
+        for_each_component(scalar{}, h.edges(i), visit, whole.member(".edges", false).element(i));
+    }
+}
+
+template <class... Axes>
+struct component_traits<joint_histogram<Axes...>> {
+    static constexpr std::string_view kind = "joint_histogram";
+    static constexpr bool is_whole = true;
+    static void split(const auto& exec, const joint_histogram<Axes...>& h, const component& whole,
+                      auto& visit) {
+        for_each_component(exec, h.counts(), visit, whole.member(".counts"));
+        split_grid(h, whole, visit);
+    }
+};
+
+template <class... Axes>
+struct component_traits<weighted_histogram<Axes...>> {
+    static constexpr std::string_view kind = "weighted_histogram";
+    static constexpr bool is_whole = true;
+    static void split(const auto& exec, const weighted_histogram<Axes...>& h,
+                      const component& whole, auto& visit) {
+        for_each_component(exec, h.sums(), visit, whole.member(".sums"));
+        if (h.options().squares) {
+            for_each_component(exec, h.squares(), visit, whole.member(".squares", false));
+        }
+        split_grid(h, whole, visit);
+    }
+};
+
+/// Splits a comparison. The figures that come from norms are left out, since backends may round
+/// them differently.
+template <std::same_as<comparison> Comparison>
+struct component_traits<Comparison> {
+    static constexpr std::string_view kind = "comparison";
+    static constexpr bool is_whole = true;
+    static void split(const auto& /*exec*/, const Comparison& c, const component& whole,
+                      auto& visit) {
+        for_each_component(scalar{}, c.max_absolute, visit, whole.member(".max_absolute"));
+        for_each_component(scalar{}, c.worst, visit, whole.member(".worst", false));
+        visit(scalar{}, std::array{c.count, c.finite, c.nonfinite_mismatches},
+              whole.member(".counts", false));
+    }
+};
+
+/// Splits a quantization. The estimates of its quality are left out, since compilers may round them
+/// differently.
+template <std::same_as<quantization> Quantization>
+struct component_traits<Quantization> {
+    static constexpr std::string_view kind = "quantization";
+    static constexpr bool is_whole = true;
+    static void split(const auto& /*exec*/, const Quantization& q, const component& whole,
+                      auto& visit) {
+        for_each_component(scalar{}, q.scale, visit, whole.member(".scale"));
+        visit(scalar{}, std::array{q.low, q.high}, whole.member(".range", false));
+        for_each_component(scalar{}, q.zero_point, visit, whole.member(".zero_point", false));
+        for_each_component(scalar{}, q.nonfinite, visit, whole.member(".nonfinite", false));
     }
 };
 

@@ -61,14 +61,12 @@ private:
             const bool is_checked =
                 wanted.rule != nullptr && part.is_data && real_element<part_t<element_t<X>>>;
             const std::size_t index = self.whole_.parts.size();
-            self.whole_.is_whole = self.whole_.is_whole && !part.is_rounded;
             if constexpr (device_memory<X>) {
                 const auto results =
                     queue_inspection(exec, queues, as_reals(memory_of(x)),
                                      {wanted.digest, wanted.summary && part.is_data,
                                       is_checked ? wanted.rule : nullptr});
-                self.whole_.parts.push_back(
-                    empty_record(element_type_of<element_t<X>>(), shape_of(x)));
+                self.whole_.add(empty_record(element_type_of<element_t<X>>(), shape_of(x)), part);
                 const bad_value_rule rule = is_checked ? *wanted.rule : no_bad_values;
                 self.waiting_.emplace_back([results, index, rule, part](pending_value& value) {
                     const auto found = results.get();
@@ -82,8 +80,8 @@ private:
                     }
                 });
             } else {
-                const value_record& record = self.whole_.parts.emplace_back(
-                    record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}));
+                const value_record& record = self.whole_.add(
+                    record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}), part);
                 if constexpr (real_element<part_t<element_t<X>>>) {
                     if (is_checked && shows_bad_value(record.summary, *wanted.rule)) {
                         self.note_bad(index, locate_bad_value(exec, memory_of(x), shape_of(x),

@@ -4,6 +4,7 @@
 // of the value was read. docs/formats.md specifies these names.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -33,26 +34,51 @@ inline std::string_view read_part(std::string_view type) {
     return type.substr(0, type.size() - (type.ends_with(unread_suffix) ? unread_suffix.size() : 0));
 }
 
-/// Returns whether the type is a compound one, such as a tuple, that holds a complex tensor.
-inline bool has_complex_member(std::string_view type) {
-    return type.find("complex", type.find('(')) != std::string_view::npos;
+/// The kinds of result that releases 0.2 and 0.3 did not read. In the type name of a value that
+/// holds one, its kind stands in place of the types of its tensors: "tuple(float32, comparison)".
+inline constexpr std::array<std::string_view, 4> named_results{
+    "joint_histogram", "weighted_histogram", "comparison", "quantization"};
+
+constexpr bool is_named_result(std::string_view member) {
+    return std::find(named_results.begin(), named_results.end(), member) != named_results.end();
 }
 
-/// Returns the type name that release 0.2 wrote for a value with a complex member. That release
-/// silently skipped such members, so "tuple(float32, complex64, float32)" was "tuple(float32)".
-inline std::string without_complex_members(std::string_view type) {
+/// Returns whether a member of a compound type is a late one, which some earlier release skipped.
+inline bool is_late(std::string_view member) {
+    return member.starts_with("complex") || is_named_result(member);
+}
+
+/// Returns the name of a compound type without the members that `is_skipped` selects. So without
+/// complex ones, "tuple(float32, complex64, float32)" is "tuple(float32)".
+inline std::string without_members(std::string_view type, bool (*is_skipped)(std::string_view)) {
     const std::size_t start = type.find('(') + 1;
     std::string kept;
     std::string_view last;
     for (std::size_t at = start, end = 0; at < type.size(); at = end + 2) {
         end = std::min(type.find_first_of(",)", at), type.size());
         const std::string_view member = type.substr(at, end - at);
-        if (!member.starts_with("complex") && member != last) {
+        if (!is_skipped(member) && member != last) {
             kept += joined(kept.empty() ? "" : ", ", member);
             last = member;
         }
     }
-    return kept.empty() ? std::string{unread_type} : joined(type.substr(0, start), kept, ")");
+    return joined(type.substr(0, start), kept, ")");
+}
+
+/// Returns whether the type is a compound one, such as a tuple, that has a late member.
+inline bool has_late_member(std::string_view type) {
+    return type.find('(') != std::string_view::npos &&
+           without_members(read_part(type), is_late) != read_part(type);
+}
+
+/// Returns whether an earlier release would have written the type name `older` for a value of the
+/// type `newer`, which has a late member. Release 0.2 skipped all such members silently, and did
+/// not store the types of inputs. Release 0.3 skipped the `named_results`, and said so.
+inline bool is_earlier_name(std::string_view older, std::string_view newer) {
+    const std::string_view read = read_part(newer);
+    return older.empty() || older == without_members(read, is_late) ||
+           (read_part(older) != read &&
+            older == joined(without_members(read, is_named_result), unread_suffix));
 }
 
 /// The fields of a recorded output or input that a comparison needs.
@@ -60,7 +86,7 @@ struct recorded_value {
     /// The type name. It is empty for an input that was read in full and whose type was not stored.
     std::string_view type;
     std::uint64_t digest;
-    /// For a value with a complex member, the digest of its other members.
+    /// For a value with a late member, the digest of its other members.
     std::uint64_t real_digest;
 };
 
@@ -70,21 +96,23 @@ struct value_comparison {
     /// Whether all values of both records could be compared.
     bool is_whole = false;
     /// Whether the two types and shapes can be compared. They cannot if a record is unread, or if
-    /// one has complex members that the other left out.
+    /// one has late members that the other left out.
     bool has_same_members = false;
     bool bits_differ = false;
 };
 
-/// Compares two records by their digests. If one has complex members and the other looks like
-/// release 0.2's record of such a value, only the other members are compared.
+/// Compares two records by their digests. If one has late members and the other looks like an
+/// earlier release's record of such a value, only the other members are compared.
 inline value_comparison compare_values(const recorded_value& a, const recorded_value& b) {
     if (is_unread(a.type) || is_unread(b.type)) {
         return {};
     }
     for (const auto& [older, newer] : {std::pair{a, b}, std::pair{b, a}}) {
-        if (has_complex_member(newer.type) &&
-            (older.type.empty() || older.type == without_complex_members(read_part(newer.type)))) {
-            return {.is_compared = true, .bits_differ = older.digest != newer.real_digest};
+        if (has_late_member(newer.type) && is_earlier_name(older.type, newer.type)) {
+            const std::uint64_t digest =
+                has_late_member(older.type) ? older.real_digest : older.digest;
+            return {.is_compared = !without_members(read_part(newer.type), is_late).ends_with("()"),
+                    .bits_differ = digest != newer.real_digest};
         }
     }
     return {true, !has_unread_part(a.type) && !has_unread_part(b.type), true, a.digest != b.digest};

@@ -75,11 +75,13 @@ struct recorded_step {
     /// The extra information for a report, if a `reporter` recorded the step.
     std::optional<step_details> details{};
     /// The type of each input. The list is filled only if the digests do not show how much was
-    /// read, which is when some input is empty, was read in part, or has a complex member.
+    /// read, which is when some input is empty, was read in part, or has one of the members that
+    /// `real_digests` leaves out.
     std::vector<std::string> input_types{};
-    /// For the output and then each input, the digest of the members that are not complex, or 0 if
-    /// it has no complex member. The list is empty if none of them has one. It allows a comparison
-    /// with traces of release 0.2, which skipped such members.
+    /// For the output and then each input, the digest of the members that every release has read,
+    /// or 0 if it has no others. The list is empty if none of them has others. It allows a
+    /// comparison with the traces of releases that skipped complex tensors, joint and weighted
+    /// histograms, comparisons or quantizations.
     std::vector<std::uint64_t> real_digests{};
 
     /// Compares all fields, including the summary and the details, which `diff` ignores.
@@ -156,17 +158,17 @@ namespace detail {
 [[gnu::noinline]] inline recorded_step step_of(const step& at, read_value& output,
                                                std::span<const read_value> inputs) {
     bool needs_types = false;
-    bool has_complex = has_complex_member(output.type);
+    bool has_late = has_late_member(output.type);
     for (const read_value& input : inputs) {
-        const bool is_complex = has_complex_member(input.type);
-        has_complex = has_complex || is_complex;
+        const bool is_late_input = has_late_member(input.type);
+        has_late = has_late || is_late_input;
         needs_types =
             needs_types || (input.type != unread_type &&
-                            (input.digest == 0 || has_unread_part(input.type) || is_complex));
+                            (input.digest == 0 || has_unread_part(input.type) || is_late_input));
     }
     recorded_step recorded{std::string{at.name}, at.index};
     recorded.inputs.reserve(inputs.size());
-    if (has_complex) {
+    if (has_late) {
         recorded.real_digests.push_back(output.real_digest);
     }
     for (const read_value& input : inputs) {
@@ -174,7 +176,7 @@ namespace detail {
         if (needs_types) {
             recorded.input_types.push_back(input.type);
         }
-        if (has_complex) {
+        if (has_late) {
             recorded.real_digests.push_back(input.real_digest);
         }
     }

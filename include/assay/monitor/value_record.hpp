@@ -94,13 +94,24 @@ value_record record_tensor(const Backend& exec, const X& x, passes wanted) {
     return record;
 }
 
+/// The record of one tensor of a value.
+struct part_record : value_record {
+    /// The `result` of the tensor's `component`.
+    std::string_view result{};
+
+    /// Returns what stands for this tensor in the type name of a value of this `kind`.
+    [[nodiscard]] std::string_view name_in(std::string_view kind) const {
+        return result.empty() || result == kind ? std::string_view{type} : result;
+    }
+};
+
 /// Returns the digest of a value of several tensors, from the digest and the shape of each. With
-/// `without_complex`, the complex tensors are left out.
-inline std::uint64_t combined_digest(const std::vector<value_record>& parts, bool without_complex) {
+/// `without_late`, those that an earlier release skipped are left out.
+inline std::uint64_t combined_digest(const std::vector<part_record>& parts, bool without_late) {
     digest_sum sum;
     std::uint64_t position = 0;
-    for (const value_record& part : parts) {
-        if (without_complex && part.type.starts_with("complex")) {
+    for (const part_record& part : parts) {
+        if (without_late && is_late(part.name_in({}))) {
             continue;
         }
         sum.add(part.digest, position++);
@@ -114,15 +125,15 @@ inline std::uint64_t combined_digest(const std::vector<value_record>& parts, boo
 
 /// Returns the record of a value from the records of its tensors. `kind` is that of the value's
 /// `component_traits`.
-inline value_record combined(std::string_view kind, const std::vector<value_record>& parts) {
+inline value_record combined(std::string_view kind, const std::vector<part_record>& parts) {
     if (kind.empty()) {
         return parts.front();
     }
     value_record whole{.shape = parts.empty() ? std::vector<std::int64_t>{} : parts[0].shape};
     std::string types;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        if (i == 0 || parts[i].type != parts[i - 1].type) {
-            types += joined(i == 0 ? "" : ", ", parts[i].type);
+        if (i == 0 || parts[i].name_in(kind) != parts[i - 1].name_in(kind)) {
+            types += joined(i == 0 ? "" : ", ", parts[i].name_in(kind));
         }
         whole.summary += parts[i].summary;
     }
@@ -131,9 +142,9 @@ inline value_record combined(std::string_view kind, const std::vector<value_reco
     return whole;
 }
 
-/// A record with one more field: if the value has a complex member, `real_digest` is the digest of
-/// its other members. Release 0.2 gave the whole value that digest, so its traces can still be
-/// compared in those members.
+/// A record with one more field: if the value has a late member, `real_digest` is the digest of
+/// its other members. Earlier releases stored that digest, so their traces can still be compared in
+/// those members.
 struct read_value : value_record {
     std::uint64_t real_digest = 0;
 };
@@ -145,12 +156,18 @@ struct part_recorder {
     passes wanted;
     /// Whether all of the value is read, with no digit lost.
     bool is_whole;
-    std::vector<value_record> parts{};
+    std::vector<part_record> parts{};
 
     template <class Backend, class X>
     void operator()(const Backend& exec, const X& x, const component& part) {
+        add(record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}), part);
+    }
+
+    /// Appends the record of the next tensor, and returns a reference to it.
+    const value_record& add(value_record record, const component& part) {
         is_whole = is_whole && !part.is_rounded;
-        parts.push_back(record_tensor(exec, x, {wanted.digest, wanted.summary && part.is_data}));
+        parts.push_back({std::move(record), part.result});
+        return parts.back();
     }
 
     /// Returns the record of the whole value. `kind` is that of the value's `component_traits`.
@@ -162,7 +179,7 @@ struct part_recorder {
         if (!is_whole) {
             whole.type += unread_suffix;
         }
-        if (has_complex_member(whole.type)) {
+        if (has_late_member(whole.type)) {
             whole.real_digest = combined_digest(parts, true);
         }
         return whole;
