@@ -2,7 +2,7 @@ set(ASSAY_TEST_SCOPE host CACHE STRING
     "flags; kernels; library (also entry points); host; device; gpu; all; or adoption")
 set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folder of real tensors")
 
-set(conformance conformance/calibration_test.cpp conformance/complex_test.cpp
+set(conformance conformance/bools_test.cpp conformance/calibration_test.cpp conformance/complex_test.cpp
     conformance/deferred_test.cpp conformance/points_test.cpp
     conformance/float_mode_test.cpp conformance/gathering_test.cpp conformance/histograms_test.cpp
     conformance/monitors_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
@@ -54,7 +54,7 @@ assay_require_random123()
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
     backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
-    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp)
+    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp backend/fork_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.
@@ -98,14 +98,14 @@ endif()
 
 # Graphs, monitors, adapters and files. CI also runs this program under sanitizers.
 assay_test(monitors SOURCES graph/graph_test.cpp graph/hooks_test.cpp graph/large_graph_test.cpp
-           monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
+           monitor/components_test.cpp monitor/nan_guard_test.cpp monitor/no_probes_test.cpp monitor/profiler_test.cpp
            monitor/replay_test.cpp monitor/verdict_test.cpp monitor/one_pass_test.cpp ${unoptimised})
 target_compile_definitions(monitors PRIVATE ASSAY_NO_UNREAD_WARNING)
 set_source_files_properties(monitor/no_probes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 assay_sanitize(monitors)
 include(adapt/adapters.cmake)
 if(TARGET assay_commands)
-  target_sources(monitors PRIVATE io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
+  target_sources(monitors PRIVATE io/earlier_results_test.cpp io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
                  io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
                  io/reference_test.cpp io/joint_test.cpp program/show_test.cpp program/traces_test.cpp
                  program/compare_test.cpp program/calibrate_test.cpp program/output_files_test.cpp

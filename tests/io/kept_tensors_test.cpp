@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include <assay/io.hpp>
 
 #include "../support/common.hpp"
@@ -143,6 +145,25 @@ TEST_CASE("the saving guard writes the failing step's tensors") {
     assay::probe blocked{exec, assay::saving_guard{folder / "bad/1_a_b.output.npy/below"}};
     CHECK_HOLDS(error_of<assay::numeric_error>([&] { blocked("y", x); }).what(),
                 "not saved: cannot create");
+}
+
+TEST_CASE("bools whose true bytes are not 1 are kept and saved as 1") {
+    const std::vector<std::uint8_t> bytes(40'000, 255);
+    const auto mask = assay::view(static_cast<const bool*>(static_cast<const void*>(bytes.data())),
+                                  {bytes.size()});
+    const scratch_folder folder;
+    assay::file_recorder recorder{folder / "t", {.keep = [](std::string_view) { return true; }}};
+    assay::probe{assay::simd{}, recorder}("mask", mask);
+    recorder.close();
+    const assay::kept_tensor kept = assay::load_trace(folder / "t").steps.at(0).kept.at(0);
+    CHECK(assay::detail::is_intact(kept));
+    const std::string ones(bytes.size(), '\1');
+    CHECK(assay::detail::map_file(kept.file).bytes.ends_with(ones));
+
+    const auto [copy] =
+        assay::graph(assay::node<"mask">([&](auto) { return mask; }), assay::output<"mask">())
+            .run(assay::scalar{});
+    CHECK(std::memcmp(copy.data(), ones.data(), ones.size()) == 0);
 }
 
 }  // namespace kept_tensors_test

@@ -3,7 +3,6 @@
 // Turns a value into one that a graph can keep. A view may outlive its memory, and a lazy
 // expression may give different values each time it is read, so both are replaced by copies.
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <memory>
@@ -84,7 +83,7 @@ auto owned(Value&& x, [[maybe_unused]] const Backend&... exec) {
         return copy_to_xarray(x);
     } else if constexpr (numeric_tensor<X>) {
         auto copy = xt::xtensor<element_t<X>, 1>::from_shape({std::ranges::size(x)});
-        std::copy_n(std::ranges::data(x), copy.size(), copy.data());
+        copy_elements(memory_of(x), copy.data());
         return copy;
     } else if constexpr (is_tuple<X>) {
         const auto each = [&](auto&&... member) {

@@ -98,7 +98,7 @@ constexpr std::size_t size_of_element(element_type type) {
 }
 
 /// Calls `work(std::type_identity<T>{})` with the C++ type that stands for `type`, which is not
-/// complex. A bool is given as its byte.
+/// complex. A bool is given as its byte, which is sure to be 0 or 1 only in a `contiguous_part`.
 template <class Work>
 ASSAY_HOST_DEVICE decltype(auto) with_number_type(element_type type, Work&& work) {
     using std::type_identity;

@@ -9,6 +9,7 @@
 
 #include <assay/core/buffer.hpp>
 #include <assay/core/float_mode.hpp>
+#include <assay/core/numbers.hpp>
 #include <assay/core/strided.hpp>
 #include <assay/core/tensor_traits.hpp>
 
@@ -45,7 +46,7 @@ public:
     strided<element_t<X>> read(element_t<X>* to, std::size_t count) {
         const callers_mode_scope scope;
         for (std::size_t i = 0; i < count; ++i, ++next_) {
-            to[i] = *next_;
+            to[i] = read_element(*next_);
         }
         return {to, count};
     }

@@ -37,6 +37,17 @@ concept real_element = std::same_as<T, float> || std::same_as<T, double> || half
 template <class T>
 using widened_t = std::conditional_t<half_element<T>, float, T>;
 
+/// Returns an element of the caller's memory. For a bool, any byte but 0 is true. Other libraries
+/// store true as 255, and loading such a byte as a C++ bool would be undefined behaviour.
+template <class T>
+ASSAY_HOST_DEVICE decltype(auto) read_element(const T& x) {
+    if constexpr (std::same_as<T, bool>) {
+        return *static_cast<const unsigned char*>(static_cast<const void*>(&x)) != 0;
+    } else {
+        return x;
+    }
+}
+
 /// The sizes and the bit masks of the fields of a floating-point type.
 template <real_element T>
 struct float_layout {

@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
 
 #include <assay/core/cursor.hpp>
+#include <assay/core/numbers.hpp>
 #include <assay/core/strided.hpp>
 
 namespace assay::detail {
@@ -32,7 +34,8 @@ void for_each_block(interval part, std::uint64_t longest, Visit visit) {
 }
 
 /// Yields the elements of an interval in order, in runs of at most `longest`. Long contiguous rows
-/// are read in place, and any other layout is copied through a small buffer.
+/// are read in place, and any other layout is copied through a small buffer. Bools are always
+/// copied, by `read_element`, so those of a run are valid whatever bytes the tensor has.
 template <class T>
 class run_reader {
 public:
@@ -52,7 +55,8 @@ public:
         if (wanted == 0) {
             return {};
         }
-        if (inner_.stride == 1 && (x_.rank() == 1 || inner_.extent >= shortest_row_in_place)) {
+        if (!std::same_as<T, bool> && inner_.stride == 1 &&
+            (x_.rank() == 1 || inner_.extent >= shortest_row_in_place)) {
             const std::span<const T> run{x_.data() + at_.offset(),
                                          std::min(wanted, at_.left_in_row())};
             advance(run.size());
@@ -81,7 +85,7 @@ private:
 
     /// Copies the elements as bytes, so that a NaN keeps its bits under any floating-point flags.
     static void copy_row(const T* from, std::int64_t stride, std::span<T> to) {
-        if (stride == 1) {
+        if (!std::same_as<T, bool> && stride == 1) {
             std::memcpy(to.data(), from, to.size_bytes());
             return;
         }
@@ -90,7 +94,8 @@ private:
 #pragma GCC unroll 4
 #endif
         for (std::size_t i = 0; i < count; ++i) {
-            std::memcpy(&to[i], from + static_cast<std::int64_t>(i) * stride, sizeof(T));
+            const T& value = read_element(from[static_cast<std::int64_t>(i) * stride]);
+            std::memcpy(&to[i], &value, sizeof(T));
         }
     }
 

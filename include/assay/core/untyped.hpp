@@ -43,26 +43,35 @@ auto untyped_of(const strided<Stored>& x) {
                          as_reals(x).template as<byte>()};
 }
 
-template <std::size_t size>
+template <class T>
 [[gnu::noinline]] void copy_part(const strided<std::byte>& x, interval part, std::byte* to) {
-    for_each_run(x.as<element_bytes<size>>(), part, part.size(), [&](auto run, std::uint64_t at) {
-        std::memcpy(to + (at - part.begin) * size, run.data(), run.size_bytes());
+    for_each_run(x.as<T>(), part, part.size(), [&](auto run, std::uint64_t at) {
+        std::memcpy(to + (at - part.begin) * sizeof(T), run.data(), run.size_bytes());
     });
 }
 
-/// Returns the address of the elements `part` of `x`, in row-major order. If `x` is not contiguous,
-/// they are first copied to `spare`, which must have room for them.
+/// Whether `contiguous_part` points into `x` itself. Bools are copied, which makes them 0 or 1.
+inline bool is_read_in_place(const untyped<>& x) {
+    return x.layout.is_contiguous() && x.type != element_type::boolean;
+}
+
+/// Returns the address of the elements `part` of `x`, in row-major order. Unless `x` is read in
+/// place, they are first copied to `spare`, which must have room for them.
 template <class = void>
 const void* contiguous_part(const untyped<>& x, interval part, std::byte* spare) {
     const std::size_t size = size_of_element(x.type);
-    if (x.layout.is_contiguous()) {
+    if (is_read_in_place(x)) {
         return x.layout.data() + part.begin * size;
     }
+    if (x.type == element_type::boolean) {
+        copy_part<bool>(x.layout, part, spare);
+        return spare;
+    }
     switch (size) {
-        case 1: copy_part<1>(x.layout, part, spare); break;
-        case 2: copy_part<2>(x.layout, part, spare); break;
-        case 4: copy_part<4>(x.layout, part, spare); break;
-        default: copy_part<8>(x.layout, part, spare); break;
+        case 1: copy_part<element_bytes<1>>(x.layout, part, spare); break;
+        case 2: copy_part<element_bytes<2>>(x.layout, part, spare); break;
+        case 4: copy_part<element_bytes<4>>(x.layout, part, spare); break;
+        default: copy_part<element_bytes<8>>(x.layout, part, spare); break;
     }
     return spare;
 }

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <assay/core/channels.hpp>
+#include <assay/core/integer.hpp>
 #include <assay/core/untyped.hpp>
 #include <assay/core/writable.hpp>
 #include <assay/rules/gather/any_keys.hpp>
@@ -34,29 +35,28 @@ namespace assay::detail {
 
 template <class T>
 struct table_type : std::type_identity<own_t<T>> {};
-template <std::integral T>
+template <whole_number T>
 struct table_type<T>
     : std::conditional<std::is_signed_v<T>, std::make_signed_t<unsigned_of_size<sizeof(T)>>,
                        unsigned_of_size<sizeof(T)>> {};
 
-/// The element type in the table that has the same values and bits as T. For bool it is
-/// std::uint8_t.
+/// The element type in the table that has the same values and bits as T.
 template <class T>
 using table_t = typename table_type<T>::type;
 
-/// Returns `x` with elements of type U. That is a reference to `x` if it has that type.
-template <class T, class U = table_t<T>>
+/// Returns `x` with elements of type `table_t<T>`. That is a reference to `x` if it has that type.
+template <class T>
 decltype(auto) for_table(const strided<T>& x) {
-    if constexpr (std::same_as<T, U>) {
+    if constexpr (std::same_as<T, table_t<T>>) {
         return x;
     } else {
-        return x.template as<U>();
+        return x.template as<table_t<T>>();
     }
 }
 
-template <class T, class U = table_t<T>>
-channels<U> for_table(const channels<T>& x) {
-    return {for_table<T, U>(x.first), x.count, x.stride};
+template <class T>
+channels<table_t<T>> for_table(const channels<T>& x) {
+    return {for_table(x.first), x.count, x.stride};
 }
 
 template <class Draw>
@@ -125,11 +125,11 @@ template <class... Groups>
 struct kernel_groups : Groups... {};
 
 template <template <class> class Group>
-using for_every_number =
-    kernel_groups<Group<std::int8_t>, Group<std::int16_t>, Group<std::int32_t>, Group<std::int64_t>,
-                  Group<std::uint8_t>, Group<std::uint16_t>, Group<std::uint32_t>,
-                  Group<std::uint64_t>, Group<float16>, Group<bfloat16>, Group<float>,
-                  Group<double>>;
+using for_every_element =
+    kernel_groups<Group<bool>, Group<std::int8_t>, Group<std::int16_t>, Group<std::int32_t>,
+                  Group<std::int64_t>, Group<std::uint8_t>, Group<std::uint16_t>,
+                  Group<std::uint32_t>, Group<std::uint64_t>, Group<float16>, Group<bfloat16>,
+                  Group<float>, Group<double>>;
 
 template <class Index>
 using for_every_size =
@@ -148,10 +148,10 @@ using kernel_table = kernel_groups<
     sample_kernels<normal_draw<double>>, sample_kernels<half_normal_draw<float16>>,
     sample_kernels<half_normal_draw<bfloat16>>, integer_kernels<std::uint8_t>,
     integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>, integer_kernels<std::uint64_t>,
-    integer_kernels<std::uint64_t, std::uint64_t>, histogram_kernels<bool>,
-    for_every_number<histogram_kernels>, for_every_number<summary_kernels>,
-    nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
-    nonfinite_kernels<double>, for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+    integer_kernels<std::uint64_t, std::uint64_t>, for_every_element<histogram_kernels>,
+    for_every_element<summary_kernels>, nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>,
+    nonfinite_kernels<float>, nonfinite_kernels<double>, for_every_size<std::int32_t>,
+    for_every_size<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

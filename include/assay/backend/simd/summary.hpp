@@ -79,8 +79,9 @@ statistics_and_digest<T> compute_statistics_and_digest(simd exec, const strided<
         exec, x, statistics_block,
         [](std::span<const T> block, std::uint64_t position) __attribute__((noinline)) {
             const statistics<T> values = statistics_of_block(block);
-            const auto digest = values.range.nan == 0 ? digest_of_run<unsigned_of_size<sizeof(T)>>
-                                                      : digest_of_run<digest_t<T>>;
+            const auto digest = real_element<T> && values.range.nan == 0
+                                    ? digest_of_run<unsigned_of_size<sizeof(T)>>
+                                    : digest_of_run<digest_t<T>>;
             return statistics_and_digest<T>{
                 values, digest(block.data(), block.size(), position, block.size_bytes())};
         });

@@ -14,14 +14,13 @@
 
 namespace assay::detail {
 
-/// Writes the elements in row-major order.
+/// Writes the elements in row-major order. A bool is written as 0 or 1.
 template <class = void>
 void write_elements(output_file& file, const any_view& x) {
     const untyped<> numbers = numbers_of(x);
     const std::size_t size = size_of_element(numbers.type);
     std::array<std::byte, 32768> spare;  // NOLINT(*-member-init): written first
-    const std::uint64_t longest =
-        numbers.layout.is_contiguous() ? numbers.size() : spare.size() / size;
+    const std::uint64_t longest = is_read_in_place(numbers) ? numbers.size() : spare.size() / size;
     for_each_block({0, numbers.size()}, longest, [&](interval block) {
         file.write(contiguous_part(numbers, block, spare.data()), block.size() * size);
     });

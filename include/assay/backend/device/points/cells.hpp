@@ -32,10 +32,10 @@ struct point_values {
     template <std::size_t size>
     [[nodiscard]] ASSAY_DEVICE std::array<T, size> load(std::uint64_t position) const {
         if constexpr (size == 1) {
-            return {raw(data)[axes.offset_of(position)]};
+            return {read_element(raw(data)[axes.offset_of(position)])};
         } else {
             group loaded;  // NOLINT(*-member-init): filled next
-            copy_aligned(&loaded, raw(data) + position);
+            load_elements(loaded, raw(data) + position);
             return loaded.values;
         }
     }

@@ -115,7 +115,7 @@ private:
                 std::array<pack<T>, depth> loaded;  // NOLINT(*-member-init): filled next
                 ASSAY_UNROLL
                 for (std::uint64_t i = 0; i < depth; ++i) {
-                    copy_aligned(&loaded[i], values + position + i * apart);
+                    load_elements(loaded[i], values + position + i * apart);
                 }
                 ASSAY_UNROLL
                 for (std::uint64_t i = 0; i < depth; ++i) {
@@ -126,14 +126,14 @@ private:
         ASSAY_NO_UNROLL
         for (std::uint32_t i = 1; position < end; ++i) {
             pack<T> loaded;  // NOLINT(*-member-init): filled next
-            copy_aligned(&loaded, values + position);
+            load_elements(loaded, values + position);
             visit(loaded.values, position, 1);
             position += i % depth == 0 ? round - std::uint64_t{depth - 1} * apart : apart;
         }
         ASSAY_NO_UNROLL
         for (std::uint64_t i = own.index(); i < head + (axes.size - end); i += own.count()) {
             position = i < head ? i : end + (i - head);
-            visit(std::array<T, 1>{values[position]}, position, 1);
+            visit(std::array<T, 1>{read_element(values[position])}, position, 1);
         }
     }
 
@@ -164,7 +164,7 @@ private:
                 std::array<std::array<T, width>, together / width> loaded;
                 ASSAY_UNROLL
                 for (std::uint32_t i = 0; i < together; ++i, offset += step) {
-                    loaded[i / width][i % width] = values[offset];
+                    loaded[i / width][i % width] = read_element(values[offset]);
                 }
                 ASSAY_UNROLL
                 for (std::uint32_t i = 0; i < together / width; ++i, position += width * advance) {
@@ -173,7 +173,7 @@ private:
             }
             ASSAY_NO_UNROLL
             for (; left > 0; --left, offset += step, position += advance) {
-                visit(std::array<T, 1>{values[offset]}, position, advance);
+                visit(std::array<T, 1>{read_element(values[offset])}, position, advance);
             }
         }
     }

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cassert>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +18,7 @@
 #include <assay/backend/device/tag.hpp>
 #include <assay/core/array_view.hpp>
 #include <assay/core/host_device.hpp>
+#include <assay/core/numbers.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
@@ -85,6 +87,19 @@ template <class T, std::size_t size>
 struct alignas(std::min<std::size_t>(size * sizeof(T), 16)) aligned_array {
     std::array<T, size> values;
 };
+
+/// Loads neighbouring elements from an address that is aligned for all of them, as `read_element`
+/// would give them.
+template <class T, std::size_t size>
+ASSAY_DEVICE void load_elements(aligned_array<T, size>& to, const T* from) {
+    copy_aligned(&to, from);
+    if constexpr (std::same_as<T, bool>) {
+        ASSAY_UNROLL
+        for (std::size_t i = 0; i < size; ++i) {
+            to.values[i] = read_element(to.values[i]);
+        }
+    }
+}
 
 /// A pack is the 16 aligned bytes of elements that one thread loads at once.
 template <class T>

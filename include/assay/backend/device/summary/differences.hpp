@@ -31,6 +31,9 @@ struct device_numbers {
 
     [[nodiscard]] ASSAY_DEVICE exact_number at(std::uint64_t position) const {
         const std::int64_t offset = axes.offset_of(position);
+        if (type == element_type::boolean) {
+            return exact_number::of(read_element(as<bool>()[offset]));
+        }
         return with_number_type(type, [&]<class T>(std::type_identity<T>) {
             return exact_number::of(as<T>()[offset]);
         });

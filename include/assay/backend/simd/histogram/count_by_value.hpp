@@ -66,7 +66,8 @@ public:
         }
     }
 
-    /// Counts bools by summing them in 8-bit lanes, which are emptied before they can wrap.
+    /// Counts bools by summing them in 8-bit lanes, which are emptied before they can wrap. Any
+    /// byte but 0 adds 1.
     [[gnu::noinline]] void count_bools(std::span<const bool> run) {
         using bytes = batch<std::uint8_t>;
         const std::size_t whole = run.size() / bytes::size * bytes::size;
@@ -75,7 +76,7 @@ public:
             bytes sums(0);
             for (const std::size_t end = std::min(whole, i + 255 * bytes::size); i < end;
                  i += bytes::size) {
-                sums += load<std::uint8_t>(&run[i]);
+                sums += xsimd::min(load<std::uint8_t>(&run[i]), bytes(1));
             }
             for (const std::uint8_t sum : to_array(sums)) {
                 trues += sum;

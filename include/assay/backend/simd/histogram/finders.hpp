@@ -4,7 +4,6 @@
 // returns the fastest one that is exact for the plan.
 
 #include <concepts>
-#include <cstdint>
 #include <type_traits>
 
 #include <assay/backend/simd/histogram/cell_finders.hpp>
@@ -49,8 +48,7 @@ any_finder finder_for(const even_bins& bins) {
             return any_finder::of<T, float_edge_finder<T>>(bins);
         }
     }
-    using U = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
-    return any_finder::of<U, estimating_finder<U>, !std::floating_point<U>>(bins);
+    return any_finder::of<T, estimating_finder<T>, !std::floating_point<T>>(bins);
 }
 
 template <class T, class Spacing>
@@ -70,10 +68,9 @@ any_finder finder_for(const cell_rule<Spacing>& rule) {
 
 template <class T>
 [[gnu::flatten, gnu::noinline]] any_finder finder_for(const any_plan<key_for<T>>& plan) {
-    using U = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;  // these share finders
     any_finder finder;
-    plan.visit([&](const auto& whole) { finder = finder_for<U>(whole); },
-               [&](const auto&... parts) { finder = slot_finder_for<U>(parts...); });
+    plan.visit([&](const auto& whole) { finder = finder_for<T>(whole); },
+               [&](const auto&... parts) { finder = slot_finder_for<T>(parts...); });
     return finder;
 }
 

@@ -238,30 +238,31 @@ template <scan_for goal, class T>
     constexpr std::size_t group = 2 * lane_count;
     statistics<T> result;
     value_range<T>& range = result.range;
-    const T* origin = block.data();
-    const T* const end = origin + block.size();
-    while (origin != end &&
-           !(goal == scan_for::positive_range ? is_positive(*origin, abs) : is_finite(*origin))) {
-        ++origin;
+    const T* first = block.data();
+    const T* const end = first + block.size();
+    while (first != end &&
+           !(goal == scan_for::positive_range ? is_positive(read_element(*first), abs)
+                                              : is_finite(*first))) {
+        ++first;
     }
-    if (origin != end) {
-        block_scan<T, goal> scan{*origin, abs, scale};
-        for_each_group<group, wants_moments(goal)>(block, *origin,
+    if (first != end) {
+        const T& origin = read_element(*first);
+        block_scan<T, goal> scan{origin, abs, scale};
+        for_each_group<group, wants_moments(goal)>(block, origin,
                                                    [&](const T* values) { scan.add(values); });
         range.finite = block.size() - scan.replaced();
         range.min = value_of_key(scan.least(), keys_are_flipped<T>(abs));
         range.max = value_of_key(scan.most(), keys_are_flipped<T>(abs));
         if constexpr (goal != scan_for::positive_range) {
             const std::uint64_t lanes_read = (block.size() + group - 1) / group * group;
-            range.zeros =
-                scan.zeros() - (exact_value(*origin) == 0 ? lanes_read - range.finite : 0);
+            range.zeros = scan.zeros() - (exact_value(origin) == 0 ? lanes_read - range.finite : 0);
             range.bounds = goal == scan_for::magnitude_range
                                ? scan.signed_bounds()
                                : value_bounds{to_double(range.min), to_double(range.max)};
         }
         if constexpr (wants_moments(goal)) {
             result.spread =
-                moments::of_block(range.finite, exact_value(*origin), scale, scan.sums());
+                moments::of_block(range.finite, exact_value(origin), scale, scan.sums());
         }
     }
     if constexpr (real_element<T> && goal != scan_for::positive_range) {

@@ -102,14 +102,16 @@ template <class T>
     for (; i < size; ++i) {
         T value{};
         std::memcpy(static_cast<void*>(&value), values + i, sizeof value);
-        rest.add(value, position + i);
+        rest.add(read_element(value), position + i);
     }
     return low.total() + high.total() + rest.total();
 }
 
 /// The type as which elements of type T are digested. Integers of one size have the same digest.
+/// A bool keeps its type, since its byte may be other than its value.
 template <class T>
-using digest_t = std::conditional_t<real_element<T>, T, unsigned_of_size<sizeof(T)>>;
+using digest_t =
+    std::conditional_t<real_element<T> || std::same_as<T, bool>, T, unsigned_of_size<sizeof(T)>>;
 
 /// Does what `digest_in_segment` does, across any number of segments. It reads the elements as
 /// bytes, so they may have been stored as another type of the same size.

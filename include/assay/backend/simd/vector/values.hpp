@@ -20,14 +20,17 @@ template <class T>
 using element_bits = lanes<word_t<T>>;
 
 /// Loads `lane_count` elements as integers, the only form in which a NaN survives -ffast-math. A
-/// 16-bit float gives the bits of the equal float. Without `in_register`, GCC would load the
-/// elements again for each use, often across two cache lines.
+/// 16-bit float gives the bits of the equal float, and a bool gives 0 or 1 as in `read_element`.
+/// Without `in_register`, GCC would load the elements again for each use, often across two cache
+/// lines.
 template <class T>
 element_bits<T> load_bits(const T* values) {
     if constexpr (same_element<T, float16>) {
         return in_register(as<std::int32_t>(load_float16(values)));
     } else if constexpr (same_element<T, bfloat16>) {
         return load_extended<std::uint16_t>(values) << 16;
+    } else if constexpr (std::same_as<T, bool>) {
+        return (load_extended<std::uint8_t>(values) + words(255)) >> 8;
     } else if constexpr (sizeof(T) < 4) {
         return load_extended<T>(values);
     } else if constexpr (sizeof(T) == 4) {
