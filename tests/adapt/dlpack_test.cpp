@@ -115,9 +115,10 @@ TEST_CASE_FIXTURE(exported, "a versioned tensor is an output only if it is not r
     check_reads_as(assay::from_dlpack(managed).as<float>(), matrix_of(6, 10, at));
 }
 
-TEST_CASE("another major version of DLPack is refused before its tensor is read") {
+TEST_CASE_FIXTURE(exported, "another major version is refused before its tensor is read") {
+    tensor.ndim = -1;
     for (const std::uint32_t major : {0U, 2U}) {
-        const versioned managed{{major, 0}, nullptr, nullptr, 1, {}};
+        const versioned managed{{major, 0}, nullptr, nullptr, 1, tensor};
         const std::string text = "version.major is " + std::to_string(major);
         CHECK_REFUSED(text.c_str(), assay::from_dlpack(managed));
         CHECK_REFUSED(text.c_str(), assay::from_dlpack<float>(assay::scalar{}, managed));

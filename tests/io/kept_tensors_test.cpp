@@ -149,8 +149,8 @@ TEST_CASE("the saving guard writes the failing step's tensors") {
 
 TEST_CASE("bools whose true bytes are not 1 are kept and saved as 1") {
     const std::vector<std::uint8_t> bytes(40'000, 255);
-    const auto mask = assay::view(static_cast<const bool*>(static_cast<const void*>(bytes.data())),
-                                  {bytes.size()});
+    auto mask = assay::view(static_cast<const bool*>(static_cast<const void*>(bytes.data())),
+                            {bytes.size()});
     const scratch_folder folder;
     assay::file_recorder recorder{folder / "t", {.keep = [](std::string_view) { return true; }}};
     assay::probe{assay::simd{}, recorder}("mask", mask);
