@@ -8,7 +8,7 @@ set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/assay)
 configure_package_config_file(cmake/assayConfig.cmake.in package/assayConfig.cmake
                               INSTALL_DESTINATION ${config_folder}
                               PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_DATADIR)
-# A program written for one release works with every later one.
+# A later release satisfies a request for an earlier one. CHANGELOG.md has any upgrade steps.
 write_basic_package_version_file(package/assayConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
 

@@ -64,7 +64,7 @@ std::string figures_json(const std::vector<result_row>& rows,
         json.close('}');
     });
     write_left_out(json, "left_out", left_out);
-    return json.close('}').take() + '\n';
+    return json.close('}').take();
 }
 
 std::string figures_table(const std::vector<result_row>& rows) {
@@ -124,8 +124,11 @@ int calibrate(const request& given, const calibrate_options& options) {
         given.outputs.write(given.html,
                             histogram_page("Calibration, with the worst SNR first", markup));
     }
-    given.to.out << (given.json ? figures_json(rows, results.left_out)
-                                : figures_table(rows) + left_out);
+    if (given.json) {
+        given.print_json(figures_json(rows, results.left_out));
+    } else {
+        given.to.out << figures_table(rows) << left_out;
+    }
     return 0;
 }
 

@@ -41,7 +41,7 @@ A file is a .npy, .npz or .safetensors file, a .safetensors.index.json, a folder
 trace, or saved histograms. The exit status is 0 for success or agreement, 1 if the runs differ or
 there is no verdict, and 2 for trouble.
 
-Without a command, files are shown.
+Without a command, files are shown, except that two traces are given to compare.
 )";
 
 auto text_value() { return cxxopts::value<std::string>(); }
@@ -90,7 +90,7 @@ cxxopts::Options options_of(const std::string& command) {
     if (command.empty() || command == "show") {
         add_chart_options(options);
     }
-    if (command == "compare") {
+    if (command.empty() || command == "compare") {
         add_tolerance_options(options);
     }
     if (command == "calibrate") {
@@ -224,7 +224,9 @@ assay::tolerance tolerance_of(const cxxopts::ParseResult& given) {
 std::function<int()> work_of(const std::string& command, const cxxopts::ParseResult& given,
                              const request& asked) {
     const std::vector<std::string>& files = asked.files;
-    if (command == "compare") {
+    const auto is_trace = [](const std::string& path) { return kind_of(path) == file_kind::trace; };
+    if (command == "compare" ||
+        (command.empty() && files.size() == 2 && std::ranges::any_of(files, is_trace))) {
         if (files.size() != 2) {
             fail("compare takes two files, the expected one first, but was given ", files.size());
         }
@@ -244,12 +246,8 @@ std::function<int()> work_of(const std::string& command, const cxxopts::ParseRes
     if (command == "calibrate") {
         return [=, options = calibrate_options_of(given)] { return calibrate(asked, options); };
     }
-    // A script that means to compare two traces must not get the status of a successful show.
-    const auto is_trace = [](const std::string& path) { return kind_of(path) == file_kind::trace; };
-    if (command.empty() && files.size() == 2 && std::ranges::any_of(files, is_trace)) {
-        fail(
-            "say what to do with two traces: assay compare, with --exact for every bit, or assay "
-            "show");
+    if (has_any(given, {"atol", "rtol", "ulps", "noise", "exact"})) {
+        fail("a tolerance needs two trace files, or the command compare");
     }
     return [=, options = show_options_of(given)] { return show(asked, options); };
 }

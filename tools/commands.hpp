@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,11 @@ struct request {
     bool json = false;
     /// The path of the report to write, or an empty text.
     std::string html{};
+
+    /// Also escapes the control characters that JSON allows, since a terminal acts on them.
+    void print_json(const std::string& text) const {
+        to.out << assay::detail::printable(text, "\x7f") << '\n';
+    }
 };
 
 struct chart_options {

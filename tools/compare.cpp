@@ -81,7 +81,7 @@ int print_verdict(const request& given, const tensor_verdict& verdict,
                   const std::array<const char*, 2>& states = {"", ""}) {
     const assay::trace_diff& found = verdict.found;
     if (given.json) {
-        given.to.out << verdict_json(given, found, verdict.knows_order) << '\n';
+        given.print_json(verdict_json(given, found, verdict.knows_order));
     } else {
         given.to.out << "expected: " << assay::detail::printable(given.files[0]) << states[0]
                      << "\ngot:      " << assay::detail::printable(given.files[1]) << states[1]

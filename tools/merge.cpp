@@ -119,7 +119,7 @@ int merge(const request& given, const std::string& output, bool force) {
     if (given.json) {
         detail::json_writer json;
         json.open('{').key("output").text(output).key("files").count(given.files.size());
-        given.to.out << json.key("histograms").count(count).close('}').take() << '\n';
+        given.print_json(json.key("histograms").count(count).close('}').take());
     } else {
         given.to.out << detail::joined(detail::printable(output), ": ",
                                        detail::counted(count, "histogram"), " from ",

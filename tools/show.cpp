@@ -275,7 +275,7 @@ int show(const request& given, const show_options& options) {
         }
     }
     if (given.json) {
-        given.to.out << json.close(']').close('}').take() << '\n';
+        given.print_json(json.close(']').close('}').take());
     }
     // A page that left a file out could pass for a clean one.
     if (!given.html.empty() && status == 0) {

@@ -67,7 +67,7 @@ TEST_CASE("calibrate adds up batches by name, and writes a table and a report") 
                 R"("name":"w","channel":1,"scale":1.0,)");
     assay::save_histogram(folder / "x.json", h);
     assay::save_npy(folder / "x.npy", floats{510});
-    CHECK_HOLDS(run_program({"calibrate", "--json", "--unsigned", "--method=min_max",
+    CHECK_HOLDS(run_program({"calibrate", "--json", "--unsigned", "--method=min_max", "--bins=64",
                              folder / "x.json", folder / "x.npy"})
                     .out,
                 R"("name":"x","scale":2.0,)");

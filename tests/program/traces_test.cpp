@@ -27,20 +27,24 @@ TEST_CASE("the program shows a trace, and compares two") {
     CHECK(shown.status == 0);
     CHECK_HOLDS(shown.out, "1  y: float64 (), 1.25; digest ");
 
-    CHECK(run_program({"compare", a, a}).status == 0);
-    const outcome compared = run_program({"compare", a, b});
+    CHECK(run_program({a, a}).status == 0);
+    const outcome compared = run_program({a, b, "--exact"});
     CHECK(compared.status == 1);
     CHECK_HOLDS(compared.out, "the runs diverge at y");
     CHECK_HOLDS(compared.out, "absolute 0.25");
-    CHECK(run_program({"compare", a, b, "--atol", "0.25"}).status == 0);
-    CHECK(run_program({"compare", a, b, "--rtol=0.2", "--ulps=9"}).status == 1);
+    CHECK(run_program({a, b, "--atol", "0.25"}).status == 0);
+    CHECK(run_program({a, b, "--rtol=0.2", "--ulps=9"}).status == 1);
 
-    const outcome missing = run_program({"compare", a, folder / "absent.jsonl"});
+    const std::string close = record(folder / "close.jsonl", 1 + 1e-15);
+    CHECK(run_program({a, close}).out == run_program({"compare", a, close}).out);
+    CHECK(run_program({a, close}).status == 0);
+    CHECK(run_program({a, close, "--exact"}).status == 1);
+
+    const outcome missing = run_program({a, folder / "absent.jsonl"});
     CHECK(missing.status == 2);
     CHECK_HOLDS(missing.errors, "absent.jsonl: No such file");
-    CHECK_HOLDS(run_program({a, b}).errors, "say what to do with two traces");
-    CHECK(run_program({"show", a, b}).status == 0);
-    CHECK(run_program({"compare", a, b, "--atol=1x"}).status == 2);
+    CHECK_HOLDS(run_program({a, "--atol=1"}).errors, "two trace files");
+    CHECK(run_program({a, b, "--atol=1x"}).status == 2);
 }
 
 }  // namespace traces_test

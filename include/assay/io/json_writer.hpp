@@ -69,8 +69,8 @@ public:
         }
         const std::size_t start = append("").text_.size();
         text_ += '"';
-        while (!value.empty()) {
-            append_escaped(take_character(value));
+        for (const char c : value) {
+            append_escaped(c);
         }
         text_ += '"';
         if (text_.size() - start > max_line_bytes) {
@@ -122,17 +122,17 @@ private:
         return *this;
     }
 
-    /// Appends one character of a JSON string. Control characters are escaped even where JSON
-    /// allows them, since the text may go to a terminal.
-    void append_escaped(const character& next) {
+    /// Appends one byte of a JSON string, with the shortest escape sequence if it needs one.
+    void append_escaped(char c) {
         constexpr std::string_view special = "\"\\\b\f\n\r\t";
         constexpr std::string_view letters = "\"\\bfnrt";
-        if (const std::size_t at = special.find(next.bytes); at != std::string_view::npos) {
+        const auto byte = static_cast<std::uint8_t>(c);
+        if (byte >= 0x20 && c != '"' && c != '\\') {
+            text_ += c;
+        } else if (const std::size_t at = special.find(c); at != std::string_view::npos) {
             text_.append("\\").append(1, letters[at]);
-        } else if (next.is_control()) {
-            text_.append("\\u").append(hex_text(next.point), 12);
         } else {
-            text_ += next.bytes;
+            text_.append("\\u").append(hex_text(byte), 12);
         }
     }
 
