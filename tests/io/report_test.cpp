@@ -130,8 +130,7 @@ TEST_CASE("the program writes reports of tensors, a trace and a pair") {
     CHECK_HOLDS(contents_of(html), "aria-label=\"histogram\"");  // of the kept tensor
     CHECK(run_program({"--html", html, folder / "a", folder / "b"}).status == 1);
     CHECK_HOLDS(contents_of(html), "The runs diverge at step 0");
-    CHECK(run_program({"--html", html, "--atol=1", folder / "a", folder / "b"}).status ==
-          0);
+    CHECK(run_program({"--html", html, "--atol=1", folder / "a", folder / "b"}).status == 0);
     CHECK_HOLDS(contents_of(html), "0 differing, 1 within tolerance");
 
     const std::string before = contents_of(folder / "a");

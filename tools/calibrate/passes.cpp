@@ -7,7 +7,6 @@
 #include <utility>
 
 #include <assay/core/channels.hpp>
-#include <assay/core/runs.hpp>
 
 #include "../histogram_page.hpp"
 #include "../progress.hpp"
@@ -78,9 +77,9 @@ private:
                 bytes += sizeof tally + 16 * static_cast<std::uint64_t>(options_.bins);
             }
             if (tally.job.in_cells) {
-                tally.cells.emplace();
-                bytes +=
-                    sizeof tally + value_cells::bytes_for(found_.sources[tally.job.tensor].values);
+                const std::uint64_t values = found_.sources[tally.job.tensor].values;
+                tally.cells.emplace(values);
+                bytes += sizeof tally + value_cells::bytes_for(values);
             }
         }
         return round;
@@ -128,9 +127,7 @@ private:
                 state_of(*tally.histogram).add(given_.exec, values);
             }
             if (tally.cells) {
-                for_each_element(values, [&cells = *tally.cells](const T& value) {
-                    cells.add(detail::round_down(detail::exact_value(value)));
-                });
+                tally.cells->add(untyped_of(values));
             }
         });
     }
