@@ -133,6 +133,10 @@ add_library(adoption_sources OBJECT EXCLUDE_FROM_ALL consumer/options.cpp report
 target_link_libraries(adoption_sources PRIVATE assay::io)
 target_compile_options(adoption_sources PRIVATE -O0)
 
+if(TARGET assay_program)
+  add_test(NAME program_closed_output COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program/closed_output.sh
+           $<TARGET_FILE:assay_program> ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/histogram_v2.json)
+endif()
 if(TARGET assay_program AND ASSAY_INSTALL)
   add_test(NAME program_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program/package.sh ${PROJECT_BINARY_DIR}
            ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/two_steps.npz)

@@ -127,7 +127,7 @@ int calibrate(const request& given, const calibrate_options& options) {
     if (given.json) {
         given.print_json(figures_json(rows, results.left_out));
     } else {
-        given.to.out << figures_table(rows) << left_out;
+        given.outputs.print(given.to.out, figures_table(rows) + left_out);
     }
     return 0;
 }

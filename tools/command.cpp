@@ -190,6 +190,9 @@ calibrate_options calibrate_options_of(const cxxopts::ParseResult& given) {
     if (given["symmetric"].as<bool>() && given["asymmetric"].as<bool>()) {
         fail("--symmetric cannot go with --asymmetric");
     }
+    if (given.count("output") > 0 && made.output.empty()) {
+        fail("--output is empty");
+    }
     if (!made.output.empty() && made.model.empty()) {
         fail(
             "--output needs --model, the ONNX file: ONNX Runtime drops Relu and Clip, so the "

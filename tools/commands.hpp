@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <ostream>
 #include <string>
 #include <vector>
 
@@ -36,7 +35,7 @@ struct request {
 
     /// Also escapes the control characters that JSON allows, since a terminal acts on them.
     void print_json(const std::string& text) const {
-        to.out << assay::detail::printable(text, "\x7f") << '\n';
+        outputs.print(to.out, assay::detail::printable(text, "\x7f") + '\n');
     }
 };
 

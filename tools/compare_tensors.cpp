@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <assay/io/reference/reference_log.hpp>
@@ -102,6 +103,25 @@ std::vector<std::string> names_in_order(const run_tensors& expected, const run_t
     return names;
 }
 
+/// Returns the files and names that may hide a difference, each with the cause.
+std::map<std::string, std::string> blind_spots(const tensor_source& a, const tensor_source& b) {
+    std::map<std::string, std::string> found;
+    for (const auto& [own, other] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
+        for (const assay::unread_tensor& file : own->unread_files) {
+            found.emplace(file.name, file.cause);
+        }
+        const std::set<std::string> other_names{other->names.begin(), other->names.end()};
+        for (const auto& [name, short_name] : own->short_names) {
+            if (other_names.contains(short_name) && !other_names.contains(name)) {
+                found.emplace(
+                    name,
+                    "the other side has that name in fewer files; compare the files one by one");
+            }
+        }
+    }
+    return found;
+}
+
 }  // namespace
 
 tensor_verdict compare_tensors(const request& given, const assay::tolerance& allowed) {
@@ -132,10 +152,8 @@ tensor_verdict compare_tensors(const request& given, const assay::tolerance& all
             log.add(given.exec, name, expected.source.read(name), got.source.read(names[i]));
         }
     }
-    for (const tensor_source& source : {expected.source, got.source}) {
-        for (const assay::unread_tensor& file : source.unread_files) {
-            log.add_unreadable(file.name, file.cause);
-        }
+    for (const auto& [name, cause] : blind_spots(expected.source, got.source)) {
+        log.add_unreadable(name, cause);
     }
     tensor_verdict verdict{log.result(), expected.knows_order || got.knows_order};
     if (!expected.is_complete || !got.is_complete) {

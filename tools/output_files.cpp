@@ -1,6 +1,8 @@
 #include "output_files.hpp"
 
 #include <atomic>
+#include <climits>
+#include <cstddef>
 #include <system_error>
 
 namespace program {
@@ -93,11 +95,18 @@ void output_files::write(const std::string& path, const std::string& text) {
     write(path, [&](assay::detail::output_file& file) { file.write(text); });
 }
 
-void output_files::commit(std::ostream& out) {
-    out.flush();
-    if (signals_) {
-        signals_->check();
+void output_files::print(std::ostream& out, std::string_view text) {
+    // A signal ends the wait for a full pipe only if nothing of that piece has been written.
+    for (std::size_t start = 0; start <= text.size(); start += PIPE_BUF) {
+        out << text.substr(start, PIPE_BUF) << std::flush;
+        if (signals_) {
+            signals_->check();
+        }
     }
+}
+
+void output_files::commit(std::ostream& out) {
+    print(out, "");
     if (!out && !(signals_ && held_signals::has_reader_left())) {
         assay::detail::fail("cannot write the output");
     }

@@ -50,6 +50,9 @@ public:
                const std::function<void(assay::detail::output_file&)>& contents);
     void write(const std::string& path, const std::string& text);
 
+    /// Prints the program's output, and throws once the user has asked it to stop.
+    void print(std::ostream& out, std::string_view text);
+
     /// Flushes the program's output, and then puts all files in place. The one that was written
     /// first comes last, so that it changes only if the command succeeds.
     void commit(std::ostream& out);

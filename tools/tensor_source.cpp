@@ -120,10 +120,11 @@ std::vector<assay::unread_tensor> tensor_source::select(const std::optional<std:
         if (cause != nullptr && (is_single || name == only)) {
             static_cast<void>(read(name));  // it throws, and names the file
         }
-        if (cause != nullptr && is_selected(only, name)) {
+        const bool is_wanted = is_selected(only, name) || is_selected(only, short_name(name));
+        if (cause != nullptr && is_wanted) {
             unread.push_back({name, *cause});
         }
-        return cause != nullptr || !is_selected(only, name);
+        return cause != nullptr || !is_wanted;
     });
     unread.insert(unread.end(), unread_files.begin(), unread_files.end());
     return unread;
@@ -144,6 +145,11 @@ tensor_source open_tensors(const std::string& path) {
     const assay::tensor_file file{path};
     tensor_source source{file.names(), [file](const std::string& name) { return file.read(name); },
                          kind == file_kind::npy};
+    for (const std::string& name : file.names()) {
+        if (file.short_name(name) != name) {
+            source.short_names.emplace(name, file.short_name(name));
+        }
+    }
     for (const assay::unread_tensor& each : file.unread()) {
         if (file.contains(each.name)) {
             source.unsupported.emplace(each.name, each.cause);

@@ -22,6 +22,13 @@ struct tensor_source {
     std::map<std::string, std::string> unsupported{};
     /// The files of a folder or an archive that may hold tensors in another format.
     std::vector<assay::unread_tensor> unread_files{};
+    /// The `tensor_file::short_name` of each name that differs from it.
+    std::map<std::string, std::string> short_names{};
+
+    [[nodiscard]] const std::string& short_name(const std::string& name) const {
+        const auto found = short_names.find(name);
+        return found == short_names.end() ? name : found->second;
+    }
 
     /// Returns null if the tensor can be read.
     [[nodiscard]] const std::string* why_unread(const std::string& name) const {

@@ -186,7 +186,8 @@ TEST_CASE("a finite mask is left out, or is named if it hides the other values")
         CHECK(q.high == doctest::Approx(2).epsilon(0.05));
     }
     // A rare huge activation is no mask, and one among zeros hides nothing.
-    for (const std::vector<float>& real : {std::vector<float>{-24000, 1, 2, 3, 4}, {-1e9F, 0}}) {
+    for (const std::vector<float>& real :
+         {std::vector<float>{-24000, 1, 2, 3, 4, 5, 6, 7, 8}, {-1e9F, 0}}) {
         const auto h = assay::streaming_histogram<float>{2048}.add(assay::scalar{}, real);
         CHECK(assay::calibrate(h, {.method = assay::calibration::min_max}).low ==
               doctest::Approx(real[0]));

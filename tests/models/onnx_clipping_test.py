@@ -28,8 +28,12 @@ def compare(title, batches, unseen, flags=(), formats=tuple(QuantFormat), **opti
         quantize_static("model.onnx", "theirs.onnx", Reader(batches), quant_format=form, **options)
         quantize(batches, quant_format=form, **options)
         check_stored(chosen)
-        ours, theirs = (snr_of(outputs_of(path, unseen), exact) for path in ("int8.onnx", "theirs.onnx"))
-        print(f"{title}, {form.name}: {ours:.1f} dB, and {theirs:.1f} by ONNX Runtime alone", flush=True)
+        # A fused QDQ model multiplies uint8 by int8, which saturates on x86 without VNNI. That error belongs to
+        # the processor, so the ranges are judged by the model as ONNX defines it.
+        ours, theirs, *fused = (snr_of(outputs_of(path, unseen, fuses), exact)
+                                for fuses in (False, True) for path in ("int8.onnx", "theirs.onnx"))
+        print(f"{title}, {form.name}: {ours:.1f} dB, and {theirs:.1f} by ONNX Runtime alone;",
+              "fused, {:.1f} and {:.1f}".format(*fused), flush=True)
         if not ours >= theirs:
             worse.append((title, form))
 

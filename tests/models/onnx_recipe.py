@@ -74,8 +74,11 @@ def check_stored(chosen):
         assert zero_point == q["zero_point"] and np.isclose(scale, q["scale"], 4 * np.finfo(scale.dtype).eps, 0), (q, scale, zero_point)
 
 
-def outputs_of(path, batches):
-    session = onnxruntime.InferenceSession(path)
+def outputs_of(path, batches, fused=True):
+    options = onnxruntime.SessionOptions()
+    if not fused:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(path, options)
     return np.stack([session.run(None, x)[0] for x in batches]).astype(np.float64)
 
 

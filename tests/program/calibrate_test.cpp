@@ -19,9 +19,10 @@ std::string proto(int number, const std::string& content) {
            content;
 }
 
-/// An ONNX model with these nodes, each an input, an operator and an output. "w" is a weight.
+/// An ONNX model with these nodes, each an input, an operator and an output. "w" is a weight,
+/// and "y" the output.
 std::string model_of(const std::vector<std::array<std::string, 3>>& nodes) {
-    std::string graph = proto(5, proto(8, "w"));
+    std::string graph = proto(5, proto(8, "w")) + proto(12, proto(1, "y"));
     for (const auto& [input, kind, output] : nodes) {
         graph += proto(1, proto(1, input) + proto(2, output) + proto(4, kind));
     }
@@ -118,6 +119,7 @@ TEST_CASE("overrides do the work of the Relu and Clip that ONNX Runtime drops") 
           "\n");
 
     CHECK_HOLDS(run({"--axis=0"}).errors, "only for weights");
+    CHECK_HOLDS(run({"--symmetric", "--unsigned"}).errors, "cannot go with --unsigned");
     CHECK_HOLDS(run({"--bits=7"}).errors, "must be 8 or 16");
     CHECK_HOLDS(run({"--only=other"}).errors, "has none of the tensors");
     CHECK_HOLDS(run_program({"calibrate", "-o", output, x}).errors, "needs --model");
@@ -126,6 +128,31 @@ TEST_CASE("overrides do the work of the Relu and Clip that ONNX Runtime drops") 
         written(model, whole.substr(0, size));
         CHECK_HOLDS(run({}).errors, "m.onnx: it is not an ONNX model");
     }
+}
+
+TEST_CASE("an output of the model does not get the range of the Relu that reads it") {
+    const scratch_folder folder;
+    const std::string model = written(folder / "m.onnx", model_of({{"y", "Relu", "z"}}));
+    assay::save_safetensors(folder / "x", {{"y", floats{-1, 1}}, {"z", floats{0, 1}}});
+    CHECK_HOLDS(run_program({"calibrate", "--model", model, folder / "x"}).out,
+                "y: left out, since it is an output of the model");
+}
+
+TEST_CASE("the batches in a folder are added up") {
+    const scratch_folder folder;
+    assay::save_safetensors(folder / "0.safetensors", {{"x", floats{-1}}});
+    assay::save_safetensors(folder / "1.safetensors", {{"x", floats{254}}});
+    CHECK_HOLDS(run_program({"calibrate", "--json", "--asymmetric", "--method=min_max", "--only=x",
+                             folder / ""})
+                    .out,
+                R"({"tensors":[{"name":"x","scale":1.0,"zero_point":-127,)");
+}
+
+TEST_CASE("too many channels are refused at once") {
+    const scratch_folder folder;
+    assay::save_npy(folder / "x.npy", std::vector<std::int8_t>((1 << 20) + 1));
+    CHECK_HOLDS(run_program({"calibrate", "--axis=0", folder / "x.npy"}).errors,
+                "the limit is 1048576");
 }
 
 TEST_CASE("no override has a scale that ONNX Runtime would replace, or that is infinite") {
@@ -165,6 +192,9 @@ TEST_CASE("a finite mask gives the scale that a mask of -inf gives") {
         }
     }
     CHECK(figure_of("masked", masked(-1e9F)) == 10000);
+    scores[1] = 9000;
+    CHECK(figure_of("high", scores, "--method=min_max") == doctest::Approx(9000));
+    CHECK(figure_of("masked", floats{1, 2, 3, 4, -5e4}) == 1);
     CHECK(figure_of("high", floats{1, 2, std::numeric_limits<float>::lowest()},
                     "--method=min_max") == doctest::Approx(2));
 }
@@ -173,6 +203,7 @@ TEST_CASE("a few huge activations are kept, and the stated SNR is the true one")
     floats x = normal_values(100000);
     x[5] = x[50] = 24000;
     x[500] = -23000;
+    x[5000] = -10100;
     const double scale = figure_of("scale", x);
     double signal = 0;
     double noise = 0;

@@ -50,7 +50,9 @@ TEST_CASE("compare takes any two kinds of file, in the order of the run") {
     assay::save_npy(folder / "one.npy", floats{1, 2});
     assay::save_npy(folder / "z.npy", doubles{1, 2});
     CHECK(run_program({"compare", folder / "one.npy", folder / "z.npy"}).status == 0);
-    CHECK(run_program({"compare", npz, folder / ""}).status == 0);
+    written(folder / "steps/z.npy", contents_of(folder / "z.npy"));
+    CHECK(run_program({"compare", npz, folder / "steps"}).status == 0);
+    CHECK_HOLDS(run_program({"compare", npz, folder / ""}).out, "far.safetensors/a: not read");
     const outcome unrelated = run_program({"compare", npz, folder / "one.npy"});
     CHECK(unrelated.status == 1);
     CHECK_HOLDS(unrelated.out, "no verdict");

@@ -58,7 +58,7 @@ TEST_CASE("a command replaces only a file of the kind that it writes") {
          {written(folder / "config.json", R"({"hidden_size": 768})"),
           written(folder / "a.json", R"({"cells":[{"format":"assay histograms"}],"rmin":1})"),
           written(folder / "b.json", R"({"x":[{"rmin":0,"rmax":1,"note":"mine"}]})"),
-          written(folder / "q.py", R"(x = {"rmin": 0})"), written(folder / "short", "1"),
+          written(folder / "q.py", R"(x = {"rmin": 0})"), written(folder / "short", "{}"),
           written(folder / "index.html", "<!DOCTYPE html>\n<title>assay</title>"), joint,
           tensors}) {
         check_kept(other, {"merge", "--force", "-o", other, job}, "it was left as it is");

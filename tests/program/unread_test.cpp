@@ -37,6 +37,22 @@ TEST_CASE("two folders agree only if all that may hold tensors was read") {
     CHECK_HOLDS(run_program(compare).out, "the runs diverge at enc/out");
 }
 
+TEST_CASE("folders do not agree if a name cannot be paired, or a shard is missing") {
+    const scratch_folder folder;
+    for (const char* const side : {"a", "b"}) {
+        written(folder / side / "config.json", R"({"weight_map":{"conv":0.5}})");
+        assay::save_npy(folder / side / "x.npy", doubles{1});
+        assay::save_safetensors(folder / side / "0.safetensors", {{"y", doubles{1}}});
+    }
+    const std::vector<std::string> compare{"compare", folder / "a", folder / "b"};
+    CHECK(run_program(compare).status == 0);
+    written(folder / "b/index.json", R"({"weight_map":{"y":"0.safetensors","z":"1.safetensors"}})");
+    CHECK_HOLDS(run_program(compare).out, "no verdict, since index.json could not be read");
+    std::filesystem::remove(folder / "b/index.json");
+    assay::save_safetensors(folder / "a/1.safetensors", {{"y", doubles{2}}});
+    CHECK_HOLDS(run_program(compare).out, "no verdict, since 0.safetensors/y and 1 more");
+}
+
 TEST_CASE("a tensor of another type is listed, and only asking for it is an error") {
     const outcome shown = run_program({"show", sparse});
     CHECK(shown.status == 0);

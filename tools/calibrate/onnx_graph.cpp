@@ -15,6 +15,8 @@ namespace {
 constexpr protozero::pbf_tag_type graph_of_model = 7;
 constexpr protozero::pbf_tag_type node_of_graph = 1;
 constexpr protozero::pbf_tag_type initializer_of_graph = 5;
+constexpr protozero::pbf_tag_type output_of_graph = 12;
+constexpr protozero::pbf_tag_type name_of_value = 1;
 constexpr protozero::pbf_tag_type input_of_node = 1;
 constexpr protozero::pbf_tag_type output_of_node = 2;
 constexpr protozero::pbf_tag_type operator_of_node = 4;
@@ -57,6 +59,13 @@ void add_graph(onnx_graph& graph, std::string_view message) {
     std::erase_if(graph.clipped_into, [&](const auto& pair) {
         return reads.count(pair.first) > 1 || graph.initializers.contains(pair.first);
     });
+    for (const std::string_view output : fields_of(message, output_of_graph)) {
+        for (const std::string_view name : fields_of(output, name_of_value)) {
+            if (graph.clipped_into.erase(std::string{name}) > 0) {
+                graph.contested.emplace(name);
+            }
+        }
+    }
 }
 
 }  // namespace

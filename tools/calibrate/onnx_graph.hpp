@@ -17,6 +17,9 @@ struct onnx_graph {
     /// For each tensor that only such a node reads, that node's output. The two must have one
     /// range.
     std::map<std::string, std::string> clipped_into;
+    /// The outputs of the model that would otherwise be among those. The quantiser clips them if it
+    /// is told to quantise that node, which the model does not show.
+    std::set<std::string> contested;
 
     /// Follows `clipped_into` to its end.
     [[nodiscard]] const std::string& owner_of_range(const std::string& name) const;

@@ -9,6 +9,8 @@
 #include <assay/io/json_fields.hpp>
 #include <assay/io/json_writer.hpp>
 
+#include "../left_out.hpp"
+
 namespace program {
 namespace {
 
@@ -39,6 +41,11 @@ onnx_overrides::onnx_overrides(const calibrate_options& options)
         assay::detail::fail("--bits is ", options.levels.bits.text(),
                             ", but with --model it must be 8 or 16: ONNX Runtime would spread "
                             "other levels over the range");
+    }
+    if (options.has_symmetry && options.levels.symmetric && !options.levels.is_signed) {
+        assay::detail::fail(
+            "with --model, --symmetric cannot go with --unsigned, which would turn all negative "
+            "values into 0");
     }
 }
 
@@ -80,7 +87,11 @@ wanted_levels onnx_overrides::levels_for(const calibrated_tensor& tensor) const 
 }
 
 void onnx_overrides::adapt(calibration_results& results) const {
-    results.leave_out([&](const calibrated_tensor& tensor) {
+    results.leave_out([&](const calibrated_tensor& tensor) -> std::string {
+        if (graph_.contested.contains(tensor.name)) {
+            return "it is an output of the model, whose range may have to do the work of a Relu or "
+                   "a Clip";
+        }
         return graph_.tensors.contains(tensor.name) ? why_no_override(tensor)
                                                     : "the model has no such tensor";
     });
@@ -109,13 +120,17 @@ void onnx_overrides::adapt(calibration_results& results) const {
 }
 
 std::string onnx_overrides::json(const calibration_results& results) const {
+    if (results.tensors.empty()) {
+        assay::detail::fail("there is no range to write:\n",
+                            left_out_text("left out", results.left_out));
+    }
     assay::detail::json_writer json;
     json.open('{');
     for (const calibrated_tensor& tensor : results.tensors) {
-        // ONNX Runtime's symmetric unsigned levels are centred, so ours are given as asymmetric.
-        const bool is_symmetric = levels_for(tensor).options.symmetric && options_.levels.is_signed;
-        // It drops a Relu or a Clip unless its option ActivationSymmetric is set, whatever a tensor
-        // says. So such a range is cut to the values, and that option makes it symmetric again.
+        const bool is_symmetric = levels_for(tensor).options.symmetric;
+        // ONNX Runtime drops a Relu or a Clip unless its option ActivationSymmetric is set,
+        // whatever a tensor says. So such a range is cut to the values, and that option makes it
+        // symmetric again.
         const bool is_cut =
             is_symmetric && (graph_.clipped.contains(tensor.name) || !tensor.levels_of.empty());
         json.text_key(tensor.name).list(tensor.channels.size(), [&](std::size_t i) {
@@ -144,7 +159,7 @@ bool onnx_overrides::is_file_of_them(const std::string& path) try {
     const std::set<std::string_view> keys{"rmin", "rmax", "dtype", "symmetric", "axis"};
     std::ifstream file = assay::detail::open_to_read(path);
     const assay::detail::json_document parsed = assay::detail::parse_json_stream(file);
-    bool is_ours = parsed.problem.empty();
+    bool is_ours = parsed.problem.empty() && parsed.containers.size() > 1;
     field{parsed, "the file"}.for_each_field("a tensor", [&](std::string_view, const field& list) {
         is_ours = is_ours && list.length() > 0;
         for (std::size_t i = 0; i < list.length(); ++i) {

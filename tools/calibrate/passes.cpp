@@ -91,16 +91,16 @@ private:
         for (channel_tally& tally : round) {
             tallies_of_tensor[tally.job.tensor].push_back(&tally);
         }
-        std::map<std::size_t, std::vector<std::size_t>> tensors_of_file;
+        std::map<std::size_t, std::vector<std::pair<std::size_t, std::string>>> tensors_of_file;
         for (const auto& [tensor, tallies] : tallies_of_tensor) {
-            for (const std::size_t file : found_.sources[tensor].files) {
-                tensors_of_file[file].push_back(tensor);
+            for (const auto& [file, name] : found_.sources[tensor].files) {
+                tensors_of_file[file].emplace_back(tensor, name);
             }
         }
         for (const auto& [file, tensors] : tensors_of_file) {
             const tensor_source source = open_tensors(given_.files[file]);
-            for (const std::size_t tensor : tensors) {
-                const assay::any_view x = source.read(found_.results.tensors[tensor].name);
+            for (const auto& [tensor, name] : tensors) {
+                const assay::any_view x = source.read(name);
                 for (channel_tally* const tally : tallies_of_tensor[tensor]) {
                     add(*tally, x);
                 }

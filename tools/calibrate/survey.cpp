@@ -27,8 +27,9 @@ public:
         }
         for (const std::string& name : source.names) {
             const assay::any_view x = source.read(name);
-            assay::detail::about_file(assay::detail::joined(path, ": ", name),
-                                      [&] { add_tensor(name, x, file); });
+            assay::detail::about_file(assay::detail::joined(path, ": ", name), [&] {
+                add_tensor(source.short_name(name), x, {file, name});
+            });
         }
     }
 
@@ -60,13 +61,17 @@ public:
 private:
     using element_type = assay::detail::element_type;
 
+    /// A channel's result and its row of the table take about 600 bytes, however few its values.
+    static constexpr std::size_t most_channels = 1 << 20;
+
     void leave_out(const assay::unread_tensor& one) {
         if (left_out_.insert(one.name).second) {
             found.results.left_out.push_back(one);
         }
     }
 
-    void add_tensor(const std::string& name, const assay::any_view& x, std::size_t file) {
+    void add_tensor(const std::string& name, const assay::any_view& x,
+                    const std::pair<std::size_t, std::string>& place) {
         const element_type type = assay::detail::any_view_access::type(x);
         if (is_complex(type)) {
             leave_out({name, "it holds complex numbers"});
@@ -77,8 +82,12 @@ private:
                 options_.axis
                     ? x.shape()[assay::detail::checked_axis("--axis", *options_.axis, x.shape())]
                     : 1);
+            if (channels > most_channels) {
+                assay::detail::fail("it has ", channels, " channels, but the limit is ",
+                                    most_channels);
+            }
             value_sources& sources = sources_of({name, type, options_.axis.has_value()}, channels);
-            sources.files.push_back(file);
+            sources.files.push_back(place);
             sources.values += x.size() / channels;
         }
     }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "../commands.hpp"
@@ -13,8 +14,8 @@ namespace program {
 
 /// Where the values of one name are.
 struct value_sources {
-    /// The indices of the files that hold a tensor of the name.
-    std::vector<std::size_t> files{};
+    /// The index of each file that holds a tensor of the name, with its full name there.
+    std::vector<std::pair<std::size_t, std::string>> files{};
     /// The values that those have in each channel.
     std::uint64_t values = 0;
     /// The sum of the saved histograms of each channel, if there are any.

@@ -67,7 +67,7 @@ public:
     file_kind result = file_kind::other;
 
     bool key(const std::string& name) {
-        field_ = depth_ == 1 ? name : "";
+        field_ = depth_ == 1 ? name : field_;
         return true;
     }
 
@@ -77,13 +77,11 @@ public:
             result = text == histogram_format ? file_kind::histograms : result;
             result = text == joint_format ? file_kind::joint_histogram : result;
         }
+        result = depth_ == 2 && field_ == "weight_map" ? file_kind::safetensors_index : result;
         return result == file_kind::other;
     }
 
-    bool start_object(std::size_t size) {
-        result = depth_ == 1 && field_ == "weight_map" ? file_kind::safetensors_index : result;
-        return start_array(size) && result == file_kind::other;
-    }
+    bool start_object(std::size_t size) { return start_array(size); }
 
     bool start_array(std::size_t /*size*/) { return ++depth_ <= max_file_nesting; }
     bool end_object() { return end_array(); }
@@ -111,12 +109,13 @@ template <class = void>
 [[gnu::cold]] file_kind kind_of_bytes(std::string_view bytes) {
     using namespace std::string_view_literals;
     // A safetensors file begins with its header's length, which may look like any short marker.
-    if (bytes.size() > 8 && bytes.substr(4, 5) == "\0\0\0\0{"sv) {
+    if (bytes.size() > 8 && bytes.substr(4, 4) == "\0\0\0\0"sv &&
+        "{ \t\r\n"sv.find(bytes[8]) != std::string_view::npos) {
         return file_kind::safetensors;
     }
     struct marker {
         std::string_view start;
-        file_kind kind;
+        file_kind kind = file_kind::other;
     };
     for (const auto& [start, kind] : {marker{npy_magic, file_kind::npy},
                                       {"PK\x03\x04", file_kind::zip},

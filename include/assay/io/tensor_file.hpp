@@ -51,6 +51,10 @@ public:
 
     [[nodiscard]] bool contains(std::string_view name) const { return entries_.contains(name); }
 
+    [[nodiscard]] std::string short_name(std::string_view name) const {
+        return entry_of(name).listed.short_name;
+    }
+
     [[nodiscard, gnu::cold]] any_view read(std::string_view name) const {
         const listed_tensor& found = entry_of(name).listed;
         if (!found.tensor.unsupported.empty()) {
@@ -134,6 +138,13 @@ public:
     template <class = void>
     [[nodiscard]] bool contains(std::string_view name) const {
         return tensors_->contains(name);
+    }
+
+    /// Returns a name without the file's, which is before it only if several files hold it. Throws
+    /// `assay::error` if there is no such tensor.
+    template <class = void>
+    [[nodiscard]] std::string short_name(std::string_view name) const {
+        return tensors_->short_name(name);
     }
 
     /// Returns a view of a tensor. Its memory stays valid while this file or the view lives.

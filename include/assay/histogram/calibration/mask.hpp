@@ -4,8 +4,8 @@
 // the constant would turn every real score into 0, so calibration leaves it out as it does -inf.
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -13,37 +13,24 @@
 
 namespace assay::detail {
 
-/// A mask is the floats at or below -8192, if all others are at least 16 times smaller and not all
-/// zero. Language models also have a few real activations of that size, so the mask must be a
-/// customary constant, or make up a quarter of the values.
+/// A mask is a group of negative floats that dwarf all other values, of which some are not zero.
+/// docs/calibration.md has the whole rule.
 template <class = void>
 class finite_mask {
 public:
     explicit finite_mask(const magnitudes<>& values) {
-        const bool may_have_one =
-            values.type >= element_type::float16 &&
-            (values.knows_signs ||
-             (values.facts.is_exact && values.facts.bounds.greatest < least_magnitude));
-        if (!may_have_one || values.largest < least_magnitude) {
+        if (values.type < element_type::float16 || values.largest < least_magnitude) {
             return;
         }
-        double count = 0;
-        double real_reach = 0;
-        bool has_real = false;
-        nearest_ = values.largest;
-        for (const magnitude_band& band : values.bands) {
-            if (band.low >= least_magnitude && (band.is_negative || !values.knows_signs)) {
-                count += band.count;
-                nearest_ = std::min(nearest_, band.high);
-            } else {
-                real_.push_back(band);
-                real_reach = std::max(real_reach, band.low);
-                has_real = has_real || band.high > 0;
-            }
+        real_ = values.bands;
+        if (const group huge = split_off(values, huge_magnitude); huge.stands_apart(1024)) {
+            take(huge);
         }
-        if (has_real && real_reach < std::min(nearest_ / 16, least_magnitude) &&
-            (is_customary(nearest_) || 4 * count >= values.binned)) {
-            count_ = static_cast<std::uint64_t>(std::min(count, 0x1p63));
+        // Language models have a few real activations of this size.
+        const group rest = split_off(values, least_magnitude);
+        if (rest.stands_apart(16) && (8 * rest.count > values.binned || rest.is_about(65504) ||
+                                      (rest.is_about(1e4) && rest.count >= 16))) {
+            take(rest);
         }
     }
 
@@ -70,12 +57,52 @@ public:
 
 private:
     static constexpr double least_magnitude = 8192;
+    /// It is below 1e8 by enough for that constant's bin, or for its rounding to bfloat16.
+    static constexpr double huge_magnitude = 0.9e8;
 
-    /// Those are -1e4, the lowest float16, and anything from -1e8 down. The scores may have been
-    /// added to them.
-    static bool is_customary(double magnitude) {
-        return std::abs(magnitude - 1e4) <= 200 || std::abs(magnitude - 65504) <= 200 ||
-               magnitude >= 0.99e8;
+    /// The negative values from some magnitude on.
+    struct group {
+        double count = 0;
+        /// Their least and greatest magnitudes, to within a band.
+        double nearest = std::numeric_limits<double>::max();
+        double farthest = 0;
+        std::vector<magnitude_band> others{};
+        /// What the others' magnitudes are sure to reach, and what they may reach.
+        double others_low = 0;
+        double others_high = 0;
+
+        [[nodiscard]] bool stands_apart(double factor) const {
+            return count > 0 && others_high > 0 && others_low < nearest / factor;
+        }
+
+        /// The scores may have been added to the constant.
+        [[nodiscard]] bool is_about(double constant) const {
+            return nearest >= constant - 200 && farthest <= constant + 200;
+        }
+    };
+
+    [[nodiscard]] group split_off(const magnitudes<>& values, double from) const {
+        const bool are_all_negative =
+            !values.knows_signs && values.facts.is_exact && values.facts.bounds.greatest < from;
+        group found;
+        for (const magnitude_band& band : real_) {
+            if (band.low >= from && (band.is_negative || are_all_negative)) {
+                found.count += band.count;
+                found.nearest = std::min(found.nearest, band.high);
+                found.farthest = std::max(found.farthest, band.high);
+            } else {
+                found.others.push_back(band);
+                found.others_low = std::max(found.others_low, band.low);
+                found.others_high = std::max(found.others_high, band.high);
+            }
+        }
+        return found;
+    }
+
+    void take(const group& masked) {
+        real_ = masked.others;
+        count_ += static_cast<std::uint64_t>(std::min(masked.count, 0x1p62));
+        nearest_ = masked.nearest;
     }
 
     std::vector<magnitude_band> real_;

@@ -50,9 +50,9 @@ inline std::string npy_tensor_name(const std::string& path) {
 /// ONNX models and raw dumps have no marker, so only their names can raise that doubt.
 inline bool may_hold_tensors(const std::filesystem::path& path, file_kind kind) {
     using enum file_kind;
-    constexpr std::array<std::string_view, 11> extensions{".npy",  ".npz", ".safetensors", ".onnx",
-                                                          ".gguf", ".bin", ".raw",         ".pt",
-                                                          ".pth",  ".pb",  ".msgpack"};
+    constexpr std::array<std::string_view, 17> extensions{
+        ".npy", ".npz", ".safetensors", ".onnx",    ".gguf", ".bin", ".raw", ".dat", ".pt",
+        ".pth", ".pb",  ".mat",         ".msgpack", ".gz",   ".xz",  ".zst", ".tar"};
     return kind == zip || kind == gguf || kind == hdf5 || kind == pickle || kind == safetensors ||
            (!path.filename().string().starts_with('.') &&
             std::ranges::count(extensions, small_extension(path)) > 0);
@@ -67,6 +67,8 @@ struct listed_tensor {
     /// The name that it gets instead if another tensor has the same, or an empty text if it has the
     /// first claim to its name.
     std::string full_name{};
+    /// Its name before that choice.
+    std::string short_name{};
 };
 
 /// It is a template so that only files that open tensors compile it.
@@ -87,6 +89,7 @@ public:
             ++uses[each.name];
         }
         for (listed_tensor& each : tensors) {
+            each.short_name = each.name;
             each.name = uses[each.name] > 1 && !each.full_name.empty() ? each.full_name : each.name;
         }
     }
@@ -189,23 +192,36 @@ private:
         for (const std::string& name : names_in(folder)) {
             if (files.emplace_back(name, kind_of(folder / name)).second ==
                 file_kind::safetensors_index) {
-                // The shards of PyTorch's own format have such an index too.
-                const shard_list listed = read_index(folder / name);
-                if (std::ranges::any_of(listed, [](const auto& each) {
-                        return small_extension(each.second) == ".safetensors";
-                    })) {
-                    add_shards(folder / name, listed, prefix);
-                }
+                add_index_in_folder(folder / name, prefix);
             }
         }
         for (const auto& [name, kind] : files) {
             if (kind != file_kind::folder) {
                 add_member(folder / name, kind, prefix);
-            } else if (!name.starts_with('.')) {  // such as .git, which has copies of the files
+            } else if (name != ".git" && name != ".cache") {  // those hold copies of the files
                 add_folder(folder / name, joined(prefix, name, "/"));
             }
         }
         folders_.erase(real);
+    }
+
+    /// If the index is of no use, the shards that exist are read as any other files are.
+    void add_index_in_folder(const path_type& index, const std::string& prefix) {
+        const std::size_t size = tensors.size();
+        const std::set<path_type> shards = shards_;
+        try {
+            // The shards of PyTorch's own format have such an index too.
+            const shard_list listed = read_index(index);
+            if (std::ranges::any_of(listed, [](const auto& each) {
+                    return small_extension(each.second) == ".safetensors";
+                })) {
+                add_shards(index, listed, prefix);
+            }
+        } catch (const error& cause) {
+            tensors.resize(size);
+            shards_ = shards;
+            unread_files.push_back({prefix + index.filename().string(), cause.what()});
+        }
     }
 
     void add_member(const path_type& path, file_kind kind, const std::string& prefix) {
