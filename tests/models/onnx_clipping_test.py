@@ -26,7 +26,7 @@ def compare(title, batches, unseen, flags=(), formats=tuple(QuantFormat), **opti
     chosen = calibrate(ASSAY, save_activations(batches), *flags)
     for form in formats:
         quantize_static("model.onnx", "theirs.onnx", Reader(batches), quant_format=form, **options)
-        quantize(batches, quant_format=form, **options)
+        quantize(batches[:1], quant_format=form, **options)
         check_stored(chosen)
         # A fused QDQ model multiplies uint8 by int8, which saturates on x86 without VNNI. That error belongs to
         # the processor, so the ranges are judged by the model as ONNX defines it.
@@ -62,7 +62,7 @@ for dtype in (np.float32, np.float16):
 batches, unseen = save_layers(["Relu"], np.float32)
 compare("symmetric", batches, unseen, ["--symmetric"], extra_options={"ActivationSymmetric": True})
 chosen = calibrate(ASSAY, ["weights.safetensors"], "--axis", "1")
-quantize(batches, per_channel=True)
+quantize(batches[:1], per_channel=True)
 check_stored(chosen)
 
 # The pictures are random squares of scikit-image's photographs.

@@ -57,7 +57,7 @@ def quantize(batches, extra_options=None, **options):
     # [end]
     extra |= extra_options or {}
     # [quantize]
-    quantize_static("model.onnx", "int8.onnx", Reader(batches[:1]), extra_options=extra, **options)
+    quantize_static("model.onnx", "int8.onnx", Reader(batches), extra_options=extra, **options)
     # [end]
 
 

@@ -47,7 +47,7 @@ for method in (CalibrationMethod.MinMax, CalibrationMethod.Percentile, Calibrati
 
 
 def compare(title, methods, chosen, **options):
-    quantize(batches, **options)
+    quantize(batches[:1], **options)
     check_stored(chosen)
     ours = snr_of(outputs_of("int8.onnx", unseen), exact)
     for method in methods:
