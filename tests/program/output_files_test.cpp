@@ -39,6 +39,7 @@ void check_kept(const std::string& path, const std::vector<std::string>& argumen
 struct failing_buffer : std::stringbuf {
     int signal = 0;
 
+protected:
     int sync() override { return signal == 0 || std::raise(signal) == 0 ? -1 : 0; }
 };
 

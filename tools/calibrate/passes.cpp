@@ -133,36 +133,48 @@ private:
     }
 
     /// Adds the channel's saved histogram, if it has one, to what was counted.
-    [[nodiscard]] named_histogram histogram_of(channel_tally& tally) const {
-        const calibrated_tensor& tensor = found_.results.tensors[tally.job.tensor];
-        const value_sources& sources = found_.sources[tally.job.tensor];
-        if (sources.files.empty() || !tally.histogram) {
-            return sources.saved.at(tally.job.channel);
+    [[nodiscard]] named_histogram histogram_of(const channel_job& job,
+                                               assay::streaming_histogram<double> counted) const {
+        const calibrated_tensor& tensor = found_.results.tensors[job.tensor];
+        const value_sources& sources = found_.sources[job.tensor];
+        if (sources.files.empty()) {
+            return sources.saved[job.channel];
         }
         named_histogram sum{tensor.name, std::string{name_of(tensor.type)}, "linear",
-                            *std::exchange(tally.histogram, std::nullopt)};
-        return sources.saved.empty() ? sum : sum += sources.saved[tally.job.channel];
+                            std::move(counted)};
+        if (!sources.saved.empty()) {
+            sum += sources.saved[job.channel];
+        }
+        return sum;
     }
 
-    /// Calibrates the channel, or queues it to be counted again.
     void finish(channel_tally& tally) {
+        const assay::detail::element_type type = found_.results.tensors[tally.job.tensor].type;
+        if (tally.histogram) {
+            const named_histogram sum = histogram_of(tally.job, std::move(*tally.histogram));
+            settle(tally.job,
+                   tally.cells ? tally.cells->magnitudes(type) : magnitudes_of(sum, type), &sum);
+        } else if (tally.cells) {
+            settle(tally.job, tally.cells->magnitudes(type), nullptr);
+        }
+    }
+
+    /// Calibrates the channel, or queues it to be counted again. `shown` is for the report.
+    void settle(const channel_job& job, const assay::detail::magnitudes<>& values,
+                const named_histogram* shown) {
         namespace detail = assay::detail;
-        calibrated_tensor& tensor = found_.results.tensors[tally.job.tensor];
-        const auto histogram = tally.histogram ? std::optional{histogram_of(tally)} : std::nullopt;
-        const detail::magnitudes<> values = tally.cells
-                                                ? tally.cells->magnitudes(tensor.type)
-                                                : magnitudes_of(histogram.value(), tensor.type);
-        const bool can_refine = !tally.cells && found_.sources[tally.job.tensor].saved.empty();
+        calibrated_tensor& tensor = found_.results.tensors[job.tensor];
+        const bool can_refine = !job.in_cells && found_.sources[job.tensor].saved.empty();
         const bool is_masked = can_refine && detail::finite_mask<>{values}.count() > 0;
-        calibrated_channel& result = tensor.channels[tally.job.channel];
-        if (const wanted_levels& wanted = wanted_[tally.job.tensor]; !is_masked) {
+        calibrated_channel& result = tensor.channels[job.channel];
+        if (const wanted_levels& wanted = wanted_[job.tensor]; !is_masked) {
             result = {detail::calibrator<>{wanted.options}.run(values, wanted.least_scale),
                       values.largest_negative, values.largest_positive};
         }
         if (is_masked || (can_refine && result.q.is_coarse)) {
-            waiting_.push_back({tally.job.tensor, tally.job.channel, true});
-        } else if (histogram && !given_.html.empty()) {
-            result.html_row = histogram_row(tensor.title(tally.job.channel), *histogram, &result.q);
+            waiting_.push_back({job.tensor, job.channel, true});
+        } else if (shown != nullptr && !given_.html.empty()) {
+            result.html_row = histogram_row(tensor.title(job.channel), *shown, &result.q);
         }
     }
 

@@ -53,9 +53,9 @@ inline void value_cells::add(double value) {
 }
 
 void value_cells::add(const assay::detail::untyped<>& x) {
-    assay::detail::with_number_type(x.type, [&]<class T>(std::type_identity<T>) {
-        for_each_element(x.layout.as<T>().in_memory_order(), [&](const T& value) {
-            add(assay::detail::round_down(assay::detail::exact_value(value)));
+    assay::detail::with_number_type(x.type, [this, &x]<class T>(std::type_identity<T>) {
+        for_each_element(x.layout.as<T>().in_memory_order(), [this](const T& value) {
+            this->add(assay::detail::round_down(assay::detail::exact_value(value)));
         });
     });
 }

@@ -76,8 +76,8 @@ struct tiled_pairs_share : share_of<differences> {
     static constexpr std::uint32_t pitch = side + 1;
     static constexpr std::size_t shared_words = std::size_t{2} * side * pitch;
 
-    device_numbers expected;
-    device_numbers got;
+    device_numbers expected{};
+    device_numbers got{};
     shared_axis across;
     shared_axis down;
 
