@@ -105,7 +105,7 @@ case $1 in
     if grep -E '^(xtensor|xtl|xsimd|doctest|nlohmann_json)_DIR' copy/build/gpu/CMakeCache.txt; then exit 1; fi
     grep -F "$work/copy/.gpu-deps" -r copy/build/gpu >/dev/null
     nvcc -std=c++20 --expt-relaxed-constexpr -M -I copy/include -isystem copy/.gpu-deps \
-      copy/build/gpu/tests/suite/monitors_test.cu >headers
+      copy/build/gpu/tests/conformance_cuda_sources/monitors_test.cu >headers
     if grep -E '/usr/include/(xtensor|xtl|xsimd|doctest|nlohmann)' headers; then exit 1; fi
     ;;
   *) exit 2 ;;
