@@ -43,6 +43,8 @@ void measure_own() {
     measure_normal<T>("truncated", [](auto& out) {
         assay::fill_normal(bench::one_thread, out, {.stddev = 0.02, .low = -0.04, .high = 0.04});
     });
+    measure_normal<T>("far",
+                      [](auto& out) { assay::fill_normal(bench::one_thread, out, {.low = 12}); });
 }
 
 const bool registered = [] {

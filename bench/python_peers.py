@@ -47,6 +47,22 @@ def torch_normal():
     return {**times, "truncated": time_of(lambda: torch.nn.init.trunc_normal_(outputs["float32"], 0, 0.02, -0.04, 0.04), 2**24)}
 
 
+def numpy_masks():
+    """Shuffles in place, which spares numpy making the numbers."""
+    generator = numpy.random.default_rng(1)
+    orders = {name: numpy.arange(2**24, dtype=name) for name in ("int32", "int64")}
+    return {f"permutation {name}": time_of(lambda: generator.shuffle(out), out.size) for name, out in orders.items()}
+
+
+def torch_masks():
+    import torch
+
+    torch.set_num_threads(1)
+    outputs = {name: torch.zeros(2**24, dtype=getattr(torch, name)) for name in ("float32", "bfloat16", "uint8", "int32", "int64")}
+    return {**{f"bernoulli {name}": time_of(lambda: outputs[name].bernoulli_(0.9), 2**24) for name in ("float32", "bfloat16", "uint8")},
+            **{f"permutation {name}": time_of(lambda: torch.randperm(2**24, out=outputs[name]), 2**24) for name in ("int32", "int64")}}
+
+
 def torchao_formats():
     """Quantises and restores weights like those of formats.cpp. PyTorch 2.10 cannot compile E8M0 for a CPU.
     Its temporaries are costly, so it gets a matrix of the size that suits it best, which fits the cache."""

@@ -57,7 +57,8 @@ assay_require_random123()
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
     backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
-    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp backend/fork_test.cpp)
+    backend/compare_test.cpp backend/normal_test.cpp backend/permutation_test.cpp
+    backend/points_test.cpp backend/fork_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.
@@ -96,6 +97,7 @@ assay_test(entry_points SOURCES core/float8_test.cpp core/half_test.cpp calibrat
            calibrate/thresholds_test.cpp calibrate/calibrate_test.cpp
            calibrate/value_tally_test.cpp histogram/dynamic_test.cpp
            histogram/joint_test.cpp histogram/per_channel_test.cpp histogram/streaming_test.cpp
+           sample/bernoulli_test.cpp sample/permutation_test.cpp
            sample/normal_test.cpp sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
            gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
@@ -162,8 +164,11 @@ assay_mpi_test(mpi)
 if(TARGET mpi)
   assay_executable(sharded_init SOURCES ${PROJECT_SOURCE_DIR}/examples/sharded_init.cpp LIBRARIES assay::mpi FLAGS -O0)
   assay_test_on_ranks(sharded_init "9 weights, digest 12929326585185780435")
+  assay_executable(sharded_shuffle SOURCES ${PROJECT_SOURCE_DIR}/examples/sharded_shuffle.cpp LIBRARIES assay::mpi FLAGS -O0)
+  assay_test_on_ranks(sharded_shuffle "80 steps, digest 8378918114006846708.*step 53, digest 8378918114006846708")
 else()
   assay_skip(sharded_init "no MPI")
+  assay_skip(sharded_shuffle "no MPI")
 endif()
 assay_test(allocations SOURCES core/allocations_test.cpp FLAGS ${arch_flags} -Og)
 

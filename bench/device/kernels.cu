@@ -57,6 +57,6 @@ struct use_fill {
 template struct use_fill<real_draw<float>>;
 template struct use_fill<half_draw<bfloat16>>;
 template struct use_fill<normal_draw<float>>;
-template struct use_fill<half_normal_draw<bfloat16>>;
+template struct use_fill<half_normal_draw<bfloat16, normal_draw<float>>>;
 
 }  // namespace assay::detail

@@ -56,6 +56,10 @@ void time_sampling() {
     print_row("Normal doubles", time_of_normal<double>());
     print_row("Truncated normal floats",
               time_of_normal<float>({.stddev = 0.02, .low = -0.04, .high = 0.04}));
+    print_row("Normal floats in a far tail", time_of_normal<float>({.low = 12}));
+    print_row("A permutation, int32", time_of([&] { assay::fill_permutation(gpu, ids, large); }));
+    assay::device_tensor<bool> mask{{large}};
+    print_row("A mask of bools", time_of([&] { assay::fill_bernoulli(gpu, mask, {.p = 0.9}); }));
     print_row("Normal floats, a shard of columns",
               time_of_normal<float>({.shard = {.whole = {65536, 16384}, .start = {0, 4096}}}));
 }

@@ -14,7 +14,7 @@ def report(builds, peers):
         at_most("truncated / plain", floats["truncated"] / floats["assay"], 1.1),
         *(at_least(f"floats: {peer['name']} / assay", peer["float32"] / floats["assay"], 2) for peer in peers.values()),
         *([at_least("trunc_normal_ / assay", torch["truncated"] / floats["truncated"], 3)] if torch else [])])
-    print_table(["Type", *(f"assay, {build}" for build in builds), "truncated", "std", "Boost", *(peer["name"] for peer in peers.values())],
+    print_table(["Type", *(f"assay, {build}" for build in builds), "truncated", "far tail", "std", "Boost", *(peer["name"] for peer in peers.values())],
                 [[work, *(cells(times[work], ["assay"])[0] for times in builds.values()),
-                  *cells(avx2[work], ["truncated"], ["std"], ["boost"]), *(cells(peer, [work])[0] for peer in peers.values())]
+                  *cells(avx2[work], ["truncated"], ["far"], ["std"], ["boost"]), *(cells(peer, [work])[0] for peer in peers.values())]
                  for work in sorted(avx2)])

@@ -55,8 +55,8 @@ inline int granted(int threads) { return threads_granted(threads); }
 
 constexpr void set_entries(thread_kernels& group) { group = {granted}; }
 
-template <class Draw>
-constexpr void set_entries(sample_kernels<Draw>& group) {
+template <class Plan>
+constexpr void set_entries(fill_kernels<Plan>& group) {
     group = {fill_samples_entry::call};
 }
 

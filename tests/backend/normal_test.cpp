@@ -13,15 +13,19 @@ using namespace support;
 namespace {
 
 constexpr double open = inf<double>;
-constexpr std::array<std::pair<double, double>, 9> intervals{{{-open, open},
-                                                              {-2, 2},
-                                                              {0, open},
-                                                              {-open, -3},
-                                                              {10, open},
-                                                              {-10.5, -10},
-                                                              {-6, 0.001},
-                                                              {-1, 1000},
-                                                              {5, 5.25}}};
+constexpr std::array<std::pair<double, double>, 13> intervals{{{-open, open},
+                                                               {-2, 2},
+                                                               {0, open},
+                                                               {-open, -3},
+                                                               {10, open},
+                                                               {-10.5, -10},
+                                                               {-6, 0.001},
+                                                               {-1, 1000},
+                                                               {5, 5.25},
+                                                               {10.2, open},
+                                                               {-40, -30},
+                                                               {-0.003, 0.004},
+                                                               {0, 0.005}}};
 
 long double below(long double z) { return std::erfc(-z / std::numbers::sqrt2_v<long double>) / 2; }
 
@@ -31,6 +35,24 @@ long double quantile_error(long double z, long double u, long double low, long d
     const long double side = z > 0 ? -1 : 1;
     const long double wanted = (1 - u) * below(side * low) + u * below(side * high);
     return std::abs(below(side * z) - wanted) / (std::exp(-z * z / 2) * 0.3989422804014327L);
+}
+
+/// Returns the integral of the density from `a` to `a + t`, over the density at `a`. The density is
+/// exp(-s (a + s / 2)), whose Taylor series this sums over short steps.
+long double mass_up_to(long double a, long double t) {
+    const int steps = 1 + static_cast<int>(t * (a + t + 1));
+    const long double h = t / steps;
+    long double mass = 0;
+    for (int i = 0; i < steps; ++i) {
+        const long double s = h * i;
+        long double term = std::exp(-s * (a + s / 2));
+        long double previous = 0;
+        for (int n = 1; n < 30; ++n) {
+            mass += term * h / n;
+            previous = std::exchange(term, -h * ((a + s) * term + h * previous) / n);
+        }
+    }
+    return mass;
 }
 
 }  // namespace
@@ -58,18 +80,80 @@ TEST_CASE_TEMPLATE("a normal sample is the quantile of Random123's words", T, fl
     }
 }
 
+// The error is measured beside the sample's distance from the bound, and not beside the deviation.
+TEST_CASE_TEMPLATE("a sample near a bound keeps its digits", T, float, double) {
+    constexpr int width = 8 * sizeof(T);
+    constexpr int used = std::min(width, 53);
+    constexpr double narrow = width == 32 ? 0x1.fp-8 : 0x1.fp-21;
+    for (const auto& [a, length] : std::vector<std::pair<double, double>>{{10.001, open},
+                                                                          {12, 0.1},
+                                                                          {15, 5},
+                                                                          {1e4, open},
+                                                                          {1e15, 1e-15},
+                                                                          {0, narrow},
+                                                                          {1, narrow},
+                                                                          {9, narrow},
+                                                                          {3, 1e-25}}) {
+        const auto x = assay::normal<T>(vectors(), {300}, {.mean = -a, .low = 0, .high = length});
+        const long double all = mass_up_to(a, std::min(length, 50 / a));
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const long double t = x.data()[i];
+            const long double u =
+                std::ldexp((oracle{}.bits(i, width) >> (width - used)) + 0.5L, -used);
+            const long double error = (mass_up_to(a, t) - u * all) / std::exp(-t * (a + t / 2));
+            REQUIRE(std::abs(error) <= (width == 32 ? 1e-6 : 1e-13) * t);
+        }
+    }
+}
+
+TEST_CASE("far tails have their means, and narrow intervals are nearly uniform") {
+    constexpr std::size_t count = 1'000'000;
+    const auto check_mean = [](const auto& x, double mean, double deviation) {
+        CHECK(std::abs(assay::summarize(vectors(), x).mean - mean) <
+              5 * deviation / std::sqrt(count));
+    };
+    check_mean(assay::normal<double>(vectors(), {count}, {.low = 12}), 12.08221, 0.082);
+    check_mean(
+        assay::normal<float>(vectors(), {count}, {.mean = -3, .stddev = 0.2, .low = 0, .high = 1}),
+        0.01321737, 0.0132);
+    for (const auto& [stddev, low] : {std::pair{1e6, -1.0}, {1e9, 0.0}, {3e38, 0.0}}) {
+        const auto x =
+            assay::normal<float>(vectors(), {count}, {.stddev = stddev, .low = low, .high = 1});
+        const auto flat = assay::uniform<float>(vectors(), {count}, {.low = low, .high = 1});
+        CHECK(std::ranges::equal(x, flat, [](float a, float b) { return std::abs(a - b) < 1e-6; }));
+    }
+}
+
+TEST_CASE_TEMPLATE("normal samples are finite and within their bounds at the ends of the type", T,
+                   float, double) {
+    constexpr double most = greatest<T>;
+    constexpr double tiny = std::numeric_limits<T>::denorm_min();
+    for (const assay::normal_options& options : std::vector<assay::normal_options>{
+             {.mean = -most, .stddev = 5e-324, .low = most / 2},
+             {.mean = -most, .stddev = most / 6, .low = most * 0.9},
+             {.mean = most, .stddev = 1, .low = -most, .high = -most},
+             {.stddev = most, .low = -9 * tiny, .high = 9 * tiny},
+             {.mean = 1, .stddev = tiny, .high = 0}}) {
+        const auto x = assay::normal<T>(vectors(), {500}, options);
+        CHECK(x == assay::normal<T>(assay::scalar{}, {500}, options));
+        CHECK(std::ranges::all_of(x, [&](double v) {
+            return std::isfinite(v) && options.low <= v && v <= options.high;
+        }));
+    }
+}
+
 TEST_CASE_TEMPLATE("normal samples keep their bounds, with the same bits on both backends", T,
                    float, double, assay::float16, assay::bfloat16) {
     engine random{2};
     for (int round = 0; round < 200; ++round) {
         const auto [low, high] = intervals[random() % intervals.size()];
         const double stddev = std::exp2(between(random, -20, 10));
-        const double mean = between(random, -3, 3) * stddev;
-        // The margin keeps rounding from moving an interval more than 10 deviations away.
+        // A narrow interval holds a value of a 16-bit type only if it holds 0.
+        const double mean = high - low < 0.01 ? 0 : between(random, -3, 3) * stddev;
         const assay::normal_options options{.mean = mean,
                                             .stddev = stddev,
-                                            .low = mean + 0.99 * low * stddev,
-                                            .high = mean + 0.99 * high * stddev,
+                                            .low = mean + low * stddev,
+                                            .high = mean + high * stddev,
                                             .seed = random(),
                                             .offset = random() % 9};
         const auto x = assay::normal<T>(vectors(), {1 + random() % 3000}, options);

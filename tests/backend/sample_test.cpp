@@ -186,4 +186,19 @@ TEST_CASE("the number of threads changes no sample") {
     }
 }
 
+TEST_CASE_TEMPLATE("a mask is 1 where Random123's word is below p * 2^32", T, bool,
+                   assay::float8_e4m3, std::int16_t, assay::bfloat16, float, std::int64_t, double) {
+    engine random{8};
+    for (const double p : {0.0, 1e-300, 0.1, 0.5, 0.9, 1 - 0x1p-40, 1.0}) {
+        const oracle words{random(), random()};
+        const std::uint64_t offset = (1ULL << 34) - random() % 500;
+        const auto x = assay::bernoulli<T>(vectors(), {1 + random() % 2000},
+                                           {p, words.seed, words.subsequence, offset});
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const bool is_hit = static_cast<double>(words.bits(offset + i, 32)) < p * 0x1p32;
+            REQUIRE(static_cast<double>(x.data()[i]) == (is_hit ? 1 : 0));
+        }
+    }
+}
+
 }  // namespace sample_test

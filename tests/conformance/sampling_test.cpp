@@ -38,7 +38,9 @@ TEST_CASE_TEMPLATE("reals", T, float, double) {
 TEST_CASE_TEMPLATE("normal samples", T, float, double, assay::bfloat16) {
     for (const assay::normal_options& options :
          std::vector<assay::normal_options>{{.mean = 0.3, .stddev = 0.02, .seed = 10},
-                                            {.low = 2.5, .high = 9, .offset = (1ULL << 34) - 9}}) {
+                                            {.low = 2.5, .high = 9, .offset = (1ULL << 34) - 9},
+                                            {.mean = 3, .stddev = 0.2, .high = 0},
+                                            {.stddev = 1e6, .low = -1, .high = 1}}) {
         check_fills<T>(
             [&](const auto& exec, const auto& out) { assay::fill_normal(exec, out, options); });
     }
@@ -52,6 +54,30 @@ TEST_CASE("integers, also where half the draws are rejected") {
         check_fills<std::int64_t>([&](const auto& exec, const auto& out) {
             assay::fill_uniform_int(exec, out, {.low = -9, .high = high});
         });
+    }
+}
+
+TEST_CASE_TEMPLATE("masks", T, std::uint8_t, assay::bfloat16, double) {
+    check_fills<T>([](const auto& exec, const auto& out) {
+        assay::fill_bernoulli(exec, out, {.p = 0.9, .offset = (1ULL << 34) - 12});
+    });
+    for (const tested& exec : each_tested()) {
+        const assay::bernoulli_options shard{.shard = {{9, 70}, {1, 7}}};
+        CHECK(fetched(exec, assay::bernoulli<T>(exec, {4, 33}, shard)) ==
+              assay::bernoulli<T>(reference, {4, 33}, shard));
+    }
+}
+
+TEST_CASE("permutations") {
+    check_fills<std::int32_t>([](const auto& exec, const auto& out) {
+        assay::fill_permutation(exec, out, layout_room + 1, {.seed = 3, .offset = 1});
+    });
+    for (const tested& exec : each_tested()) {
+        for (const std::uint64_t n : {1ULL, 5ULL, (1ULL << 32) + 1, 1ULL << 63}) {
+            const assay::permutation_options last{.offset = n - std::min<std::uint64_t>(n, 500)};
+            CHECK(fetched(exec, assay::permutation<std::int64_t>(exec, n, last)) ==
+                  assay::permutation<std::int64_t>(reference, n, last));
+        }
     }
 }
 

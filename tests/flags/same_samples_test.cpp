@@ -1,6 +1,6 @@
 // The tables of docs/formats.md. The uniform samples were worked out from its formulas in Python.
-// The normal ones were recorded from the scalar backend, whose error other tests bound. This file
-// is part of the program that is built under each set of flags.
+// The others were recorded from the scalar backend, which other tests hold to the formulas. This
+// file is part of the program that is built under each set of flags.
 
 #include "../support/common.hpp"
 
@@ -79,6 +79,32 @@ TEST_CASE_TEMPLATE("the pinned normal samples", Backend, BACKENDS) {
         0x59b76e44bb835d03U);
     check_normal<double, Backend>(tail, {4.0726351717623475, 4.0152385918208164, 4.063861273548893},
                                   0xc337fee1f69c5393U);
+    check_normal<float, Backend>({.mean = -3, .stddev = 0.2, .low = 0, .high = 1},
+                                 {0.0540257394F, 0.0119892824F, 0.00954561401F},
+                                 0x6ab2c4a1ee4fec39U);
+    check_normal<float, Backend>({.stddev = 1e6, .low = -1, .high = 1},
+                                 {0.967056394F, 0.190873504F, 0.0266993046F}, 0xcd91debb230d4391U);
+    check_normal<double, Backend>({.high = -12},
+                                  {-12.04283559997879, -12.145062896373132, -12.04964905009721},
+                                  0x13c5a45c68721466U);
+    check_normal<double, Backend>({.stddev = 1e9, .low = 0, .high = 1},
+                                  {0.59543667710002712, 0.17150669813001293, 0.54821114183109443},
+                                  0x1237b9a7088ff56cU);
+}
+
+TEST_CASE_TEMPLATE("the pinned masks and permutations", Backend, BACKENDS) {
+    using entries = std::vector<std::int64_t>;
+    const auto first = [](std::uint64_t n, int count) {
+        return to_vector(
+            assay::permutation<std::int64_t>(Backend{}, n, {.seed = 10, .count = count}));
+    };
+    CHECK(first(6, 6) == entries{4, 0, 2, 5, 3, 1});
+    CHECK(first(1000, 3) == entries{137, 525, 851});
+    CHECK(first(1ULL << 24, 3) == entries{14284435, 11769149, 1516773});
+    CHECK(first(1ULL << 63, 3) ==
+          entries{7630601810072529019, 6220530383842614624, 5877895078847796869});
+    CHECK(to_vector(assay::bernoulli<std::int64_t>(Backend{}, {8}, {.p = 0.55, .seed = 10})) ==
+          entries{0, 0, 1, 1, 1, 1, 0, 0});
 }
 
 TEST_CASE_TEMPLATE("no sample is changed by fusing its multiply and add", Backend, BACKENDS) {

@@ -17,27 +17,37 @@ namespace {
 
 double tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
 
-/// Reads lines of a type, two bounds and some random bits, and prints the sample for each.
+template <class T>
+double sample_of(const assay::normal_options& options, std::uint64_t bits) {
+    double sample = 0;
+    assay::detail::with_normal_draw<T>("", options, [&]<class Draw>(const Draw& draw) {
+        sample = draw.from(static_cast<typename Draw::bits_type>(bits));
+    });
+    return sample;
+}
+
+/// Reads lines of a type, a mean, two bounds and some random bits, and prints the sample for each.
 void print_samples() {
     std::string type;
+    double mean = 0;
     std::string low;
     std::string high;
     std::uint64_t bits = 0;
-    while (std::cin >> type >> low >> high >> bits) {
-        const assay::normal_options options{.low = std::stod(low), .high = std::stod(high)};
-        std::printf("%a\n",
-                    type == "float"
-                        ? assay::detail::checked_normal_draw<float>("", options)
-                              .from(static_cast<std::uint32_t>(bits))
-                        : assay::detail::checked_normal_draw<double>("", options).from(bits));
+    while (std::cin >> type >> mean >> low >> high >> bits) {
+        const assay::normal_options options{
+            .mean = mean, .low = std::stod(low), .high = std::stod(high)};
+        std::printf("%a\n", type == "float" ? sample_of<float>(options, bits)
+                                            : sample_of<double>(options, bits));
     }
 }
 
 /// Returns the greatest error of z over max(1, |z|). The true quantile is found by Newton's method
 /// at the start of each short stretch of bits, and by its Taylor series within the stretch.
 double sweep_floats() {
-    const assay::detail::draw_lanes<assay::detail::normal_draw<float>> lanes{
-        assay::detail::checked_normal_draw<float>("", {})};
+    assay::detail::normal_draw<float> standard;
+    const double open = assay::detail::positive_infinity();
+    assay::detail::set_interval(standard, -open, open);
+    const assay::detail::draw_lanes<assay::detail::normal_draw<float>> lanes{standard};
     constexpr std::int64_t batch = 256;
     double worst = 0;
 #pragma omp parallel for reduction(max : worst) schedule(static, 4096)

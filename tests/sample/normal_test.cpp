@@ -24,8 +24,7 @@ TEST_CASE("bad options of a normal fill are refused, and nothing is written") {
     CHECK_REFUSED("in order", fill({.low = quiet_nan<double>}));
     CHECK_REFUSED("no float has", fill({.low = 0.1, .high = 0.1}));
     CHECK_REFUSED("no float has", fill({.low = inf<double>}));
-    CHECK_REFUSED("more than 10 deviations", fill({.low = 10.01}));
-    CHECK_REFUSED("more than 10 deviations", fill({.stddev = 0, .high = -1}));
+    CHECK_REFUSED("stddev is 0, and the mean of 0 is not within", fill({.stddev = 0, .high = -1}));
     CHECK_REFUSED("seed", fill({.seed = -1}));
     CHECK(out == std::vector<float>(4, 7));
     CHECK_REFUSED("no bfloat16 has",

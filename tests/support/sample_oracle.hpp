@@ -17,9 +17,6 @@ struct oracle {
 
     /// 32 or 64 bits for one position, from its block after `encryptions` passes.
     [[nodiscard]] std::uint64_t bits(std::uint64_t position, int width, int encryptions = 1) const {
-        const auto half = [](std::uint64_t x, int i) {
-            return static_cast<std::uint32_t>(x >> 32 * i);
-        };
         const std::uint64_t number = position / (width == 32 ? 4 : 2);
         r123::Philox4x32::ctr_type block{
             {half(number, 0), half(number, 1), half(subsequence, 0), half(subsequence, 1)}};
@@ -51,6 +48,37 @@ struct oracle {
                 return static_cast<T>(low + static_cast<wide>(product / all));
             }
         }
+    }
+
+    /// The entry at `position` of the permutation of `n` numbers.
+    [[nodiscard]] std::uint64_t entry(std::uint64_t n, std::uint64_t position) const {
+        std::uint64_t columns = 2;
+        while ((n + columns - 1) / columns > columns) {
+            columns *= 2;
+        }
+        const std::uint64_t rows = std::max<std::uint64_t>((n + columns - 1) / columns, 2);
+        const int rounds = std::max(static_cast<int>(std::ceil(48.0 / std::ilogb(rows))), 4);
+        const r123::Philox4x32::key_type key{{half(seed, 0), half(seed, 1)}};
+        const auto rotation = [](std::uint64_t line, std::uint32_t addend, std::uint32_t factor,
+                                 std::uint64_t length) {
+            const std::uint32_t x = half((line + addend) * 0x9e3779b1, 0);
+            return length * half(std::uint64_t{x ^ (x >> 16)} * (factor | 1), 0) >> 32;
+        };
+        std::uint64_t row = position / columns;
+        std::uint64_t column = position % columns;
+        auto counter = r123::Philox4x32{}(
+            {{half(n, 0), half(n, 1), half(subsequence, 0), half(subsequence, 1)}}, key);
+        for (int i = 0; i < rounds; ++i, ++counter[0]) {
+            const auto words = r123::Philox4x32{}(counter, key);
+            column = (column + rotation(row, words[0], words[1], columns)) % columns;
+            row = (row + rotation(column, words[2], words[3], rows)) % rows;
+        }
+        return row * columns + column < n ? row * columns + column
+                                          : entry(n, row * columns + column);
+    }
+
+    static std::uint32_t half(std::uint64_t x, int i) {
+        return static_cast<std::uint32_t>(x >> 32 * i);
     }
 };
 

@@ -49,6 +49,7 @@
 #include <assay/rules/histogram/points.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/sample/permutation.hpp>
 #include <assay/rules/summary/bad_values.hpp>
 #include <assay/rules/summary/exact_numbers.hpp>
 #include <assay/rules/summary/row_differences.hpp>
@@ -68,14 +69,16 @@ using stored_index = stored_on_t<Backend, std::int32_t>;
 
 /// Gives element i of `out`, in row-major order, the sample `plan.value_at(first + i)`. An output
 /// may come in several pieces, and `first` is the flat index at which this one starts. A device
-/// tensor always comes whole, with a `first` of 0. The plan's draw is any of those in
-/// rules/sample/. A host backend allocates nothing.
+/// tensor always comes whole, with a `first` of 0. The plan is a `permutation_plan`, or a
+/// `fill_plan` with any of the draws in rules/sample/. A host backend allocates nothing.
 template <class Backend>
-concept has_fill_samples =
-    requires(const Backend& exec, const strided_output<stored_float<Backend>>& out,
-             std::uint64_t first, const fill_plan<real_draw<float>>& plan) {
-        { fill_samples(exec, out, first, plan) } -> std::same_as<void>;
-    };
+concept has_fill_samples = requires(
+    const Backend& exec, const strided_output<stored_float<Backend>>& out, std::uint64_t first,
+    const fill_plan<real_draw<float>>& plan, const strided_output<stored_index<Backend>>& entries,
+    const permutation_plan<std::int32_t>& order) {
+    { fill_samples(exec, out, first, plan) } -> std::same_as<void>;
+    { fill_samples(exec, entries, first, order) } -> std::same_as<void>;
+};
 
 // Histograms.
 

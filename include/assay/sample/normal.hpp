@@ -15,6 +15,7 @@
 #include <assay/core/integer.hpp>
 #include <assay/core/placement.hpp>
 #include <assay/sample/fill.hpp>
+#include <assay/sample/near_bound.hpp>
 #include <assay/sample/normal_tail.hpp>
 #include <assay/sample/selected_rows.hpp>
 #include <assay/sample/uniform.hpp>
@@ -31,7 +32,7 @@ struct normal_options {
     /// The lower bound, as a value and not in deviations. Every sample has `low <= v <= high`,
     /// compared exactly, and is finite.
     double low = -detail::positive_infinity();
-    /// The upper bound. Some of the interval must lie within 10 deviations of the mean.
+    /// The upper bound. The interval may be narrow, or far from the mean.
     double high = detail::positive_infinity();
     /// The seed of the generator, as in `uniform_options`.
     integer<std::uint64_t> seed = 0;
@@ -92,8 +93,24 @@ inline void check_normal_options(std::string_view call, const normal_options& op
     }
 }
 
+/// An interval gets a `near_bound_draw` if it is further than this from the mean, or narrower than
+/// `narrow_deviations`. Beyond the first, the polynomials of `normal_draw` end. At the second,
+/// starting from the mean costs a float 7 of its bits and a double 20.
+inline constexpr double far_deviations = 10;
 template <class T>
-auto checked_normal_draw(std::string_view call, const normal_options& options) {
+inline constexpr double narrow_deviations = sizeof(T) == 4 ? 0x1p-7 : 0x1p-20;
+
+/// Returns the distance from one value to another in deviations.
+inline double in_deviations(double from, double to, const normal_options& options) {
+    // Halving first keeps the difference finite.
+    const double distance = to - from;
+    return is_finite_value(distance) ? distance / options.stddev
+                                     : (to / 2 - from / 2) / options.stddev * 2;
+}
+
+/// Checks the options, and calls `use(draw)` with a draw of T, or for a 16-bit type one of floats.
+template <class T, class Use>
+void with_normal_draw(std::string_view call, const normal_options& options, const Use& use) {
     check_normal_options(call, options);
     check_in_type<T>(call, "mean", options.mean);
     check_in_type<T>(call, "stddev", options.stddev);
@@ -108,40 +125,49 @@ auto checked_normal_draw(std::string_view call, const normal_options& options) {
         fail(call, ": low is ", options.low, " and high is ", options.high, ", so no ",
              real_name<T>(), " has low <= v <= high");
     }
-    const auto in_deviations = [&](double bound) {
-        // Halving first keeps the difference finite.
-        const double distance = bound - options.mean;
-        return is_finite_value(distance) ? distance / options.stddev
-                                         : (bound / 2 - options.mean / 2) / options.stddev * 2;
-    };
     const bool is_point = options.stddev == 0;
-    const double a = is_point ? -1 : in_deviations(options.low);
-    const double b = is_point ? 1 : in_deviations(options.high);
-    if (a > 10 || b < -10 ||
-        (is_point && (options.mean < options.low || options.mean > options.high))) {
-        fail(call, ": low is ", options.low, " and high is ", options.high,
-             ", which is more than 10 deviations of ", options.stddev, " from the mean of ",
-             options.mean);
+    if (is_point && (options.mean < options.low || options.mean > options.high)) {
+        fail(call, ": stddev is 0, and the mean of ", options.mean, " is not within low and high, ",
+             "which are ", options.low, " and ", options.high);
     }
-    normal_draw<number> draw{.mean = step_float(static_cast<number>(options.mean), 0),
-                             .stddev = static_cast<number>(options.stddev),
-                             .least = least,
-                             .greatest = greatest};
-    set_interval(draw, a, b);
-    if constexpr (half_element<T>) {
-        return half_normal_draw<T>{draw};
+    const double a = is_point ? -1 : in_deviations(options.mean, options.low, options);
+    const double b = is_point ? 1 : in_deviations(options.mean, options.high, options);
+    const double width = is_point ? 2 : in_deviations(options.low, options.high, options);
+    if (a > far_deviations || b < -far_deviations || width < narrow_deviations<number>) {
+        const bool is_mirrored = b < -a;
+        near_bound_draw<number> draw{.least = least, .greatest = greatest};
+        const double reach = rounded_product(
+            fit_near_bound(draw, std::min(is_mirrored ? -b : a, greatest_of<double>), width),
+            options.stddev);
+        draw.mirror = is_mirrored ? ~draw.mirror : draw.mirror;
+        draw.bound = step_float(
+            static_cast<number>(within_type(is_mirrored ? options.high : options.low)), 0);
+        draw.reach = static_cast<number>(is_mirrored ? -reach : reach);
+        use(draw);
     } else {
-        return draw;
+        normal_draw<number> draw{.mean = step_float(static_cast<number>(options.mean), 0),
+                                 .stddev = static_cast<number>(options.stddev),
+                                 .least = least,
+                                 .greatest = greatest};
+        set_interval(draw, a, b);
+        use(draw);
     }
 }
 
-template <class T>
-auto plan_normal(std::string_view call, const normal_options& options, const placement& place) {
-    const auto draw = checked_normal_draw<T>(call, options);
-    return fill_plan<std::remove_const_t<decltype(draw)>>{
-        {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
-        draw,
-        place.map()};
+/// Checks the options, and calls `use(plan)` in the standard floating-point mode.
+template <class T, class Use>
+void with_normal_plan(std::string_view call, const normal_options& options, const placement& place,
+                      const Use& use) {
+    in_standard_mode([&] {
+        with_normal_draw<T>(call, options, [&]<class Draw>(const Draw& draw) {
+            const philox stream = stream_of(call, options);
+            if constexpr (half_element<T>) {
+                use(fill_plan<half_normal_draw<T, Draw>>{stream, {draw}, place.map()});
+            } else {
+                use(fill_plan<Draw>{stream, draw, place.map()});
+            }
+        });
+    });
 }
 
 }  // namespace detail
@@ -157,9 +183,8 @@ void fill_normal(const Backend& exec, X&& out, const normal_options& options = {
     if constexpr (detail::can_sample_normal<element_t<X>>()) {
         constexpr std::string_view call = "fill_normal";
         const detail::placement place{call, options.offset, detail::shape_of(out), options.shard};
-        detail::in_standard_mode([&] {
-            detail::fill_tensor(exec, out, detail::plan_normal<element_t<X>>(call, options, place));
-        });
+        detail::with_normal_plan<element_t<X>>(
+            call, options, place, [&](const auto& plan) { detail::fill_tensor(exec, out, plan); });
     }
 }
 
@@ -171,8 +196,8 @@ void fill_normal(const Backend& exec, selected_rows<T, Values>& table,
     if constexpr (detail::can_sample_normal<T>()) {
         constexpr std::string_view call = "fill_normal";
         const auto place = detail::place_rows(call, table, options.offset, options.shard);
-        detail::in_standard_mode([&] {
-            detail::fill_tensor(exec, table.values, detail::plan_normal<T>(call, options, place));
+        detail::with_normal_plan<T>(call, options, place, [&](const auto& plan) {
+            detail::fill_tensor(exec, table.values, plan);
         });
     }
 }
@@ -182,18 +207,16 @@ void fill_normal(const Backend& exec, selected_rows<T, Values>& table,
 template <element T, backend Backend>
 [[nodiscard]] result_tensor<T, Backend> normal(const Backend& exec, const shape_argument& shape,
                                                const normal_options& options = {}) {
+    result_tensor<T, Backend> result;
     if constexpr (detail::can_sample_normal<T>()) {
         constexpr std::string_view call = "normal";
         const detail::placement place{call, options.offset, shape, options.shard};
-        return detail::in_standard_mode([&] {
-            const auto plan = detail::plan_normal<T>(call, options, place);
-            auto result = detail::make_result<T>(exec, shape);
+        detail::with_normal_plan<T>(call, options, place, [&](const auto& plan) {
+            result = detail::make_result<T>(exec, shape);
             detail::fill_tensor(exec, result, plan);
-            return result;
         });
-    } else {
-        return {};
     }
+    return result;
 }
 
 }  // namespace assay

@@ -134,13 +134,12 @@ fill_plan<typename draw_of<T>::type> plan_uniform(std::string_view call,
     if (is_finite_value(diagonal.value)) {
         check_in_type<T>(call, "diagonal.value", diagonal.value);
     }
-    return {
-        {options.seed.within(call, "seed", 0), options.subsequence.within(call, "subsequence", 0)},
-        draw,
-        place.map(),
-        {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
-         static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
-         std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
+    return {stream_of(call, options),
+            draw,
+            place.map(),
+            {static_cast<std::uint64_t>(diagonal.count.within(call, "diagonal.count", 0)),
+             static_cast<std::uint64_t>(diagonal.step.within(call, "diagonal.step", 0)) + 1,
+             std::bit_cast<T>(static_cast<own_t<T>>(diagonal.value))}};
 }
 
 }  // namespace detail

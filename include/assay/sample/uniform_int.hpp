@@ -37,10 +37,6 @@ struct uniform_int_options {
 
 namespace detail {
 
-/// A writable tensor whose elements are integers, and not bools.
-template <class X>
-concept writable_integers = writable_tensor<X> && whole_number<element_t<X>>;
-
 /// Checks the options, and calls `use(plan)`. A range of up to 2^32 values is drawn from 32-bit
 /// words even if T is wider, so that the samples do not depend on the type that holds them.
 template <class T, class Use>
@@ -52,8 +48,7 @@ void with_integer_plan(std::string_view call, const extents& shape,
     if (low > high) {
         fail(call, ": low is ", low, " and high is ", high, ", so no value has low <= v <= high");
     }
-    const philox stream{options.seed.within(call, "seed", 0),
-                        options.subsequence.within(call, "subsequence", 0)};
+    const philox stream = stream_of(call, options);
     const auto span = static_cast<std::uint64_t>(int128{high} - low);
     if (span <= std::numeric_limits<std::uint32_t>::max()) {
         use(fill_plan<integer_draw<T, std::uint32_t>>{stream, {low, low_half(span)}, place.map()});

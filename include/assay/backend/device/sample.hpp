@@ -9,6 +9,7 @@
 #include <assay/backend/device/sample/fill_block.hpp>
 #include <assay/backend/device/sample/whole_packs.hpp>
 #include <assay/core/writable.hpp>
+#include <assay/rules/sample/permutation.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
@@ -41,6 +42,27 @@ void fill_samples(const device& exec, const strided_output<on_device<T>>& out,
         for_each_item(
             exec, size / length * blocks - done / width,
             fill_block<Draw>{uploaded, out.data, axes.get(), length, blocks, done / width});
+    }
+}
+
+/// Writes one entry of a permutation for each item.
+template <class T>
+struct write_entry {
+    permutation_plan<T> plan;
+    on_device<T>* out;
+    device_axes axes;
+
+    ASSAY_DEVICE void operator()(std::uint64_t item) const {
+        raw(out)[axes.offset_of(item)] = plan.value_at(item);
+    }
+};
+
+template <class T>
+void fill_samples(const device& exec, const strided_output<on_device<T>>& out,
+                  std::uint64_t /*first*/, const permutation_plan<T>& plan) {
+    if (out.layout.size() > 0) {
+        const uploaded_axes axes{exec, out.layout};
+        for_each_item(exec, out.layout.size(), write_entry<T>{plan, out.data, axes.get()});
     }
 }
 

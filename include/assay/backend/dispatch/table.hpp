@@ -27,6 +27,7 @@
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/sample/normal_draws.hpp>
+#include <assay/rules/sample/permutation.hpp>
 #include <assay/rules/summary/row_differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
 
@@ -58,10 +59,10 @@ channels<table_t<T>> for_table(const channels<T>& x) {
     return {for_table(x.first), x.count, x.stride};
 }
 
-template <class Draw>
-struct sample_kernels {
-    void (*fill_samples)(int, const strided_output<typename Draw::value_type>&, std::uint64_t,
-                         const fill_plan<Draw>&);
+template <class Plan>
+struct fill_kernels {
+    void (*fill_samples)(int, const strided_output<typename Plan::value_type>&, std::uint64_t,
+                         const Plan&);
 };
 
 template <class T>
@@ -146,22 +147,33 @@ using for_every_size =
                   gather_kernels<element_bytes<2>, Index>, gather_kernels<element_bytes<4>, Index>,
                   gather_kernels<element_bytes<8>, Index>>;
 
-/// Integers are drawn as unsigned ones, since a sample has the same bits with either sign.
-template <class T, class Bits = std::uint32_t>
-using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
+template <class... Draws>
+using for_draws = kernel_groups<fill_kernels<fill_plan<Draws>>...>;
 
-using kernel_table = kernel_groups<
-    thread_kernels, comparison_kernels, format_kernels, point_kernels,
-    sample_kernels<real_draw<float>>, sample_kernels<real_draw<double>>,
-    sample_kernels<half_draw<float16>>, sample_kernels<half_draw<bfloat16>>,
-    sample_kernels<normal_draw<float>>, sample_kernels<normal_draw<double>>,
-    sample_kernels<half_normal_draw<float16>>, sample_kernels<half_normal_draw<bfloat16>>,
-    integer_kernels<std::uint8_t>, integer_kernels<std::uint16_t>, integer_kernels<std::uint32_t>,
-    integer_kernels<std::uint64_t>, integer_kernels<std::uint64_t, std::uint64_t>,
-    for_every_element<histogram_kernels>, for_every_element<summary_kernels>,
-    nonfinite_kernels<float8_e4m3>, nonfinite_kernels<float8_e5m2>, nonfinite_kernels<float16>,
-    nonfinite_kernels<bfloat16>, nonfinite_kernels<float>, nonfinite_kernels<double>,
-    for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+/// These are written as unsigned integers, since they have the same bits in any type of that size.
+template <class T>
+using bit_fills = kernel_groups<for_draws<integer_draw<T, std::uint32_t>, bernoulli_draw<T>>,
+                                fill_kernels<permutation_plan<T>>>;
+
+template <class T>
+using real_fills = for_draws<real_draw<T>, normal_draw<T>, near_bound_draw<T>>;
+
+template <class T>
+using half_fills = for_draws<half_draw<T>, half_normal_draw<T, normal_draw<float>>,
+                             half_normal_draw<T, near_bound_draw<float>>>;
+
+using sample_kernels =
+    kernel_groups<real_fills<float>, real_fills<double>, half_fills<float16>, half_fills<bfloat16>,
+                  bit_fills<std::uint8_t>, bit_fills<std::uint16_t>, bit_fills<std::uint32_t>,
+                  bit_fills<std::uint64_t>, for_draws<integer_draw<std::uint64_t, std::uint64_t>>>;
+
+using kernel_table =
+    kernel_groups<thread_kernels, comparison_kernels, format_kernels, point_kernels, sample_kernels,
+                  for_every_element<histogram_kernels>, for_every_element<summary_kernels>,
+                  nonfinite_kernels<float8_e4m3>, nonfinite_kernels<float8_e5m2>,
+                  nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
+                  nonfinite_kernels<double>, for_every_size<std::int32_t>,
+                  for_every_size<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <assay/backend/simd/sample/permutation.hpp>
 #include <assay/backend/simd/sample/writer.hpp>
 #include <assay/backend/simd/threads.hpp>
 
@@ -28,6 +29,23 @@ void fill_samples(simd exec, const strided_output<T>& out, std::uint64_t first,
             for_each_stretch(out, part, first, plan.positions,
                              [&](const stretch<T>& to) { write_diagonal(to, plan.diagonal); });
         }
+    });
+}
+
+template <class T>
+void fill_samples(simd exec, const strided_output<T>& out, std::uint64_t first,
+                  const permutation_plan<T>& plan) {
+    const std::uint64_t size = out.layout.size();
+    const std::size_t parts = count_parts(exec, size);
+    if (size == 0) {
+        return;
+    }
+    position_map positions;
+    positions.offset = plan.offset;
+    for_each_part(parts, size, [&](std::size_t, interval part) {
+        permutation_lanes writer{plan.rule};
+        for_each_stretch(out, part, first, positions,
+                         [&](const stretch<T>& to) { writer.write(to); });
     });
 }
 

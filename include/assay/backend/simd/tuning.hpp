@@ -84,6 +84,10 @@ inline constexpr std::size_t queued_philox_blocks = 120;
 /// How many normal samples go through each stage together. It is a multiple of every group's size.
 inline constexpr std::size_t normal_batch = 640;
 
+/// How many vectors of a permutation's entries go through each round together. A round is one long
+/// chain of operations, and this many fill its waits, even where they do not all fit in registers.
+inline constexpr std::size_t permuted_vectors = 8;
+
 /// The fewest bytes that a gather gives a thread to move. Each range counts as one more cache line.
 inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 

@@ -117,4 +117,21 @@ struct integer_draw {
     }
 };
 
+/// Draws `hit` where the random bits are at most `last`, and otherwise 0. For a probability of 0,
+/// `hit` is 0 too.
+template <class T>
+struct bernoulli_draw {
+    using value_type = T;
+    using bits_type = std::uint32_t;
+
+    std::uint32_t last = 0;
+    T hit{};
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& /*stream*/,
+                                                 const philox_block& block,
+                                                 std::uint64_t position) const {
+        return bits_at<bits_type>(block, position) <= last ? hit : T{};
+    }
+};
+
 }  // namespace assay::detail

@@ -4,6 +4,7 @@
 // library function but the square root, which is exactly rounded everywhere.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -43,13 +44,20 @@ template <std::floating_point T>
 inline constexpr word_t<T> root_of_half_bits =
     std::bit_cast<word_t<T>>(static_cast<T>(0.70710678118654752));
 
-/// Returns -log2(y) for a positive, normal `y`.
+/// Returns the f for which `y` is 1 + f times a power of two, with 1 + f within a factor of the
+/// square root of 2 of 1.
 template <std::floating_point T>
-ASSAY_HOST_DEVICE T minus_log2(T y) {
-    using layout = float_layout<T>;
+ASSAY_HOST_DEVICE T split_fraction(T y) {
     const word_t<T> above = bits_of(y) - root_of_half_bits<T>;
-    const auto exponent = static_cast<T>(above >> layout::fraction_bits);
-    const T f = from_bits<T>((above & layout::fraction) + root_of_half_bits<T>) - 1;
+    return from_bits<T>((above & float_layout<T>::fraction) + root_of_half_bits<T>) - 1;
+}
+
+/// Returns -log2(y) for a positive, normal `y`. `f` is its `split_fraction`, which the caller may
+/// know to more digits than `y` holds.
+template <std::floating_point T>
+ASSAY_HOST_DEVICE T minus_log2(T y, T f) {
+    const auto exponent =
+        static_cast<T>((bits_of(y) - root_of_half_bits<T>) >> float_layout<T>::fraction_bits);
     if constexpr (std::same_as<T, float>) {
         return -exponent - rounded_product(f, polynomial_at<normal_coefficients<T>::logarithm>(f));
     } else {
@@ -66,7 +74,8 @@ ASSAY_HOST_DEVICE T minus_log2(T y) {
 
 template <std::floating_point T>
 ASSAY_HOST_DEVICE T quantile_variable(T q) {
-    return minus_log2(rounded_product(q, 1 - q)) - 2;
+    const T y = rounded_product(q, 1 - q);
+    return minus_log2(y, split_fraction(y)) - 2;
 }
 
 /// The ratio for a `w` below `tail_from`.
@@ -147,14 +156,66 @@ struct normal_draw {
     }
 };
 
+/// Draws normal samples that all lie near one bound, because the interval is far from the mean or
+/// narrow beside the deviation. It computes a sample's distance from that bound, which keeps the
+/// digits that `normal_draw` would lose by starting from the mean.
+///
+/// The distance is a polynomial in the logarithm of the probability that lies beyond the sample.
+/// sample/near_bound.hpp fits it to the interval.
+template <std::floating_point T>
+struct near_bound_draw {
+    using value_type = T;
+    using bits_type = typename normal_draw<T>::bits_type;
+    static constexpr int spare_bits = normal_draw<T>::spare_bits;
+    static constexpr std::size_t terms = std::same_as<T, float> ? 8 : 16;
+    /// A probability above this has no power of two for the logarithm to split off.
+    static constexpr T near_one = 0.75;
+
+    /// All ones if the bound is the upper one. The bits are then inverted, and `reach` is negative.
+    bits_type mirror = 0;
+    /// The probability beyond the other bound, and that of each value of the bits. Both are shares
+    /// of all that lies beyond the near bound.
+    T beyond = 0;
+    T step = 0;
+    /// Scales the logarithm to the range from 0 to 1.
+    T scale = 0;
+    /// The polynomial, from its linear term up. It goes from 0 to 1 over that range.
+    std::array<T, terms> coefficients{};
+    T bound = 0;
+    /// The distance from the bound at which the polynomial is 1.
+    T reach = 0;
+    T least = 0;
+    T greatest = 0;
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& /*stream*/,
+                                                 const philox_block& block,
+                                                 std::uint64_t position) const {
+        return from(bits_at<bits_type>(block, position));
+    }
+
+    [[nodiscard]] ASSAY_HOST_DEVICE T from(bits_type given) const {
+        const bits_type bits = given ^ mirror;
+        const T before = rounded_product(static_cast<T>(bits >> spare_bits) + T{0.5}, step);
+        const T after =
+            beyond + rounded_product(static_cast<T>(~bits >> spare_bits) + T{0.5}, step);
+        const T x = rounded_product(
+            minus_log2(after, after > near_one ? -before : split_fraction(after)), scale);
+        T share = rounded_product(coefficients[terms - 1], x);
+        for (std::size_t i = terms - 1; i-- > 0;) {
+            share = rounded_product(share + coefficients[i], x);
+        }
+        return std::min(std::max(bound + rounded_product(reach, share), least), greatest);
+    }
+};
+
 /// Draws 16-bit floats, by rounding a float sample to nearest. The bounds of `wide` are values of
 /// T.
-template <half_element T>
+template <half_element T, class Wide>
 struct half_normal_draw {
     using value_type = T;
     using bits_type = std::uint32_t;
 
-    normal_draw<float> wide;
+    Wide wide;
 
     [[nodiscard]] ASSAY_HOST_DEVICE T operator()(const philox& stream, const philox_block& block,
                                                  std::uint64_t position) const {

@@ -58,12 +58,11 @@ ASSAY_DEVICE block_samples<normal_draw<T>> samples_of(const normal_draw<T>& draw
     return found;
 }
 
-template <half_element T>
-ASSAY_DEVICE block_samples<half_normal_draw<T>> samples_of(const half_normal_draw<T>& draw,
-                                                           const philox& stream,
-                                                           const philox_block& block) {
-    const block_samples<normal_draw<float>> wide = samples_of(draw.wide, stream, block);
-    block_samples<half_normal_draw<T>> samples;  // NOLINT(*-member-init): filled next
+template <half_element T, class Wide>
+ASSAY_DEVICE block_samples<half_normal_draw<T, Wide>> samples_of(
+    const half_normal_draw<T, Wide>& draw, const philox& stream, const philox_block& block) {
+    const block_samples<Wide> wide = samples_of(draw.wide, stream, block);
+    block_samples<half_normal_draw<T, Wide>> samples;  // NOLINT(*-member-init): filled next
     ASSAY_UNROLL
     for (std::size_t i = 0; i < samples.size(); ++i) {
         samples[i] = narrowed<T>(wide[i]);

@@ -257,4 +257,55 @@ private:
     integer_draw<T, Bits> draw_;
 };
 
+template <class T>
+class draw_lanes<bernoulli_draw<T>> {
+public:
+    explicit draw_lanes(const bernoulli_draw<T>& draw)
+        : last_{static_cast<std::int32_t>(draw.last) ^ sign}, hit_{same_bits<bits>(draw.hit)} {}
+
+    void store(const philox_lanes& /*stream*/, const block_group& blocks, T* to) const {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < sets_per_group; ++i) {
+            store_set(interleave_low_words(blocks[i]), to + 2 * i * lane_count);
+        }
+    }
+
+private:
+    using bits = unsigned_of_size<sizeof(T)>;
+    static constexpr std::int32_t sign = std::numeric_limits<std::int32_t>::min();
+
+    /// Returns `hit` in the lanes that are hits, and 0 in the others. Flipping the sign bits lets
+    /// it use the signed comparison that every processor has.
+    [[nodiscard]] batch_pair<std::int32_t> samples_of(const batch_pair<std::uint64_t>& set,
+                                                      std::uint32_t hit) const {
+        return each(set, [&](const wide_words& x) {
+            return choose((as<std::int32_t>(x) ^ words(sign)) > words(last_), words(0),
+                          words(static_cast<std::int32_t>(hit)));
+        });
+    }
+
+    void store_set(const batch_pair<std::uint64_t>& set, T* to) const {
+        if constexpr (sizeof(T) == 1) {
+            // The shift puts each two neighbouring samples side by side in the top half of a word.
+            const words halves = top_halves(samples_of(set, hit_ * 0x01010000U)) << 8;
+            std::memcpy(static_cast<void*>(to), to_array(top_halves({halves, halves})).data(),
+                        2 * lane_count);
+        } else if constexpr (sizeof(T) == 2) {
+            store_anywhere(to, top_halves(samples_of(set, hit_ * 0x10000U)));
+        } else if constexpr (sizeof(T) == 4) {
+            const batch_pair<std::int32_t> samples = samples_of(set, hit_);
+            store_anywhere(to, samples.first);
+            store_anywhere(to + lane_count, samples.second);
+        } else {
+            const batch_pair<std::int32_t> low = samples_of(set, low_half(hit_));
+            const batch_pair<std::int32_t> high = samples_of(set, high_half(hit_));
+            store_joined(to, low.first, high.first);
+            store_joined(to + lane_count, low.second, high.second);
+        }
+    }
+
+    std::int32_t last_;
+    bits hit_;
+};
+
 }  // namespace assay::detail::inline ASSAY_TARGET

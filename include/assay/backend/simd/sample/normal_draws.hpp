@@ -45,13 +45,12 @@ template <const auto& coefficients, class T>
                         alternate_term_lanes<coefficients, 0>(square));
 }
 
-/// Turns batches of random bits into normal samples. Each stage runs over the whole batch before
-/// the next starts, since the processor cannot overlap enough of the long chains by itself.
+/// What the vector forms of the normal draws share. They turn batches of random bits into samples.
+/// Each stage runs over the whole batch before the next starts, since the processor cannot overlap
+/// enough of the long chains by itself.
 template <std::floating_point T>
-class draw_lanes<normal_draw<T>> {
+class normal_stages {
 public:
-    explicit draw_lanes(const normal_draw<T>& draw) : draw_{draw} {}
-
     static void store(const philox_lanes& /*stream*/, const block_group& blocks, void* to) {
         const group_bits bits = bits_in_order(blocks);
 #pragma GCC unroll 16
@@ -60,10 +59,76 @@ public:
         }
     }
 
+protected:
+    using vector = batch<T>;
+    using unsigned_word = typename normal_draw<T>::bits_type;
+    using unsigned_lanes = batch<unsigned_word>;
+    static constexpr std::size_t width = vector::size;
+
+    static batch_pair<T> pair_at(const T* from) { return {load<T>(from), load<T>(from + width)}; }
+
+    /// Converts the bits that a sample uses. The halves of a float's are exact, so their sum is
+    /// rounded once whether or not it is fused.
+    static vector to_real(const unsigned_lanes& bits) {
+        if constexpr (std::same_as<T, float>) {
+            return in_register(
+                xsimd::fma(xsimd::to_float(as<std::int32_t>(bits >> 16)), vector(0x1p16F),
+                           xsimd::to_float(as<std::int32_t>(bits & unsigned_lanes(0xffffU)))));
+        } else {
+            return in_register(top_53_bits(bits));
+        }
+    }
+
+    static vector split_fraction_of(const vector& y) {
+        const unsigned_lanes fraction(unsigned_word{layout::fraction});
+        return in_register(as<T>((above_root(y) & fraction) + unsigned_lanes(root_bits)) - T{1});
+    }
+
+    /// `f` holds the fractions of `y`, as for `minus_log2`.
+    static batch_pair<T> minus_log2_of(const batch_pair<T>& y, const batch_pair<T>& f) {
+        const batch_pair<T> variable =
+            each(f, [](const vector& x) { return sizeof(T) == 4 ? x : x / (x + T{2}); });
+        const batch_pair<T> sum = polynomial_lanes<normal_coefficients<T>::logarithm>(each(
+            variable, [](const vector& x) { return sizeof(T) == 4 ? x : unfused_product(x, x); }));
+        return {
+            minus_exponent(above_root(y.first)) - unfused_product(variable.first, sum.first),
+            minus_exponent(above_root(y.second)) - unfused_product(variable.second, sum.second)};
+    }
+
+private:
+    using layout = float_layout<T>;
+    static constexpr auto root_bits = static_cast<unsigned_word>(root_of_half_bits<T>);
+
+    static unsigned_lanes above_root(const vector& y) {
+        return as<unsigned_word>(y) - unsigned_lanes(root_bits);
+    }
+
+    /// A double's exponent is not positive here, so negating it gives a number that fits in the
+    /// fraction of 2^52.
+    static vector minus_exponent(const unsigned_lanes& bits) {
+        if constexpr (std::same_as<T, float>) {
+            return xsimd::to_float(words(0) - (as<std::int32_t>(bits) >> layout::fraction_bits));
+        } else {
+            const unsigned_lanes negated =
+                (unsigned_lanes(unsigned_word{layout::fraction}) - bits) >> layout::fraction_bits;
+            return in_register(in_register(as<T>(negated | as<unsigned_word>(vector(0x1p52)))) -
+                               0x1p52);
+        }
+    }
+};
+
+template <std::floating_point T>
+class draw_lanes<normal_draw<T>> : public normal_stages<T> {
+    using stages = normal_stages<T>;
+    using stages::pair_at, stages::width;
+    using typename stages::unsigned_lanes, typename stages::unsigned_word, typename stages::vector;
+
+public:
+    explicit draw_lanes(const normal_draw<T>& draw) : draw_{draw} {}
+
     /// Replaces the bits that `store` wrote with their samples. `size` fills an even number of
     /// vectors, and is at most `tuning::normal_batch`.
     [[gnu::flatten, gnu::noinline]] void finish(T* values, std::size_t size) const {
-        constexpr std::size_t width = vector::size;
         const normal_draw<T> draw = draw_;
         // NOLINTNEXTLINE(*-member-init): written first
         alignas(64) std::array<T, tuning::normal_batch> logarithms;
@@ -74,17 +139,16 @@ public:
             const vector base = as<T>((as<unsigned_word>(vector(draw.below)) & ~above) |
                                       (as<unsigned_word>(vector(draw.above)) & above));
             const vector q =
-                base + unfused_product(to_real(bits ^ above) + T{0.5}, vector(draw.step));
+                base + unfused_product(stages::to_real(bits ^ above) + T{0.5}, vector(draw.step));
             store_anywhere(&logarithms[i], unfused_product(q, vector(T{1}) - q));
             // The sign goes on this factor, which changes no digit of the product.
             store_anywhere(values + i, as<unsigned_word>(vector(T{1}) - (q + q)) ^
                                            (~above & unsigned_lanes(sign_bit)));
         }
-        const auto pair_at = [](const T* from) {
-            return batch_pair<T>{load<T>(from), load<T>(from + width)};
-        };
         for (std::size_t i = 0; i < size; i += 2 * width) {
-            const batch_pair<T> found = minus_log2_of(pair_at(&logarithms[i]));
+            const batch_pair<T> y = pair_at(&logarithms[i]);
+            const batch_pair<T> found = stages::minus_log2_of(
+                y, {stages::split_fraction_of(y.first), stages::split_fraction_of(y.second)});
             store_anywhere(&logarithms[i], in_register(found.first) - T{2});
             store_anywhere(&logarithms[i + width], in_register(found.second) - T{2});
         }
@@ -114,11 +178,7 @@ public:
     }
 
 private:
-    using vector = batch<T>;
     using fitted = normal_coefficients<T>;
-    using layout = float_layout<T>;
-    using unsigned_word = typename normal_draw<T>::bits_type;
-    using unsigned_lanes = batch<unsigned_word>;
     static constexpr int word_bits = 8 * sizeof(T);
     static constexpr unsigned_word sign_bit = unsigned_word{1} << (word_bits - 1);
 
@@ -134,44 +194,60 @@ private:
         }
     }
 
-    /// Converts the bits that a sample uses. The halves of a float's are exact, so their sum is
-    /// rounded once whether or not it is fused.
-    static vector to_real(const unsigned_lanes& bits) {
-        if constexpr (std::same_as<T, float>) {
-            return in_register(
-                xsimd::fma(xsimd::to_float(as<std::int32_t>(bits >> 16)), vector(0x1p16F),
-                           xsimd::to_float(as<std::int32_t>(bits & unsigned_lanes(0xffffU)))));
-        } else {
-            return in_register(top_53_bits(bits));
-        }
-    }
-
-    static batch_pair<T> minus_log2_of(const batch_pair<T>& y) {
-        const unsigned_lanes root(static_cast<unsigned_word>(root_of_half_bits<T>));
-        const auto above = each(y, [&](const vector& x) { return as<unsigned_word>(x) - root; });
-        const batch_pair<T> variable = each(above, [&](const unsigned_lanes& bits) {
-            const vector f = in_register(
-                as<T>((bits & unsigned_lanes(unsigned_word{layout::fraction})) + root) - T{1});
-            return sizeof(T) == 4 ? f : f / (f + T{2});
-        });
-        const batch_pair<T> sum = polynomial_lanes<fitted::logarithm>(each(
-            variable, [](const vector& x) { return sizeof(T) == 4 ? x : unfused_product(x, x); }));
-        return {minus_exponent(above.first) - unfused_product(variable.first, sum.first),
-                minus_exponent(above.second) - unfused_product(variable.second, sum.second)};
-    }
-
-    /// A double's exponent is negative here, so its 12 bits are 4096 more. They become a number in
-    /// the fraction of 2^52.
-    static vector minus_exponent(const unsigned_lanes& bits) {
-        if constexpr (std::same_as<T, float>) {
-            return xsimd::to_float(words(0) - (as<std::int32_t>(bits) >> layout::fraction_bits));
-        } else {
-            return in_register(vector(0x1p52 + 4096) - as<T>((bits >> layout::fraction_bits) |
-                                                             as<unsigned_word>(vector(0x1p52))));
-        }
-    }
-
     normal_draw<T> draw_;
+};
+
+template <std::floating_point T>
+class draw_lanes<near_bound_draw<T>> : public normal_stages<T> {
+    using stages = normal_stages<T>;
+    using stages::pair_at, stages::width;
+    using typename stages::unsigned_lanes, typename stages::unsigned_word, typename stages::vector;
+
+public:
+    explicit draw_lanes(const near_bound_draw<T>& draw) : draw_{draw} {}
+
+    /// It has the contract of the other `finish`.
+    [[gnu::flatten, gnu::noinline]] void finish(T* values, std::size_t size) const {
+        const near_bound_draw<T> draw = draw_;
+        // NOLINTNEXTLINE(*-member-init): written first
+        alignas(64) std::array<T, tuning::normal_batch> fractions;
+        for (std::size_t i = 0; i < size; i += width) {
+            const unsigned_lanes bits =
+                load<unsigned_word>(values + i) ^ unsigned_lanes(draw.mirror);
+            const vector minus_before =
+                unfused_product(stages::to_real(bits) + T{0.5}, vector(-draw.step));
+            const vector after =
+                unfused_product(stages::to_real(~bits) + T{0.5}, vector(draw.step)) + draw.beyond;
+            store_anywhere(values + i, after);
+            store_anywhere(&fractions[i], choose(after > vector(draw.near_one), minus_before,
+                                                 stages::split_fraction_of(after)));
+        }
+        for (std::size_t i = 0; i < size; i += 2 * width) {
+            const batch_pair<T> found =
+                stages::minus_log2_of(pair_at(values + i), pair_at(&fractions[i]));
+            store_anywhere(values + i, in_register(found.first) * draw.scale);
+            store_anywhere(values + i + width, in_register(found.second) * draw.scale);
+        }
+        for (std::size_t i = 0; i < size; i += 2 * width) {
+            const batch_pair<T> x = pair_at(values + i);
+            batch_pair<T> sum{vector(draw.coefficients.back()), vector(draw.coefficients.back())};
+#pragma GCC unroll 16
+            for (std::size_t term = 2; term <= draw.terms; ++term) {
+                const vector own(draw.coefficients[draw.terms - term]);
+                sum = unfused_step(sum, x, {own, own});
+            }
+            const auto write = [&](T* at, const vector& share) {
+                const vector sample = unfused_product(vector(draw.reach), share) + draw.bound;
+                store_anywhere(
+                    at, xsimd::min(xsimd::max(sample, vector(draw.least)), vector(draw.greatest)));
+            };
+            write(values + i, unfused_product(sum.first, x.first));
+            write(values + i + width, unfused_product(sum.second, x.second));
+        }
+    }
+
+private:
+    near_bound_draw<T> draw_;
 };
 
 /// Writes groups of samples for a draw that first stores its random bits. `store_bits(to, groups)`
@@ -199,11 +275,10 @@ void write_in_batches(const Lanes& lanes, T* to, std::uint64_t groups, StoreBits
     }
 }
 
-template <half_element T>
-class draw_lanes<half_normal_draw<T>> : public draw_lanes<normal_draw<float>> {
+template <half_element T, class Wide>
+class draw_lanes<half_normal_draw<T, Wide>> : public draw_lanes<Wide> {
 public:
-    explicit draw_lanes(const half_normal_draw<T>& draw)
-        : draw_lanes<normal_draw<float>>{draw.wide} {}
+    explicit draw_lanes(const half_normal_draw<T, Wide>& draw) : draw_lanes<Wide>{draw.wide} {}
 };
 
 /// Whether the vector form of a draw works in two stages, `store` and `finish`.
@@ -216,7 +291,7 @@ template <class = void>
 [[gnu::flatten, gnu::noinline]] void store_random_bits(const philox_lanes& stream, void* to,
                                                        std::uint64_t block, std::uint64_t groups) {
     stream.for_each_group(block, groups, [&](const block_group& blocks) {
-        draw_lanes<normal_draw<float>>::store(stream, blocks, to);
+        normal_stages<float>::store(stream, blocks, to);
         to = static_cast<std::byte*>(to) + sizeof(group_bits);
     });
 }

@@ -139,6 +139,20 @@ V sum_of_lanes(const batch<V>& x) {
     return fold_lanes(x, [](auto a, auto b) { return a + b; });
 }
 
+/// Stores `lane_count` values of 64 bits, whose halves are the lanes of `low` and `high`.
+inline void store_joined(void* to, const words& low, const words& high) {
+    using plain = plain_vector<std::int32_t, lane_count>::type;
+    const auto a = same_bits<plain>(low.data);
+    const auto b = same_bits<plain>(high.data);
+    [&]<std::size_t... i>(std::index_sequence<i...>) {
+        const plain front = __builtin_shufflevector(a, b, (i / 2 + i % 2 * lane_count)...);
+        const plain back =
+            __builtin_shufflevector(a, b, ((lane_count + i) / 2 + i % 2 * lane_count)...);
+        std::memcpy(to, &front, sizeof front);
+        std::memcpy(static_cast<std::byte*>(to) + sizeof front, &back, sizeof back);
+    }(std::make_index_sequence<lane_count>{});
+}
+
 /// As many registers as hold four doubles, in their first lanes.
 using four_doubles = std::array<batch<double>, batch<double>::size == 2 ? 2 : 1>;
 
