@@ -39,7 +39,9 @@ void check_even(const std::vector<double>& seen) {
 }
 
 /// Checks a count of rare events against Poisson's distribution with this mean.
-void check_rare(double seen, double mean) { CHECK(std::abs(seen - mean) < 5 * std::sqrt(mean)); }
+void check_rare(double events, double mean) {
+    CHECK(std::abs(events - mean) < 5 * std::sqrt(mean));
+}
 
 std::size_t cycles_of(entries order) {
     std::size_t cycles = order.size();

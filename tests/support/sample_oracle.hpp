@@ -64,17 +64,20 @@ struct oracle {
             const std::uint32_t x = half((line + addend) * 0x9e3779b1, 0);
             return length * half(std::uint64_t{x ^ (x >> 16)} * (factor | 1), 0) >> 32;
         };
-        std::uint64_t row = position / columns;
-        std::uint64_t column = position % columns;
-        auto counter = r123::Philox4x32{}(
+        const auto first = r123::Philox4x32{}(
             {{half(n, 0), half(n, 1), half(subsequence, 0), half(subsequence, 1)}}, key);
-        for (int i = 0; i < rounds; ++i, ++counter[0]) {
-            const auto words = r123::Philox4x32{}(counter, key);
-            column = (column + rotation(row, words[0], words[1], columns)) % columns;
-            row = (row + rotation(column, words[2], words[3], rows)) % rows;
-        }
-        return row * columns + column < n ? row * columns + column
-                                          : entry(n, row * columns + column);
+        do {
+            std::uint64_t row = position / columns;
+            std::uint64_t column = position % columns;
+            auto counter = first;
+            for (int i = 0; i < rounds; ++i, ++counter[0]) {
+                const auto words = r123::Philox4x32{}(counter, key);
+                column = (column + rotation(row, words[0], words[1], columns)) % columns;
+                row = (row + rotation(column, words[2], words[3], rows)) % rows;
+            }
+            position = row * columns + column;
+        } while (position >= n);
+        return position;
     }
 
     static std::uint32_t half(std::uint64_t x, int i) {
