@@ -75,7 +75,7 @@ if(PROJECT_IS_TOP_LEVEL AND assay_has_json AND NOT DEFINED ASSAY_BUILD_PROGRAM)
     set(assay_has_program ON)
   endif()
 endif()
-option(ASSAY_BUILD_PROGRAM "Build the program assay, which needs libzip and protozero" ${assay_has_program})
+option(ASSAY_BUILD_PROGRAM "Build the program assay, which needs cxxopts, libzip and protozero" ${assay_has_program})
 
 if(ASSAY_WITH_IO OR ASSAY_BUILD_TESTS OR ASSAY_BUILD_EXAMPLES OR ASSAY_BUILD_PROGRAM)
   assay_require(nlohmann_json)

@@ -24,8 +24,8 @@ install(FILES ${PROJECT_BINARY_DIR}/package/assayConfig.cmake cmake/usage.cmake
 install(FILES ${PROJECT_BINARY_DIR}/package/assay.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(DIRECTORY src/dispatch src/io DESTINATION ${CMAKE_INSTALL_DATADIR}/assay)
 install(FILES python/assay_reference.py DESTINATION ${CMAKE_INSTALL_DATADIR}/assay)
-install(FILES README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC PATTERN "*.py" EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)

@@ -128,8 +128,9 @@ public:
 
     /// Returns a view of a tensor. Its memory stays valid while this file or the view lives.
     ///
-    /// Elements that are unaligned or big-endian are copied once, and 8-bit floats are widened to
-    /// float32. Throws `assay::error` if there is no such tensor, or if its type is not supported.
+    /// Elements that are unaligned or big-endian are copied once, and floats that have no type here
+    /// are widened to float32. Throws `assay::error` if there is no such tensor, or if its type is
+    /// not supported.
     [[nodiscard]] any_view operator[](std::string_view name) const;
 
     /// Does the same, except that a copy lives only as long as the view does. Use it to go through
