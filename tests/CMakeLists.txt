@@ -6,7 +6,8 @@ set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folde
 set(conformance conformance/bools_test.cpp conformance/calibration_test.cpp conformance/complex_test.cpp
     conformance/float8_test.cpp conformance/float_mode_test.cpp conformance/formats_test.cpp
     conformance/gathering_test.cpp conformance/histograms_test.cpp
-    conformance/points_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
+    conformance/points_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp
+    conformance/quantiles_test.cpp)
 set(monitor_conformance conformance/deferred_test.cpp conformance/monitors_test.cpp)
 
 # One example, whose output must be the same from each build.
@@ -57,7 +58,8 @@ assay_require_random123()
 set(kernel_suite backend/histogram_floats_test.cpp backend/histogram_signed_test.cpp
     backend/histogram_unsigned_test.cpp backend/channels_test.cpp backend/half_test.cpp
     backend/streaming_test.cpp backend/gather_test.cpp backend/summary_test.cpp backend/sample_test.cpp
-    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp backend/fork_test.cpp)
+    backend/compare_test.cpp backend/normal_test.cpp backend/points_test.cpp backend/quantiles_test.cpp
+    backend/fork_test.cpp)
 separate_arguments(arch_flags UNIX_COMMAND "${ASSAY_ARCH_FLAGS}")
 
 # The kernels through simd, for a build in which compiling all of dispatch would take too long.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Summaries, digests, `compare`, and the search for the first NaN or infinity.
+// Summaries, exact quantiles, digests, `compare`, and the search for the first NaN or infinity.
 
 #include <assay/backend/default.hpp>
 #include <assay/core/any_view.hpp>
@@ -9,4 +9,5 @@
 #include <assay/summary/first_nonfinite.hpp>
 #include <assay/summary/per_channel.hpp>
 #include <assay/summary/positive_range.hpp>
+#include <assay/summary/quantiles.hpp>
 #include <assay/summary/summarize.hpp>

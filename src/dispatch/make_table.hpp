@@ -39,6 +39,7 @@ ASSAY_ENTRY(compute_statistics_per_channel);
 ASSAY_ENTRY(compute_digest);
 ASSAY_ENTRY(compute_statistics_and_digest);
 ASSAY_ENTRY(find_nonfinite);
+ASSAY_ENTRY(count_ordinals);
 ASSAY_ENTRY(compute_differences);
 ASSAY_ENTRY(compute_row_differences);
 ASSAY_ENTRY(find_greatest_magnitude);
@@ -78,6 +79,11 @@ constexpr void set_entries(summary_kernels<T>& group) {
 template <class T>
 constexpr void set_entries(nonfinite_kernels<T>& group) {
     group = {find_nonfinite_entry::call};
+}
+
+template <class Bits>
+constexpr void set_entries(quantile_kernels<Bits>& group) {
+    group = {count_ordinals_entry::call};
 }
 
 constexpr void set_entries(comparison_kernels& group) {

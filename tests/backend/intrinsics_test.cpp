@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <random>
@@ -371,6 +372,27 @@ TEST_CASE_TEMPLATE("choose selects each lane", V, float, double, int32_t, uint32
         REQUIRE(same_bits(
             detail::choose<V>(batch_of(flags) == batch<V>(V{1}), batch_of(yes), batch_of(no)),
             array_of<V, size>([&](size_t i) { return flags[i] == 1 ? yes[i] : no[i]; })));
+    }
+}
+
+TEST_CASE_TEMPLATE("count_where and store_where take the lanes of a mask", V, int32_t, int64_t) {
+    constexpr size_t size = batch<V>::size;
+    inputs random;
+    for (int round = 0; round < rounds; ++round) {
+        const auto a = random.next<V>();
+        const auto b = random.near(a);
+        const auto mask = detail::at_most(batch_of(a), batch_of(b));
+        batch<V> counts(7);
+        detail::count_where(mask, counts);
+        REQUIRE(same_bits(counts, array_of<V, size>([&](size_t i) { return 7 + (a[i] <= b[i]); })));
+
+        std::vector<V> expected;
+        std::ranges::copy_if(a, std::back_inserter(expected), [&](const V& lane) {
+            return lane <= *(b.data() + (&lane - a.data()));
+        });
+        std::vector<V> stored(size);
+        stored.resize(detail::store_where(mask, batch_of(a), stored.data()));
+        REQUIRE(stored == expected);
     }
 }
 

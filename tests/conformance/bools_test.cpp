@@ -79,6 +79,12 @@ TEST_CASE("any byte but 0 is true in histograms") {
     });
 }
 
+TEST_CASE("any byte but 0 is true in quantiles") {
+    for_each_mask({{1, {1000}, {3}}}, [](const auto& exec, const auto& x, const auto& /*same*/) {
+        REQUIRE(assay::quantiles(exec, x, {0.25, 0.5, 1}) == std::vector{false, true, true});
+    });
+}
+
 TEST_CASE("any byte but 0 is true in each channel") {
     const std::vector<layout> places{{0, {3, 20'000}, {20'000, 1}}, {1, {40, 100}, {1, 40}}};
     for_each_mask(places, [](const auto& exec, const auto& x, const auto& same) {

@@ -117,6 +117,20 @@ TEST_CASE_TEMPLATE("digests hold", Backend, BACKENDS) {
     CHECK(assay::digest(Backend{}, x) == assay::digest(Backend{}, bits));
 }
 
+TEST_CASE("quantiles leave out NaN, and tell zeros, subnormals and infinities apart") {
+    const std::vector<std::uint32_t> ascending{0xff800000, 0x80000001, 0x80000000, 0, 1};
+    std::vector<float> x(60, std::bit_cast<float>(assay::detail::opaque(0xffc00000U)));
+    for (std::size_t i = 0; i < x.size(); i += 6) {
+        std::memcpy(&x[i], ascending.data(), 5 * sizeof(float));
+    }
+    const std::vector<float> found = assay::quantiles(assay::simd{}, x, {0.2, 0.4, 0.6, 0.8, 1});
+    std::vector<std::uint32_t> bits(found.size());
+    std::memcpy(bits.data(), found.data(), found.size() * sizeof(float));
+    CHECK(bits == ascending);
+    CHECK_REFUSED("q[0] is nan",
+                  assay::quantiles(assay::simd{}, x, {one_nan_and_infinity<double>(1)[1]}));
+}
+
 TEST_CASE_TEMPLATE("every value reaches some slot", T, float, double) {
     engine random{1};
     const counts noise = any_values<std::uint64_t>(random, 50'000);

@@ -9,7 +9,7 @@ function(assay_mpi_test name)
     assay_skip(${name} "no MPI")
     return()
   endif()
-  assay_executable(${name} SOURCES mpi/main.cpp mpi/all_reduce_test.cpp FLAGS -O0
+  assay_executable(${name} SOURCES mpi/main.cpp mpi/all_reduce_test.cpp mpi/quantiles_test.cpp FLAGS -O0
                    LIBRARIES assay::mpi doctest::doctest ${ARGN})
   target_compile_definitions(${name} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
   assay_test_on_ranks(${name})

@@ -7,6 +7,7 @@
 #include <assay/backend/device/gather.hpp>
 #include <assay/backend/device/histogram.hpp>
 #include <assay/backend/device/points.hpp>
+#include <assay/backend/device/quantiles.hpp>
 #include <assay/backend/device/sample.hpp>
 #include <assay/backend/device/summary.hpp>
 #include <assay/backend/device/tag.hpp>

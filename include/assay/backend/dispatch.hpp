@@ -7,6 +7,7 @@
 #include <assay/backend/dispatch/gather.hpp>
 #include <assay/backend/dispatch/histogram.hpp>
 #include <assay/backend/dispatch/points.hpp>
+#include <assay/backend/dispatch/quantiles.hpp>
 #include <assay/backend/dispatch/sample.hpp>
 #include <assay/backend/dispatch/summary.hpp>
 #include <assay/backend/dispatch/tag.hpp>

@@ -50,6 +50,7 @@
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/summary/bad_values.hpp>
+#include <assay/rules/summary/brackets.hpp>
 #include <assay/rules/summary/exact_numbers.hpp>
 #include <assay/rules/summary/row_differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
@@ -219,6 +220,23 @@ differences_by_row compute_row_differences(any_tag /*exec*/, const untyped<Byte>
     return exact_differences_by_row<std::void_t<Byte>>(expected, got, rule);
 }
 
+// Exact quantiles.
+
+/// Counts the ordinal of each element for each of the pass's brackets, which may overlap. It adds 1
+/// to the bracket's slot for NaN, to its slot for ordinals below it, or to the bin that `find_bin`
+/// gives, if any. It also fills each bracket's `candidate_list`. The elements are unsigned
+/// integers, which stand for all types of their size. If this throws, the slots are unspecified.
+///
+/// Elements of 8 or 16 bits come with one bracket, which has a bin for each ordinal. A device
+/// backend gets one bracket, and need not count what is below it. In both cases, the list may be
+/// left as it is.
+template <class Backend>
+concept has_count_ordinals =
+    requires(const Backend& exec, const strided<stored_on_t<Backend, std::uint32_t>>& x,
+             const ordinal_pass<std::uint32_t>& pass) {
+        { count_ordinals(exec, x, pass) } -> std::same_as<void>;
+    };
+
 // Gathering.
 
 /// Returns the first range, in row-major order, that fails `is_valid(data_size)`, or if none does,
@@ -345,6 +363,6 @@ concept complete_backend =
     has_find_long_example<Backend> && has_find_mismatch<Backend> && has_ranges_between<Backend> &&
     has_ranges_end_to_end<Backend> && has_gather_flat<Backend> && has_gather_padded_rows<Backend> &&
     has_gather_dense<Backend> && has_find_greatest_magnitude<Backend> &&
-    has_restore_values<Backend> && has_measure_formats<Backend>;
+    has_restore_values<Backend> && has_measure_formats<Backend> && has_count_ordinals<Backend>;
 
 }  // namespace assay::detail

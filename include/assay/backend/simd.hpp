@@ -12,6 +12,7 @@
 #include <assay/backend/simd/gather.hpp>
 #include <assay/backend/simd/histogram.hpp>
 #include <assay/backend/simd/points.hpp>
+#include <assay/backend/simd/quantiles.hpp>
 #include <assay/backend/simd/sample.hpp>
 #include <assay/backend/simd/summary.hpp>
 #include <assay/backend/simd/tag.hpp>

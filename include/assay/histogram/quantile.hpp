@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -10,6 +9,7 @@
 #include <assay/core/error.hpp>
 #include <assay/core/numbers.hpp>
 #include <assay/rules/histogram/bin_rule.hpp>
+#include <assay/rules/summary/quantile_rank.hpp>
 
 namespace assay::detail {
 
@@ -20,18 +20,9 @@ inline double interpolate(double low, double high, double share) {
                                      : opaque(low * (1 - share)) + opaque(high * share);
 }
 
-/// Returns `share * count`, made whole if it is within rounding error of a whole number. Shares
-/// such as 0.55 are not exact doubles, so 0.55 * 100 comes out just above 55, and would otherwise
-/// be rounded up to rank 56.
-inline double rank_at(double share, double count) {
-    const double product = opaque(share * count);
-    const double whole = std::round(product);
-    return std::abs(product - whole) <= whole * 0x1p-51 ? whole : product;
-}
-
 /// Computes `histogram::quantile` from one count for each slot of the rule.
 inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> slots, double q) {
-    if (!is_finite_value(q) || q < 0 || q > 1) {
+    if (!is_share(q)) {
         fail("quantile: q is ", q, ", but must lie in [0, 1]");
     }
     const std::uint64_t n = std::accumulate(slots.begin(), slots.end() - 1, std::uint64_t{0});
@@ -39,10 +30,7 @@ inline double quantile_of(const bin_rule& rule, std::span<const std::uint64_t> s
         fail("quantile: the histogram holds no values", slots.back() > 0 ? " but NaN" : "");
     }
     const double target = rank_at(q, static_cast<double>(n));
-    const std::uint64_t rank =
-        target >= static_cast<double>(n)
-            ? n
-            : std::max<std::uint64_t>(1, static_cast<std::uint64_t>(std::ceil(target)));
+    const std::uint64_t rank = quantile_rank(q, n);
     std::size_t slot = 0;
     std::uint64_t before = 0;
     for (; before + slots[slot] < rank; ++slot) {

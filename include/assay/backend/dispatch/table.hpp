@@ -27,6 +27,7 @@
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
 #include <assay/rules/sample/normal_draws.hpp>
+#include <assay/rules/summary/brackets.hpp>
 #include <assay/rules/summary/row_differences.hpp>
 #include <assay/rules/summary/statistics.hpp>
 
@@ -97,6 +98,11 @@ struct nonfinite_kernels {
     std::optional<std::uint64_t> (*find_nonfinite)(int, const strided<T>&);
 };
 
+template <class Bits>
+struct quantile_kernels {
+    void (*count_ordinals)(int, const strided<Bits>&, const ordinal_pass<ordinal_t<Bits>>&);
+};
+
 struct comparison_kernels {
     differences (*compute_differences)(int, const untyped<>&, const untyped<>&);
     differences_by_row (*compute_row_differences)(int, const untyped<>&, const untyped<>&,
@@ -161,7 +167,9 @@ using kernel_table = kernel_groups<
     for_every_element<histogram_kernels>, for_every_element<summary_kernels>,
     nonfinite_kernels<float8_e4m3>, nonfinite_kernels<float8_e5m2>, nonfinite_kernels<float16>,
     nonfinite_kernels<bfloat16>, nonfinite_kernels<float>, nonfinite_kernels<double>,
-    for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+    quantile_kernels<std::uint8_t>, quantile_kernels<std::uint16_t>,
+    quantile_kernels<std::uint32_t>, quantile_kernels<std::uint64_t>, for_every_size<std::int32_t>,
+    for_every_size<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

@@ -74,6 +74,15 @@ inline constexpr std::size_t converted_block = 512;
 /// than treating every value as one that may be.
 inline constexpr std::uint64_t values_per_rare_large = 100;
 
+/// Exact quantiles sieve this many bytes at a time, which stay in the first-level cache for the
+/// sieves of other brackets.
+inline constexpr std::size_t sieved_bytes = 16384;
+/// The sieve nearly keeps up with memory, and so gains from looking further ahead than other loops.
+inline constexpr std::size_t sieve_prefetch_bytes = 6144;
+/// What passes the sieve waits until there are this many ordinals, to spread the cost of starting
+/// the histogram's loop.
+inline constexpr std::size_t least_sieved = 1024;
+
 /// How many sets of Philox blocks are encrypted together: enough to hide the latency of a round,
 /// and few enough to stay in registers.
 constexpr std::size_t philox_sets(bool has_32_registers) { return has_32_registers ? 5 : 2; }

@@ -334,6 +334,50 @@ batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& 
     }
 }
 
+#if ASSAY_X86_BITS == 512
+
+/// It compresses in a register, since Zen 4 is very slow to compress straight to memory. The form
+/// that zeroes the other lanes would wait there for the last value of its destination.
+template <class V>
+std::size_t store_where(const typename batch<V>::batch_bool_type& mask, const batch<V>& x,
+                        void* to) {
+    if constexpr (sizeof(V) == 4) {
+        store_anywhere(to, batch<V>(_mm512_mask_compress_epi32(x, mask.data, x)));
+    } else {
+        store_anywhere(to, batch<V>(_mm512_mask_compress_epi64(x, mask.data, x)));
+    }
+    return static_cast<std::size_t>(__builtin_popcountll(mask.data));
+}
+
+#elif ASSAY_X86_BITS == 256
+
+/// For each mask of 8 words, the numbers of the words whose bits are set, one in each byte.
+inline constexpr std::array<std::uint64_t, 256> set_words = [] {
+    std::array<std::uint64_t, 256> table{};
+    for (std::size_t mask = 0; mask < table.size(); ++mask) {
+        for (std::size_t word = 8; word-- > 0;) {
+            table[mask] = (mask >> word & 1) != 0 ? table[mask] << 8 | word : table[mask];
+        }
+    }
+    return table;
+}();
+
+/// A lane of 64 bits moves as two words, whose masks are equal.
+template <class V>
+std::size_t store_where(const typename batch<V>::batch_bool_type& mask, const batch<V>& x,
+                        void* to) {
+    const auto kept = static_cast<unsigned>(_mm256_movemask_ps(same_bits<__m256>(mask.data)));
+    const words order = load_extended<std::uint8_t>(&set_words[kept]);
+    store_anywhere(to, batch<V>(_mm256_permutevar8x32_epi32(x, order)));
+    return static_cast<std::size_t>(__builtin_popcount(kept)) / (sizeof(V) / 4);
+}
+
+#else
+
+using portable::store_where;
+
+#endif
+
 /// Sets the lanes of `x` to zero in which `mask` is clear.
 template <std::floating_point V>
 batch<V> zero_unless(const typename batch<V>::batch_bool_type& mask, const batch<V>& x) {
@@ -358,6 +402,26 @@ words step_where(const word_mask& mask, const words& x) {
 
 inline words step_back(const word_mask& mask, const words& x) { return step_where<-1>(mask, x); }
 inline words step_forward(const word_mask& mask, const words& x) { return step_where<1>(mask, x); }
+
+/// The mask of a <= b for signed integers. Without mask registers, xsimd's takes two comparisons.
+template <std::signed_integral V>
+typename batch<V>::batch_bool_type at_most(const batch<V>& a, const batch<V>& b) {
+    return has_mask_registers ? a <= b : ~(b < a);
+}
+
+/// Adds 1 to the lanes of `counts` in which `mask` is set. The lanes have 32 or 64 bits.
+template <std::integral V>
+void count_where(const typename batch<V>::batch_bool_type& mask, batch<V>& counts) {
+#if ASSAY_X86_BITS == 512
+    if constexpr (sizeof(V) == 4) {
+        counts = _mm512_mask_add_epi32(counts, mask.data, counts, batch<V>(1));
+    } else {
+        counts = _mm512_mask_add_epi64(counts, mask.data, counts, batch<V>(1));
+    }
+#else
+    counts -= batch<V>(same_bits<typename batch<V>::register_type>(mask.data));
+#endif
+}
 
 template <std::floating_point V>
 batch<V> square_root(const batch<V>& x) {

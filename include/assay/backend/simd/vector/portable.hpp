@@ -116,6 +116,22 @@ lanes<V> gather(const V* table, const words& index) {
     return generate<V>([&, at = to_array(index)](std::size_t i) { return table[at[i]]; });
 }
 
+/// Stores the lanes of `x` in which `mask` is set one after another, and returns their number. It
+/// may overwrite a whole register's worth of memory. The lanes have 32 or 64 bits.
+template <class V>
+std::size_t store_where(const typename batch<V>::batch_bool_type& mask, const batch<V>& x,
+                        void* to) {
+    const auto steps = to_array(xsimd::select(mask, batch<V>(1), batch<V>(0)));
+    const auto values = to_array(x);
+    std::size_t stored = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        std::memcpy(static_cast<V*>(to) + stored, &values[i], sizeof(V));
+        stored += static_cast<std::size_t>(steps[i]);
+    }
+    return stored;
+}
+
 /// Multiplies the low 32 bits of each lane of `a` and `b`, giving the full 64-bit products.
 inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
                                                 const batch<std::uint64_t>& b) {
