@@ -36,14 +36,59 @@ void write_values(json_writer& json, const std::string& name, const assay::value
     json.key("mean").real(s.mean).key("stddev").real(s.stddev);
 }
 
+/// Writes the median, and all shown quantiles by their `q`.
+void write_quantiles(json_writer& json, const std::vector<quantile_fact>& quantiles) {
+    const auto value = [&](std::size_t i) {
+        return quantiles.empty() ? "null" : quantiles[i].json;
+    };
+    json.key("median").verbatim(value(shown_quantiles.size() / 2)).key("quantiles").open('{');
+    for (std::size_t i = 0; i < shown_quantiles.size(); ++i) {
+        json.key(joined(shown_quantiles[i])).verbatim(value(i));
+    }
+    json.close('}');
+}
+
+std::string quantile_name(double q) { return q == 0.5 ? "median" : text_of(100 * q, 6) + "%"; }
+
+/// Returns a line of the quantiles, or nothing if there are none. It has 6 digits of each, or as
+/// many more as tell different ones apart.
+std::string quantiles_text(const std::vector<quantile_fact>& quantiles) {
+    int digits = 6;
+    const auto look_equal = [&](const quantile_fact& a, const quantile_fact& b) {
+        return a.value != b.value && text_of(a.value, digits) == text_of(b.value, digits);
+    };
+    while (std::ranges::adjacent_find(quantiles, look_equal) != quantiles.end()) {
+        ++digits;
+    }
+    std::string text;
+    for (std::size_t i = 0; i < quantiles.size(); ++i) {
+        text += joined(i == 0 ? "quantiles: " : ", ", quantile_name(shown_quantiles[i]), " ",
+                       text_of(quantiles[i].value, digits), i + 1 == quantiles.size() ? "\n" : "");
+    }
+    return text;
+}
+
 std::vector<std::string> table_row(const std::string& name, const assay::any_view& x,
-                                   const assay::summary& s) {
+                                   const tensor_facts& facts) {
+    const assay::summary& s = facts.summary;
     const auto number = [&](double value) { return s.finite() > 0 ? text_of(value, 4) : "-"; };
-    return {printable(name),       x.type(),
-            shape_text(x.shape()), number(s.min),
-            number(s.max),         number(s.mean),
-            number(s.stddev),      joined(s.zeros),
-            joined(s.nan),         joined(s.pos_inf + s.neg_inf)};
+    const auto quantile = [&](std::size_t i) {
+        return facts.quantiles.empty() ? "-" : text_of(facts.quantiles[i].value, 4);
+    };
+    constexpr std::size_t last = shown_quantiles.size() - 1;
+    return {printable(name),
+            x.type(),
+            shape_text(x.shape()),
+            number(s.min),
+            quantile(0),
+            quantile(last / 2),
+            quantile(last),
+            number(s.max),
+            number(s.mean),
+            number(s.stddev),
+            joined(s.zeros),
+            joined(s.nan),
+            joined(s.pos_inf + s.neg_inf)};
 }
 
 /// A file's tensor is in row-major or column-major order, and those differ only if two axes have
@@ -64,6 +109,7 @@ std::string full_text(const std::string& title, const assay::any_view& x,
     return joined(
         "\n", printable(title), ": ", x.type(), ", shape ", shape_text(x.shape()),
         is_column_major(x) ? ", Fortran order\n" : "\n", facts.summary.to_string(), "\n",
+        quantiles_text(facts.quantiles),
         facts.first_nonfinite
             ? joined("first NaN or infinity at ",
                      assay::text::coordinates_text(*facts.first_nonfinite, x.shape()), "\n")
@@ -124,8 +170,9 @@ private:
         const std::vector<assay::unread_tensor> unread = source.select(options_.only);
         check_selection(path, source.names.size() + unread.size());
         const bool in_full = options_.in_full || source.names.size() == 1;
-        std::vector<std::vector<std::string>> table{
-            {"name", "type", "shape", "min", "max", "mean", "stddev", "zeros", "NaN", "infinite"}};
+        std::vector<std::vector<std::string>> table{{"name", "type", "shape", "min", "0.1%",
+                                                     "median", "99.9%", "max", "mean", "stddev",
+                                                     "zeros", "NaN", "infinite"}};
         json.key("tensors").list(source.names.size(), [&](std::size_t i) {
             const std::string& name = source.names[i];
             const std::string title = source.is_single ? path : joined(path, ": ", name);
@@ -140,9 +187,10 @@ private:
             }
             progress.reset();
             print(in_full ? full_text(title, x, facts) : "");
-            table.push_back(table_row(name, x, facts.summary));
+            table.push_back(table_row(name, x, facts));
             write_values(json.open('{'), name,
                          {x.type(), {x.shape().begin(), x.shape().end()}, 0, facts.summary});
+            write_quantiles(json, facts.quantiles);
             json.key("first_nonfinite")
                 .verbatim(facts.first_nonfinite ? joined(*facts.first_nonfinite) : "null");
             json.key("histogram")

@@ -26,6 +26,22 @@ void with_reals(const assay::any_view& x, const Work& work) {
     });
 }
 
+template <class T>
+void set_quantiles(tensor_facts& facts, const assay::dispatch& exec,
+                   const assay::tensor_view<const T>& x) {
+    facts.quantiles.reserve(shown_quantiles.size());
+    for (const T value : assay::quantiles(exec, x, shown_quantiles)) {
+        const auto nearest = static_cast<double>(value);
+        assay::json_writer json;
+        if constexpr (std::is_integral_v<T>) {
+            json.count(value);
+        } else {
+            json.real(nearest);
+        }
+        facts.quantiles.push_back({nearest, json.take()});
+    }
+}
+
 template <class Histogram>
 void set_chart(tensor_facts& facts, const Histogram& h) {
     facts.chart = h.to_string({.rows = h.bins()});
@@ -68,6 +84,9 @@ tensor_facts facts_of(const assay::dispatch& exec, const assay::any_view& x,
     tensor_facts facts;
     with_reals(x, [&](const auto& reals) {
         facts.summary = assay::summarize(exec, reals);
+        if (facts.summary.count > facts.summary.nan) {
+            set_quantiles(facts, exec, reals);
+        }
         if (chart == nullptr || facts.summary.finite() == 0) {
             return;
         }

@@ -117,6 +117,28 @@ TEST_CASE("every layout of a file is read") {
     check_shows({.shape = "(2, 3)", .data = data, .fortran = true}, "at (1, 0)");
 }
 
+TEST_CASE("a tensor's median and tail quantiles are shown") {
+    npy ranks{.type = "'<i8'", .shape = "(1000,)", .data = ""};
+    for (std::int64_t rank = 1000; rank > 0; --rank) {
+        ranks.data += bytes_of<std::int64_t>({rank < 999 ? rank : (std::int64_t{1} << 60) + rank});
+    }
+    check_shows(ranks, "\nquantiles: 0.1% 1, 1% 10, median 500, 99% 990, 99.9% 1.15292e+18\n");
+    check_shows(ranks,
+                R"("median":500,"quantiles":{"0.001":1,"0.01":10,"0.5":500,"0.99":990,)"
+                R"("0.999":1152921504606847975})",
+                {"--json"});
+    check_shows({.data = bytes_of<float>({1, 1.0000001F, 1})}, "median 1, 99% 1.0000001,");
+
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    const npy masked{.data = bytes_of<float>({nan, 2, -std::numeric_limits<float>::infinity()})};
+    check_shows(masked, "median -inf, 99% 2,");
+    check_shows(masked, R"("0.5":null,"0.99":2.0,)", {"--json"});
+    const npy only_nan{.data = bytes_of<float>({nan, nan, nan})};
+    check_shows(only_nan, "-inf\nfirst NaN");
+    check_shows(only_nan, R"("median":null,"quantiles":{"0.001":null,)", {"--json"});
+    CHECK_HOLDS(run_program({ASSAY_FIXTURES "/two_steps.npz"}).out, "median");
+}
+
 TEST_CASE("a bad file is named with its cause") {
     const std::string good = npy{}.bytes();
     check_refused("", "empty");
