@@ -38,6 +38,26 @@ def numpy_normal():
     return {name: time_of(lambda: generator.standard_normal(dtype=out.dtype, out=out), out.size) for name, out in outputs.items()}
 
 
+def numpy_quantiles():
+    """The quickest of quantile, partition and sort, on values like those of quantiles.cpp. Each of them copies."""
+    size = 2**24
+    normal = normal_floats()[:size]
+    kinds = {"normal": normal, "constant": numpy.full_like(normal, 1.5), "half zeros": numpy.maximum(normal, 0),
+             "narrow": 1 + normal * 1e-6, "masked": numpy.where(numpy.arange(size) % 4096 > numpy.arange(size) // 4096, -numpy.inf, normal),
+             "doubles": numpy.random.default_rng(1).standard_normal(size)}
+    cases = {f"median, {kind}": (x, [0.5]) for kind, x in kinds.items()}
+    cases["0.999, normal"] = normal, [0.999]
+    cases["5 quantiles, normal"] = normal, [0.001, 0.01, 0.5, 0.99, 0.999]
+    cases["1000 quantiles, normal"] = normal, (numpy.arange(1000) + 0.5) / 1000
+
+    def quickest(x, q):
+        ranks = numpy.ceil(numpy.multiply(q, size)).astype(int) - 1
+        ways = [lambda: numpy.quantile(x, q, method="inverted_cdf"), lambda: numpy.partition(x, ranks), lambda: numpy.sort(x)]
+        return time_of(min(ways, key=lambda way: timeit.timeit(way, number=1)), size)
+
+    return {name: quickest(*case) for name, case in cases.items()}
+
+
 def torch_normal():
     import torch
 

@@ -13,10 +13,12 @@ sys.dont_write_bytecode = True
 import chart
 from tables import builds as across_builds
 from tables import calibration, comparison, formats, gathering, histograms, images, joint, monitors, normal, sampling, sweep, tiny
+from tables import quantiles
 
 SUITES = {"histograms": histograms, "images": images, "calibration": calibration, "joint": joint,
           "sampling": sampling, "normal": normal, "gathering": gathering, "comparison": comparison,
-          "formats": formats, "monitors": monitors, "tiny": tiny, "sweep": sweep}
+          "formats": formats, "monitors": monitors, "tiny": tiny, "sweep": sweep,
+          "quantiles": quantiles}
 OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "torchao", "caffe2")
 BUILDS = ("native", "dispatch", "avx2", "plain")
 

@@ -20,6 +20,18 @@ TEST_CASE("find where a computation went wrong") {
     CHECK(assay::first_nonfinite(assay::simd{}, surprise) == 2);  // row 1, column 0
 }
 
+TEST_CASE("find a median, and a threshold for clipping") {
+    const assay::simd exec{};
+    // [quantiles]
+    const std::vector<float> x{4, -9, 1, 2, 0.5F};
+    const auto q = assay::quantiles(exec, x, {0.5, 0.999});               // {1, 4}
+    const auto clip = assay::quantiles(exec, x, {0.999}, {.abs = true});  // {9}
+    // [end]
+
+    CHECK(q == std::vector<float>{1, 4});
+    CHECK(clip == std::vector<float>{9});
+}
+
 TEST_CASE("check that shards hold what the whole would") {
     const std::vector<float> whole{1, 2, 3, 4, 5};
     const std::span<const float> all{whole};

@@ -22,6 +22,8 @@ void time_passes(const std::string& type, double has_targets) {
               265 * has_targets);
     print_row("`summarize`, " + type, time_of([&] { return assay::summarize(gpu, x); }),
               290 * has_targets);
+    print_row("`quantiles`, the median of " + type,
+              time_of([&] { return assay::quantiles(gpu, x, {0.5}); }));
     const double digest = time_of([&] { return assay::digest(gpu, x); });
     print_row("`digest`, " + type, digest, 300 * has_targets);
     print_row("`digest`, transposed " + type, time_of([&] { return assay::digest(gpu, turned); }),

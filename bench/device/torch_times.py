@@ -50,6 +50,7 @@ def time_summaries(name: str, x: torch.Tensor) -> None:
         "`torch.hash_tensor`, blind to order,",
         lambda: torch.hash_tensor(x).item(),
     )
+    row(f"`quantiles`, the median of {name}", "`torch.median`", lambda: x.median().item(), 5)
     for power in (10, 20, 24):
         row(f"`summarize`, 2^{power} {name}", both, partial(summarize, x[: 1 << power]), 101)
 

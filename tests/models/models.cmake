@@ -19,6 +19,9 @@ target_compile_options(port_check PRIVATE -O0)
 add_library(format_calls MODULE EXCLUDE_FROM_ALL models/format_calls.cpp)
 target_link_libraries(format_calls PRIVATE assay::dispatch)
 
+add_library(quantile_calls MODULE EXCLUDE_FROM_ALL models/quantile_calls.cpp)
+target_link_libraries(quantile_calls PRIVATE assay::dispatch)
+
 # NAME is that of the script, or has a variant after a dot.
 function(assay_python_test name)
   cmake_path(GET name STEM script)
@@ -32,6 +35,7 @@ assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
 assay_python_test(number_formats_test $<TARGET_FILE:format_calls> $<TARGET_FILE:assay_program>)
 assay_python_test(joint_test $<TARGET_FILE:bin_points>)
 assay_python_test(minilm_test $<TARGET_FILE:minilm>)
+assay_python_test(quantiles_test $<TARGET_FILE:quantile_calls> ${ASSAY_REAL_DATA}/data)
 assay_python_test(reference_test)
 assay_python_test(onnx_test $<TARGET_FILE:assay_program>)
 assay_python_test(onnx_clipping_test $<TARGET_FILE:assay_program>)
