@@ -28,7 +28,7 @@ namespace {
 
 constexpr std::string_view overview = R"(assay shows and compares tensors, traces and histograms.
 
-  assay show FILE...              the type, shape, summary, quantiles and histogram of each tensor
+  assay show FILE...              the type, summary, quantiles and histogram of each tensor
   assay compare EXPECTED GOT      the first step at which two runs differ by more than rounding
   assay merge -o OUT FILE...      the sum of histogram files
   assay calibrate FILE...         a scale and a zero point for each tensor or histogram

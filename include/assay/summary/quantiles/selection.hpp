@@ -154,7 +154,7 @@ private:
         std::uint64_t free = std::min(most_candidates, input_.size / 4);
         for (search& each : searches_) {
             if (!each.candidates.is_complete()) {
-                each.candidates = {.repeats = each.candidates.repeats};
+                each.candidates = candidate_list<Ordinal>{.repeats = each.candidates.repeats};
                 each.candidate_memory.reset();
             }
             expected += expected_in_shard(each);

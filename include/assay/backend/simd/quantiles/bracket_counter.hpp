@@ -82,9 +82,11 @@ private:
         }
         if (const std::uint64_t first = totals_->size.fetch_add(waiting_);
             first + waiting_ <= room_.size()) {
-            const Ordinal to_ordinal = plan_->low - sieve_origin<Ordinal>;
-            std::transform(sieved_.data(), sieved_.data() + waiting_, room_.data() + first,
-                           [to_ordinal](Ordinal position) { return position + to_ordinal; });
+            const batch<Ordinal> to_ordinal(plan_->low - sieve_origin<Ordinal>);
+            for (std::size_t i = 0; i < waiting_; i += batch<Ordinal>::size) {
+                store_anywhere(&sieved_[i], load<Ordinal>(&sieved_[i]) + to_ordinal);
+            }
+            std::copy_n(sieved_.data(), waiting_, room_.data() + first);
         }
         waiting_ = 0;
     }
