@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include <assay/core/host_device.hpp>
+#include <assay/core/numbers.hpp>
 #include <assay/rules/sample/philox.hpp>
 
 namespace assay::detail {
@@ -52,9 +52,11 @@ struct permutation_rule {
 
     permutation_rule(const philox& stream, std::uint64_t n)
         : size{n},
-          column_bits{(bits_in(last_of(n)) + 1) / 2},
+          column_bits{static_cast<std::uint32_t>(bits_in(last_of(n)) + 1) / 2},
           rows{low_half((last_of(n) >> column_bits) + 1)},
-          round_count{std::max((mixing_bits - 1) / (bits_in(rows) - 1) + 1, +least_rounds)} {
+          round_count{
+              std::max((mixing_bits - 1) / static_cast<std::uint32_t>(bits_in(rows) - 1) + 1,
+                       +least_rounds)} {
         philox_block counter = stream.block(n);
         for (std::uint32_t i = 0; i < round_count; ++i, ++counter[0]) {
             const philox_block words = stream.encrypt(counter);
@@ -90,10 +92,6 @@ struct permutation_rule {
 private:
     /// The last cell that the grid needs. The smallest grid has two rows and two columns.
     static std::uint64_t last_of(std::uint64_t n) { return std::max<std::uint64_t>(n, 4) - 1; }
-
-    static std::uint32_t bits_in(std::uint64_t x) {
-        return static_cast<std::uint32_t>(64 - std::countl_zero(x));
-    }
 };
 
 /// Everything that a backend needs to fill an output with entries of a permutation.
