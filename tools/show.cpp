@@ -1,6 +1,7 @@
 // The command `assay show`.
 
 #include <algorithm>
+#include <concepts>
 #include <exception>
 #include <numeric>
 #include <optional>
@@ -222,6 +223,23 @@ private:
         }
     }
 
+    static void write_flow(json_writer& json, const assay::dynamic_joint_histogram& h) {
+        const auto write = [&](const char* key, const auto& values) {
+            // A list has a limit, which the flow bins alone must not make a histogram pass.
+            if (values.empty() || values.size() > assay::max_list_items) {
+                return;
+            }
+            if constexpr (std::same_as<decltype(values), const std::vector<double>&>) {
+                json.key(key).reals(values);
+            } else {
+                json.key(key).counts(values);
+            }
+        };
+        write("counts_with_flow", h.counts_with_flow());
+        write("sums_with_flow", h.sums_with_flow());
+        write("squares_with_flow", h.squares_with_flow());
+    }
+
     void show_joint(json_writer& json, const std::string& path) {
         const auto h = assay::load_histogram<assay::dynamic_joint_histogram>(path);
         print(joined("\n", printable(path), ": ", h.description(), "\n",
@@ -245,6 +263,10 @@ private:
         }
         if (const std::vector<double> squares = h.squares(); !squares.empty()) {
             json.key("squares").reals(squares);
+        }
+        json.key("knows_flow").flag(h.knows_flow());
+        if (h.knows_flow()) {
+            write_flow(json, h);
         }
     }
 

@@ -67,6 +67,11 @@ TEST_CASE("each point is counted in the cell that its axes give") {
         CHECK(to_vector(h.counts()) == expected);
         CHECK(std::accumulate(expected.begin(), expected.end(), h.outside()) == size);
         CHECK(h == assay::joint_histogram{a, b, c}.add(scalar, x, y, z));
+        const auto alone = assay::histogram<float>{5, -1.25, 1.25, a.options()}.add(scalar, x);
+        counts slots = alone.counts_per_edge();
+        slots.insert(slots.begin(), alone.underflow());
+        slots.push_back(alone.nan());
+        CHECK(to_vector(h.project<0>().counts_with_flow()) == slots);
     }
 }
 

@@ -45,6 +45,7 @@ TEST_CASE("monitors read the cells, the outside and the edges of a joint histogr
             .add(exec, x, x);
     };
     check_read("joint_histogram", joint(4, {1}), {joint(4, {3}), joint(4, {1, 20}), joint(5, {1})});
+    check_read("joint_histogram", joint(4, {20}), {joint(4, {-20})});
     CHECK(trace_of(joint(4, {1})).steps.at(0).output.shape == std::vector<std::int64_t>{1, 2});
 }
 

@@ -45,7 +45,7 @@ class weighted_histogram;
 
 /// What joint, weighted and dynamic joint histograms have in common: a grid of cells over 1 to 4
 /// axes. A point lies outside the grid if any of its coordinates is in no bin of its axis, as a NaN
-/// is.
+/// is. Each axis keeps such points in its flow bins: its underflow, its overflow and its NaN.
 class binned_grid {
 public:
     /// Returns the edges of an axis, as a span into the histogram. Throws `assay::error` if there
@@ -60,6 +60,11 @@ public:
 
     /// Returns the number of points that were added, whether or not they lie in a cell.
     [[nodiscard]] std::uint64_t total() const { return state_.total; }
+
+    /// Returns whether the flow bins are known. They are not if points outside the grid may have
+    /// come from a file of version 1, which does not say where those lie. Such points stay outside
+    /// in every projection, whose cells may therefore lack some of them.
+    [[nodiscard]] bool knows_flow() const { return state_.knows_flow; }
 
     /// Forgets every point, and keeps the axes.
     void reset() { state_.reset(); }
@@ -76,7 +81,7 @@ public:
     }
 
     /// Whether the axes, the options, the numbers of points and all counts or exact sums are equal.
-    /// A NaN equals a NaN.
+    /// A NaN equals a NaN. Unless both `knows_flow()`, only the total of the flow bins is compared.
     friend bool operator==(const binned_grid& a, const binned_grid& b) {
         return a.state_.equals(b.state_);
     }
@@ -169,13 +174,16 @@ private:
         detail::in_standard_mode([&] { add(kernel); });
     }
 
-    /// Returns a tensor of the grid's shape, with `value(cell)` for the cells from 1 on.
+    /// Returns a tensor of `value(cell)` for the inside cells, or with `has_flow` the flow cells
+    /// too.
     template <class T, class Value>
-    [[nodiscard]] xt::xtensor<T, rank> tensor_of(const Value& value) const {
-        auto all = xt::xtensor<T, rank>::from_shape(shape());
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            all.data()[i] = value(i + 1);
+    [[nodiscard]] xt::xtensor<T, rank> tensor_of(bool has_flow, const Value& value) const {
+        std::array<std::size_t, rank> sizes = shape();
+        for (std::size_t& size : sizes) {
+            size += has_flow ? detail::flow_slots : 0;
         }
+        auto all = xt::xtensor<T, rank>::from_shape(sizes);
+        state_.layout().copy_cells(all.data(), has_flow, value);
         return all;
     }
 
@@ -197,9 +205,23 @@ struct detail::members_of<Histogram> {
             data(".counts", h.counts());
         }
         other(".outside", h.outside());
+        if (h.knows_flow()) {
+            list_flow(h, other);
+        }
         other(".total", h.total());
         for (std::size_t i = 0; i < Histogram::rank; ++i) {
             other(text::joined(".edges[", i, "]"), h.edges(i));
+        }
+    }
+
+    static void list_flow(const Histogram& h, const auto& other) {
+        if constexpr (is_weighted) {
+            other(".sums_with_flow", h.sums_with_flow());
+            if (h.options().squares) {
+                other(".squares_with_flow", h.squares_with_flow());
+            }
+        } else {
+            other(".counts_with_flow", h.counts_with_flow());
         }
     }
 };

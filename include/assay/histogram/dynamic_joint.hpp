@@ -66,23 +66,50 @@ public:
     [[nodiscard]] bool is_weighted() const { return state_.is_weighted(); }
 
     /// Returns the count of each cell, or nothing if the histogram is weighted.
-    [[nodiscard]] std::vector<std::uint64_t> counts() const {
-        return {state_.counts.begin() + (is_weighted() ? 0 : 1), state_.counts.end()};
-    }
+    [[nodiscard]] std::vector<std::uint64_t> counts() const { return copied(false); }
     /// Returns the sum of each cell's weights, or nothing unless the histogram is weighted.
-    [[nodiscard]] std::vector<double> sums() const { return rounded(state_.sums); }
+    [[nodiscard]] std::vector<double> sums() const { return rounded(state_.sums, false); }
     /// Returns the sum of each cell's squared weights, or nothing without the option `squares`.
-    [[nodiscard]] std::vector<double> squares() const { return rounded(state_.squares); }
+    [[nodiscard]] std::vector<double> squares() const { return rounded(state_.squares, false); }
     /// Returns the sum of the weights of the points that lie in no cell, or else their number.
-    [[nodiscard]] double outside() const { return state_.value(0); }
+    [[nodiscard]] double outside() const { return state_.outside(); }
+
+    /// Returns `counts()` with three more entries on each axis, in the order underflow, bins,
+    /// overflow, NaN. Throws `assay::error` unless `knows_flow()`.
+    [[nodiscard]] std::vector<std::uint64_t> counts_with_flow() const {
+        state_.check_knows_flow("counts_with_flow()");
+        return copied(true);
+    }
+    /// Does the same for `sums()`.
+    [[nodiscard]] std::vector<double> sums_with_flow() const {
+        state_.check_knows_flow("sums_with_flow()");
+        return rounded(state_.sums, true);
+    }
+    /// Does the same for `squares()`.
+    [[nodiscard]] std::vector<double> squares_with_flow() const {
+        state_.check_knows_flow("squares_with_flow()");
+        return rounded(state_.squares, true);
+    }
 
 private:
-    static std::vector<double> rounded(const detail::exact_sums& table) {
-        std::vector<double> all;
-        for (std::size_t cell = 1; cell < table.cells(); ++cell) {
-            all.push_back(table.rounded(cell));
-        }
+    template <class T, class Value>
+    [[nodiscard]] std::vector<T> listed(bool has_flow, const Value& value) const {
+        const detail::cell_layout cells = state_.layout();
+        std::vector<T> all(has_flow ? cells.unplaced() : cells.inside_cells());
+        cells.copy_cells(all.data(), has_flow, value);
         return all;
+    }
+
+    [[nodiscard]] std::vector<std::uint64_t> copied(bool has_flow) const {
+        const auto count = [this](std::size_t cell) { return state_.counts[cell]; };
+        return is_weighted() ? std::vector<std::uint64_t>{}
+                             : listed<std::uint64_t>(has_flow, count);
+    }
+
+    [[nodiscard]] std::vector<double> rounded(const detail::exact_sums& table,
+                                              bool has_flow) const {
+        const auto sum = [&](std::size_t cell) { return table.rounded(cell); };
+        return table.cells() == 0 ? std::vector<double>{} : listed<double>(has_flow, sum);
     }
 };
 

@@ -14,7 +14,7 @@ template <any_axis... Axes>
 class joint_histogram : public binned_points<Axes...> {
 public:
     /// Makes an empty histogram. Throws `assay::error` if it would have more than `max_cells`
-    /// cells.
+    /// cells, or `max_cells_with_flow`.
     explicit joint_histogram(const Axes&... axes)
         : binned_points<Axes...>{detail::cell_content::count, axes...} {}
 
@@ -43,15 +43,21 @@ public:
 
     /// Returns a copy of the count of each cell, with an axis for each of the histogram's.
     [[nodiscard]] xt::xtensor<std::uint64_t, sizeof...(Axes)> counts() const {
-        return this->template tensor_of<std::uint64_t>(
-            [this](std::size_t cell) { return this->state_.counts[cell]; });
+        return copied(false);
+    }
+
+    /// Returns the counts with three more entries on each axis, in the order underflow, bins,
+    /// overflow, NaN. Throws `assay::error` unless `knows_flow()`.
+    [[nodiscard]] xt::xtensor<std::uint64_t, sizeof...(Axes)> counts_with_flow() const {
+        this->state_.check_knows_flow("counts_with_flow()");
+        return copied(true);
     }
 
     /// Returns the number of points that lie in no cell.
-    [[nodiscard]] std::uint64_t outside() const { return this->state_.counts.front(); }
+    [[nodiscard]] std::uint64_t outside() const { return this->state_.outside_count(); }
 
-    /// Returns the histogram over the axes `kept`, in that order, by summing over the others. A
-    /// point that lies outside along any axis stays outside.
+    /// Returns the histogram over the axes `kept`, in that order, by summing over the others and
+    /// their flow bins. It equals a histogram of those axes alone, if `knows_flow()`.
     template <std::size_t... kept>
         requires(detail::are_distinct<kept...>() && ((kept < sizeof...(Axes)) && ...))
     [[nodiscard]] joint_histogram<std::tuple_element_t<kept, std::tuple<Axes...>>...> project()
@@ -60,6 +66,12 @@ public:
             std::get<kept>(this->axes())...};
         state_of(result) = this->state_.projected({{kept}...});
         return result;
+    }
+
+private:
+    [[nodiscard]] xt::xtensor<std::uint64_t, sizeof...(Axes)> copied(bool has_flow) const {
+        return this->template tensor_of<std::uint64_t>(
+            has_flow, [this](std::size_t cell) { return this->state_.counts[cell]; });
     }
 };
 

@@ -34,7 +34,7 @@ template <any_axis... Axes>
 class weighted_histogram : public binned_points<Axes...> {
 public:
     /// Makes an empty histogram. Throws `assay::error` if it would have more than `max_cells`
-    /// cells.
+    /// cells, or `max_cells_with_flow`.
     explicit weighted_histogram(const Axes&... axes)
         : weighted_histogram{weighted_options{}, axes...} {}
 
@@ -73,25 +73,35 @@ public:
 
     /// Returns the sum of each cell's weights, with an axis for each of the histogram's.
     [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> sums() const {
-        return rounded(this->state_.sums);
+        return rounded(this->state_.sums, false);
+    }
+
+    /// Returns the sums with three more entries on each axis, in the order underflow, bins,
+    /// overflow, NaN. Throws `assay::error` unless `knows_flow()`.
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> sums_with_flow() const {
+        this->state_.check_knows_flow("sums_with_flow()");
+        return rounded(this->state_.sums, true);
     }
 
     /// Returns the sum of each cell's squared weights. Throws `assay::error` without the option
     /// `squares`.
     [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> squares() const {
-        if (!options().squares) {
-            detail::fail(
-                "weighted_histogram: squares() needs a histogram that was made with {.squares = "
-                "true}");
-        }
-        return rounded(this->state_.squares);
+        check_has_squares("squares()");
+        return rounded(this->state_.squares, false);
+    }
+
+    /// Returns those sums in the shape of `sums_with_flow()`. Throws as that and `squares()` do.
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> squares_with_flow() const {
+        check_has_squares("squares_with_flow()");
+        this->state_.check_knows_flow("squares_with_flow()");
+        return rounded(this->state_.squares, true);
     }
 
     /// Returns the sum of the weights of the points that lie in no cell.
-    [[nodiscard]] double outside() const { return this->state_.sums.rounded(0); }
+    [[nodiscard]] double outside() const { return this->state_.outside(); }
 
     /// Returns the histogram over the axes `kept`, in that order, by summing exactly over the
-    /// others. A point that lies outside along any axis stays outside.
+    /// others and their flow bins. It equals a histogram of those axes alone, if `knows_flow()`.
     template <std::size_t... kept>
         requires(detail::are_distinct<kept...>() && ((kept < sizeof...(Axes)) && ...))
     [[nodiscard]] weighted_histogram<std::tuple_element_t<kept, std::tuple<Axes...>>...> project()
@@ -103,10 +113,17 @@ public:
     }
 
 private:
-    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> rounded(
-        const detail::exact_sums& table) const {
+    void check_has_squares(const char* call) const {
+        if (!options().squares) {
+            detail::fail("weighted_histogram: ", call,
+                         " needs a histogram that was made with {.squares = true}");
+        }
+    }
+
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> rounded(const detail::exact_sums& table,
+                                                               bool has_flow) const {
         return this->template tensor_of<double>(
-            [&](std::size_t cell) { return table.rounded(cell); });
+            has_flow, [&](std::size_t cell) { return table.rounded(cell); });
     }
 };
 

@@ -20,9 +20,11 @@
 
 namespace assay::detail {
 
+inline constexpr std::uint64_t joint_version = 2;
+
 /// Returns the file's "check" field. The sums and the squares must be normalised.
 inline std::uint64_t grid_check(const grid_state& grid, const exact_sums& sums,
-                                const exact_sums& squares) {
+                                const exact_sums& squares, std::uint64_t version) {
     content_check sum;
     for (std::size_t i = 0; i < grid.axes.size(); ++i) {
         const bin_rule& rule = *grid.axes[i];
@@ -36,6 +38,9 @@ inline std::uint64_t grid_check(const grid_state& grid, const exact_sums& sums,
     for (const exact_sums* table : {&sums, &squares}) {
         sum.add({static_cast<std::uint64_t>(table->planes().first), table->planes().size()});
         sum.add_list(table->limbs());
+    }
+    if (version > 1) {
+        sum.add({grid.knows_flow ? 1U : 0U});
     }
     return sum.value();
 }
@@ -127,8 +132,9 @@ inline std::string grid_to_json(const grid_state& grid) {
     const exact_sums sums = grid.sums.normalised();
     const exact_sums squares = grid.squares.normalised();
     json_writer json;
-    json.open('{').key("format").text(joint_format).key("version").count(1);
-    json.key("check").bits(grid_check(grid, sums, squares)).key("total").count(grid.total);
+    json.open('{').key("format").text(joint_format).key("version").count(joint_version);
+    json.key("check").bits(grid_check(grid, sums, squares, joint_version));
+    json.key("total").count(grid.total).key("knows_flow").flag(grid.knows_flow);
     json.key("axes").list(grid.axes.size(), [&](std::size_t i) {
         const bin_rule& rule = *grid.axes[i];
         json.open('{').key("type").text(grid.forms[i].type);
@@ -146,8 +152,47 @@ inline std::string grid_to_json(const grid_state& grid) {
     return json.close('}').close('\n').take();
 }
 
+/// Reads the tables, whose sizes `grid` gives, and verifies the file's check.
+inline void read_tables(const field& top, grid_state& grid) {
+    grid.total = top["total"].count();
+    if (grid.is_weighted()) {
+        read_sums(top["sums"], grid.sums);
+    } else {
+        read_cells(top["counts"], grid.counts, std::identity{});
+    }
+    if (grid.content == cell_content::sum_and_squares) {
+        read_sums(top["squares"], grid.squares);
+    }
+    require_check(top, grid_check(grid, grid.sums, grid.squares, top["version"].count()));
+}
+
+/// Whether a cell of a loaded grid has no count, or sums and squares whose digits are all zero.
+inline bool is_empty_cell(const grid_state& grid, std::size_t cell) {
+    return grid.is_weighted() ? grid.sums.is_zero_at(cell) && grid.squares.is_zero_at(cell)
+                              : grid.counts[cell] == 0;
+}
+
+/// Fills an empty grid from a file of version 1, whose tables have one cell for all the points
+/// outside and then the inside cells. Those points become unplaced.
+inline void read_version_1(const field& top, grid_state& grid) {
+    const cell_layout cells = grid.layout();
+    grid_state stored{{}, grid.forms, grid.content};
+    stored.axes = grid.axes;
+    stored.clear_tables(cells.inside_cells() + 1);
+    read_tables(top, stored);
+    // Weights outside may have cancelled, which only their squares would show.
+    stored.knows_flow =
+        is_empty_cell(stored, 0) && (stored.content != cell_content::sum || stored.total == 0);
+    grid.fill_from(stored, [&](const auto& move) {
+        std::size_t from = 0;
+        move(from, cells.unplaced());
+        cells.for_each_inside([&](std::size_t cell) { move(++from, cell); });
+    });
+}
+
 inline grid_state grid_from(const field& top) {
-    check_format(top, joint_format, "a file of an assay joint or weighted histogram", 1);
+    check_format(top, joint_format, "a file of an assay joint or weighted histogram",
+                 joint_version);
     const field axes = top["axes"];
     if (axes.length() < 1 || axes.length() > 4) {
         fail("it has ", axes.length(), " axes, but there must be 1 to 4");
@@ -163,16 +208,15 @@ inline grid_state grid_from(const field& top) {
     const cell_content weighted =
         top.has("squares") ? cell_content::sum_and_squares : cell_content::sum;
     grid_state grid{rules, forms, top.has("counts") ? cell_content::count : weighted};
-    grid.total = top["total"].count();
-    if (grid.is_weighted()) {
-        read_sums(top["sums"], grid.sums);
-    } else {
-        read_cells(top["counts"], grid.counts, std::identity{});
+    if (top["version"].count() == 1) {
+        read_version_1(top, grid);
+        return grid;
     }
-    if (grid.content == cell_content::sum_and_squares) {
-        read_sums(top["squares"], grid.squares);
+    grid.knows_flow = top["knows_flow"].flag();
+    read_tables(top, grid);
+    if (grid.knows_flow && !is_empty_cell(grid, grid.layout().unplaced())) {
+        fail("it has points at an unknown place, but says that it knows its flow bins");
     }
-    require_check(top, grid_check(grid, grid.sums, grid.squares));
     return grid;
 }
 

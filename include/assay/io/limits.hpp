@@ -21,8 +21,8 @@ inline constexpr std::size_t max_list_items = (std::size_t{1} << 24) + 1;
 inline constexpr std::uint64_t max_histogram_file_bins = std::uint64_t{1} << 28;
 
 /// The most 16-bit digits in all the sums of a weighted histogram's file, and again in their
-/// squares.
-inline constexpr std::uint64_t max_joint_file_numbers = std::uint64_t{1} << 29;
+/// squares. Those of the flow bins count too.
+inline constexpr std::uint64_t max_joint_file_numbers = std::uint64_t{1} << 30;
 
 /// The most bytes in a histogram file: 16 GiB. That holds the most bins, even if every edge and
 /// count has the greatest number of digits.

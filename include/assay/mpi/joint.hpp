@@ -38,6 +38,7 @@ inline void reduce_grid(const ranks& all, grid_state& grid) {
         grid.squares = grid.squares.normalised();
     });
     grid.total = checked_totals(all, {&grid.total, 1}).front();
+    grid.knows_flow = all.least(grid.knows_flow ? 1 : 0) == 1;
     all.sum(grid.counts);
     reduce_sums(all, grid.sums);
     reduce_sums(all, grid.squares);

@@ -43,7 +43,7 @@ void add_points(scalar /*exec*/, const point_target<>& to, const coordinates<T, 
         };
         if (to.weights == nullptr) {
             std::for_each_n(cells.begin(), block.size(),
-                            [&](std::int32_t cell) { ++to.sums.limbs[cell + 1]; });
+                            [&](std::int32_t cell) { ++to.sums.limbs[cell]; });
         } else if (to.weights->type == element_type::float32) {
             with_each_cell(to.weights->layout.as<float>(), block, cells.data(), add);
         } else {

@@ -20,9 +20,7 @@ namespace assay::detail::inline ASSAY_TARGET {
 /// Applies `next_cell` to one vector of cells.
 [[gnu::always_inline]] inline void follow_slots(const words& slots, const words& bins,
                                                 std::int32_t* cells) {
-    const words before = load<std::int32_t>(cells);
-    const words bin = slots - 1;
-    store_anywhere(cells, (before * bins + bin) | (before | bin | (bins - slots)) >> 31);
+    store_anywhere(cells, load<std::int32_t>(cells) * (bins + slot_lanes(flow_slots)) + slots);
 }
 
 /// Applies `next_cell` to `size` cells, a multiple of 64.
@@ -53,7 +51,7 @@ struct waiting_cells {
         if (end - next >= size) {
 #pragma GCC unroll 16
             for (std::ptrdiff_t i = 0; i < size; ++i) {
-                ++(counts + 1)[next[i]];
+                ++counts[next[i]];
             }
             next += size;
         }
@@ -179,7 +177,7 @@ template <class = void>
         }
         waiting.count_all();
         if (to.weights == nullptr && are_in_one_cell(cells, block.size())) {
-            to.sums.limbs[cells[0] + 1] += block.size();
+            to.sums.limbs[cells[0]] += block.size();
         } else if (to.weights == nullptr) {
             waiting = {to.sums.limbs, cells, cells + block.size()};
         } else if (to.weights->type == element_type::float32) {

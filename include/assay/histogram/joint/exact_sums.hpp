@@ -69,18 +69,28 @@ public:
         return trimmed;
     }
 
-    /// Returns `cells` sums, to which each cell c of this table is added at `target(c)`.
-    template <class Target>
-    [[nodiscard]] exact_sums regrouped(std::size_t cells, const Target& target) const {
-        const exact_sums from = normalised();
+    /// Returns `cells` sums of groups of these. `for_each_move(move)` must call `move(from, to)` to
+    /// add the cell `from` to the group `to`, at most 2^29 + 1 times for a group.
+    template <class Moves>
+    [[nodiscard]] exact_sums regrouped(std::size_t cells, const Moves& for_each_move) const {
         exact_sums sums{cells};
-        const cell_table to = sums.make_room(most_at_once, from.planes_, from.has_nonfinite_);
-        for (std::size_t cell = 0; cell < cells_; ++cell) {
-            const std::size_t group = target(cell);
-            for (std::size_t plane = 0; plane * cells < to.size(); ++plane) {
-                to.limbs[plane * cells + group] += from.limbs_[plane * cells_ + cell];
-            }
+        if (limbs_.empty()) {
+            return sums;
         }
+        // Each limb goes to two planes in halves of 32 bits, so that many can be added up.
+        const cell_table table =
+            sums.make_room(most_at_once, {planes_.first, planes_.end + 2}, has_nonfinite_);
+        for_each_move([&](std::size_t from, std::size_t to) {
+            for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
+                const std::uint64_t limb = limbs_[plane * cells_ + from];
+                table.limbs[plane * cells + to] += limb & 0xffffffffU;
+                table.limbs[(plane + 2) * cells + to] +=
+                    static_cast<std::uint64_t>(static_cast<std::int64_t>(limb) >> 32);
+            }
+            if (has_nonfinite_) {
+                table.limbs[table.planes.size() * cells + to] |= infinities(from);
+            }
+        });
         return sums.normalised();
     }
 
@@ -107,6 +117,16 @@ public:
             nearest_double(static_cast<int128>(2 * leading + (is_inexact ? 1 : 0)),
                            (planes_.first + static_cast<int>(end)) * plane_bits - 1);
         return is_negative ? -magnitude : magnitude;
+    }
+
+    /// Whether all limbs of a cell are zero.
+    [[nodiscard]] bool is_zero_at(std::size_t cell) const {
+        for (std::size_t i = cell; i < limbs_.size(); i += cells_) {
+            if (limbs_[i] != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /// Whether the sums are exactly equal. A NaN equals a NaN.

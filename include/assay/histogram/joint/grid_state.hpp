@@ -13,19 +13,23 @@
 #include <assay/core/extents.hpp>
 #include <assay/histogram/checks.hpp>
 #include <assay/histogram/common.hpp>
+#include <assay/histogram/joint/cell_layout.hpp>
 #include <assay/histogram/joint/exact_sums.hpp>
 
 namespace assay {
 
-/// The most cells that a joint or weighted histogram can have.
+/// The most cells that a joint or weighted histogram can have, without its flow bins.
 inline constexpr std::size_t max_cells = std::size_t{1} << 26;
+/// The most with its flow bins, which is 4 GiB of counts. Only a grid of four axes, some of them
+/// with fewer than 4 bins, can pass this limit without passing `max_cells`.
+inline constexpr std::size_t max_cells_with_flow = std::size_t{1} << 29;
 
 namespace detail {
 
 /// What each cell holds.
 enum class cell_content : std::uint8_t { count, sum, sum_and_squares };
 
-/// Cell 0 of each table is for the points outside the grid.
+/// The cells of each table are in the order of `cell_layout`.
 struct grid_state {
     using rule_list = std::vector<std::shared_ptr<const bin_rule>>;
 
@@ -35,6 +39,8 @@ struct grid_state {
     cell_content content;
     /// The number of points.
     std::uint64_t total = 0;
+    /// False if there may be unplaced points. Their cell does not tell, since weights can cancel.
+    bool knows_flow = true;
     /// The tables that the content does not need have no cells.
     std::vector<std::uint64_t> counts;
     exact_sums sums;
@@ -43,10 +49,8 @@ struct grid_state {
     /// Makes empty tables. Throws `error` if there would be too many cells.
     grid_state(rule_list rules, std::vector<histogram_form> types, cell_content held)
         : axes{std::move(rules)}, forms{std::move(types)}, content{held} {
-        const std::size_t size = cells() + 1;
-        counts.resize(is_weighted() ? 0 : size);
-        sums = exact_sums{is_weighted() ? size : 0};
-        squares = exact_sums{content == cell_content::sum_and_squares ? size : 0};
+        check_size();
+        clear_tables(layout().size());
     }
 
     grid_state(const grid_state&) = default;
@@ -78,16 +82,31 @@ struct grid_state {
         return bins;
     }
 
-    [[nodiscard]] std::size_t cells() const {
-        uint128 product = 1;
-        for (const auto& rule : axes) {
-            product *= rule->bins();
+    [[nodiscard]] cell_layout layout() const { return {shape()}; }
+
+    /// Throws `error` unless each point is in the cell of its slots. `call` is what needs that.
+    void check_knows_flow(const char* call) const {
+        if (!knows_flow) {
+            fail(name(), ": ", call,
+                 " needs the underflow, overflow and NaN of each axis, but some points come from a "
+                 "file of version 1, which keeps only one total of all that lie outside");
         }
-        if (product > max_cells) {
-            fail(name(), ": the axes have the shape ", shape_text(shape()),
-                 ", but there can be at most ", max_cells, " cells");
-        }
-        return static_cast<std::size_t>(product);
+    }
+
+    /// Returns the number of points in no inside cell, of a grid that is not weighted.
+    [[nodiscard]] std::uint64_t outside_count() const {
+        std::uint64_t sum = 0;
+        layout().for_each_outside([&](std::size_t cell) { sum += counts[cell]; });
+        return sum;
+    }
+
+    /// Returns that number, or the rounded sum of those points' weights.
+    [[nodiscard]] double outside() const {
+        const auto into_one = [this](const auto& move) {
+            layout().for_each_outside([&](std::size_t cell) { move(cell, 0); });
+        };
+        return is_weighted() ? sums.regrouped(1, into_one).rounded(0)
+                             : static_cast<double>(outside_count());
     }
 
     /// Returns the count or the rounded sum of a cell.
@@ -128,20 +147,44 @@ struct grid_state {
         add_sums(other.sums.normalised(), other.squares.normalised());
         add_counts(counts, other.counts);
         total = both;
+        knows_flow = knows_flow && other.knows_flow;
+    }
+
+    /// Gives each table that the content needs `size` empty cells.
+    void clear_tables(std::size_t size) {
+        counts.assign(is_weighted() ? 0 : size, 0);
+        sums = exact_sums{is_weighted() ? size : 0};
+        squares = exact_sums{content == cell_content::sum_and_squares ? size : 0};
     }
 
     void reset() {
-        std::fill(counts.begin(), counts.end(), 0);
-        sums = exact_sums{sums.cells()};
-        squares = exact_sums{squares.cells()};
+        clear_tables(layout().size());
         total = 0;
+        knows_flow = true;
     }
 
+    /// The flow cells are compared one by one only if both grids know them.
     [[nodiscard]] bool equals(const grid_state& other) const {
         return std::equal(axes.begin(), axes.end(), other.axes.begin(), other.axes.end(),
                           [](const auto& a, const auto& b) { return *a == *b; }) &&
-               content == other.content && total == other.total && counts == other.counts &&
-               sums.equals(other.sums) && squares.equals(other.squares);
+               content == other.content && total == other.total &&
+               (knows_flow && other.knows_flow
+                    ? has_tables_of(other)
+                    : without_flow().has_tables_of(other.without_flow()));
+    }
+
+    /// Fills these empty tables from those of a grid with the same content, by moves as
+    /// `exact_sums::regrouped` takes them.
+    template <class Moves>
+    void fill_from(const grid_state& source, const Moves& for_each_move) {
+        if (!is_weighted()) {
+            for_each_move(
+                [&](std::size_t from, std::size_t to) { counts[to] += source.counts[from]; });
+        }
+        sums = source.sums.regrouped(sums.cells(), for_each_move);
+        squares = source.squares.regrouped(squares.cells(), for_each_move);
+        total = source.total;
+        knows_flow = source.knows_flow;
     }
 
     /// An axis that a projection keeps, and how many of its bins become one.
@@ -150,11 +193,10 @@ struct grid_state {
         std::size_t merged = 1;
     };
 
-    /// Returns the sums over the axes that are not `kept`. The points outside stay outside.
+    /// Returns the sums over the axes that are not `kept`. Unplaced points stay unplaced.
     [[nodiscard, gnu::noinline]] grid_state projected(const std::vector<kept_axis>& kept) const {
         rule_list rules;
         std::vector<histogram_form> types;
-        std::vector<std::size_t> strides;
         for (const auto [index, merged] : kept) {
             bin_rule rule{{}, axes[index]->include_high, axes[index]->abs};
             for (std::size_t i = 0; i < axes[index]->bins(); i += merged) {
@@ -163,26 +205,25 @@ struct grid_state {
             rule.edges.push_back(axes[index]->edges.back());
             rules.push_back(std::make_shared<const bin_rule>(std::move(rule)));
             types.push_back(forms[index]);
-            strides.push_back(1);
-            for (std::size_t i = index + 1; i < axes.size(); ++i) {
-                strides.back() *= axes[i]->bins();
-            }
         }
         grid_state result{rules, std::move(types), content};
-        const auto target = [&](std::size_t cell) {
-            std::size_t group = 0;
-            for (std::size_t i = 0; cell > 0 && i < kept.size(); ++i) {
-                group = group * rules[i]->bins() +
-                        (cell - 1) / strides[i] % axes[kept[i].index]->bins() / kept[i].merged;
-            }
-            return cell > 0 ? group + 1 : 0;
+        const cell_layout from = layout();
+        const cell_layout to = result.layout();
+        const auto kept_slot = [&](std::size_t i, std::size_t slot) {
+            const std::size_t bins = from.bins[kept[i].index];
+            return slot > bins ? slot - bins + to.bins[i]
+                               : (slot + kept[i].merged - 1) / kept[i].merged;
         };
-        for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-            result.counts[target(cell)] += counts[cell];
-        }
-        result.sums = sums.regrouped(result.sums.cells(), target);
-        result.squares = squares.regrouped(result.squares.cells(), target);
-        result.total = total;
+        result.fill_from(*this, [&](const auto& move) {
+            from.for_each_placed([&](std::size_t cell, const cell_slots& slots) {
+                cell_slots own{};
+                for (std::size_t i = 0; i < kept.size(); ++i) {
+                    own[i] = kept_slot(i, slots[kept[i].index]);
+                }
+                move(cell, to.cell_at(own));
+            });
+            move(from.unplaced(), to.unplaced());
+        });
         return result;
     }
 
@@ -194,6 +235,38 @@ struct grid_state {
             kept.push_back({1, (axes[1]->bins() - 1) / second_bins + 1});
         }
         return projected(kept);
+    }
+
+private:
+    void check_size() const {
+        uint128 product = 1;
+        for (const auto& rule : axes) {
+            product *= rule->bins();
+        }
+        if (product > max_cells) {
+            fail(name(), ": the axes have the shape ", shape_text(shape()),
+                 ", but there can be at most ", max_cells, " cells");
+        }
+        if (const std::size_t all = layout().unplaced(); all > max_cells_with_flow) {
+            fail(name(), ": the axes have the shape ", shape_text(shape()), ", which makes ", all,
+                 " cells with the flow bins, but there can be at most ", max_cells_with_flow);
+        }
+    }
+
+    [[nodiscard]] bool has_tables_of(const grid_state& other) const {
+        return counts == other.counts && sums.equals(other.sums) && squares.equals(other.squares);
+    }
+
+    /// Returns a copy in which all points outside are unplaced.
+    [[nodiscard, gnu::noinline]] grid_state without_flow() const {
+        const cell_layout cells = layout();
+        grid_state result{axes, forms, content};
+        result.fill_from(*this, [&, last = cells.unplaced()](const auto& move) {
+            cells.for_each_inside([&](std::size_t cell) { move(cell, cell); });
+            cells.for_each_outside([&](std::size_t cell) { move(cell, last); });
+        });
+        result.knows_flow = false;
+        return result;
     }
 };
 

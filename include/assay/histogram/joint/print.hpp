@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <assay/histogram/joint/grid_state.hpp>
@@ -22,10 +23,11 @@ struct shaded_cells {
     double least = 0;
     double greatest = 0;
 
-    explicit shaded_cells(const grid_state& grid) : values(grid.cells()) {
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i] = grid.value(i + 1);
-            if (const double size = std::abs(values[i]); is_finite(values[i]) && size > 0) {
+    explicit shaded_cells(const grid_state& grid) : values(grid.layout().inside_cells()) {
+        grid.layout().copy_cells(values.data(), false,
+                                 [&](std::size_t cell) { return grid.value(cell); });
+        for (const double& value : values) {
+            if (const double size = std::abs(value); is_finite(value) && size > 0) {
                 least = least == 0 ? size : std::min(least, size);
                 greatest = std::max(greatest, size);
             }
@@ -51,17 +53,35 @@ inline std::string cell_text(const grid_state& grid, std::size_t cell) {
     return grid.is_weighted() ? text_of(grid.value(cell), 6) : text_of(grid.counts[cell]);
 }
 
+/// Lists those of an axis's underflow, overflow and NaN that are not zero.
+inline std::string flow_text(const grid_state& whole, std::size_t index) {
+    const grid_state axis = whole.projected({{index, whole.axes[index]->bins()}});
+    std::string text;
+    for (const auto& [name, slot] :
+         {std::pair{"underflow", 0U}, std::pair{"overflow", 2U}, std::pair{"NaN", 3U}}) {
+        if (const double value = axis.value(slot); !is_finite(value) || value != 0) {
+            text += joined("; ", name, ": ", cell_text(axis, slot));
+        }
+    }
+    return text;
+}
+
 /// Returns a line on the points, and one for each axis.
 inline std::string grid_heading(const grid_state& grid) {
-    std::string text = joined(counted(grid.total, grid.is_weighted() ? "weighted point" : "point"),
-                              "; outside: ", cell_text(grid, 0));
+    std::string text =
+        joined(counted(grid.total, grid.is_weighted() ? "weighted point" : "point"), "; outside: ",
+               grid.is_weighted() ? text_of(grid.outside(), 6) : text_of(grid.outside_count()));
+    if (!grid.knows_flow) {
+        text += joined(", of which ", cell_text(grid, grid.layout().unplaced()),
+                       " at an unknown place (from a file of version 1)");
+    }
     for (std::size_t i = 0; i < grid.axes.size(); ++i) {
         const bin_rule& rule = *grid.axes[i];
         constexpr std::array<std::string_view, 3> roles{", across", ", up", ", summed"};
         text +=
             joined("\naxis ", i, grid.axes.size() == 1 ? "" : roles[std::min<std::size_t>(i, 2)],
                    ": ", counted(rule.bins(), "bin"), rule.abs ? " of magnitudes" : "", " over ",
-                   interval_text(rule, 0, rule.bins()));
+                   interval_text(rule, 0, rule.bins()), grid.knows_flow ? flow_text(grid, i) : "");
     }
     return text;
 }

@@ -69,8 +69,7 @@ plane_range planes_for(const W& least, const W& greatest, int power) {
             (power * parts_of(greatest).exponent >> 4) + 2 * pieces - 1};
 }
 
-/// Refers to a table. Cell 0 is for the points that lie outside the grid, and the others follow in
-/// row-major order. A table of counts has one plane.
+/// Refers to a table, in which `next_cell` numbers the cells. A table of counts has one plane.
 struct cell_table {
     /// In the plane of weights that are not finite, the low half of a word counts +inf and the high
     /// half -inf. A NaN counts as both, as their sum is NaN.

@@ -32,11 +32,14 @@ struct point_target {
     cell_table squares{};
 };
 
+/// The slots of an axis besides its bins: underflow, overflow and NaN.
+inline constexpr std::size_t flow_slots = 3;
+
 /// Returns the cell of a point after one more axis, given its `slot` there and its `cell` in the
-/// grid of the axes before. That is 0 before the first axis, and -1 stands for no cell.
+/// grid of the axes before, which is 0 before the first axis.
 ASSAY_HOST_DEVICE inline std::int32_t next_cell(std::int32_t cell, std::int32_t slot,
                                                 std::int32_t bins) {
-    return cell < 0 || slot < 1 || slot > bins ? -1 : cell * bins + slot - 1;
+    return cell * (bins + static_cast<std::int32_t>(flow_slots)) + slot;
 }
 
 /// The square of a float is exactly a double, and is added as one.
@@ -56,7 +59,7 @@ ASSAY_HOST_DEVICE void split_square(const cell_table& squares, const W& weight, 
 template <std::floating_point W>
 void add_point(const cell_table& sums, const cell_table& squares, std::int32_t cell,
                const W& weight) {
-    const std::size_t index = static_cast<std::uint32_t>(cell) + 1U;
+    const std::size_t index = static_cast<std::uint32_t>(cell);
     sums.add<1>(index, weight);
     if (squares.cells > 0) {
         split_square(squares, weight, [&](std::size_t plane, std::uint64_t piece) {

@@ -160,7 +160,7 @@ private:
         const typename Search::template loaded<size>& points) const {
         cell_array<size> cells{};
         search_.template follow<size>(points, cells);
-        return each_slot(cells, [](std::int32_t cell) { return cell + 1; });
+        return each_slot(cells, [](std::int32_t cell) { return cell; });
     }
 
     Search search_;

@@ -158,7 +158,7 @@ private:
     [[nodiscard]] unsigned_words limb_indices(const words& exponents,
                                               const std::int32_t* cells) const {
         return as<std::uint32_t>(xsimd::max(exponents >> 4, words(0))) * cells_ +
-               load<std::uint32_t>(cells) + as<std::uint32_t>(one_);
+               load<std::uint32_t>(cells);
     }
 
     words first_exponent_;
@@ -173,7 +173,7 @@ template <class W, int power>
                                                     const std::int32_t* cells,
                                                     weight_pieces<W, power>& to, std::size_t at) {
     for (std::size_t i = 0; i < lane_count; ++i) {
-        table.add<power>(static_cast<std::uint32_t>(cells[i]) + 1U, weights[i]);
+        table.add<power>(static_cast<std::uint32_t>(cells[i]), weights[i]);
         to.limbs[at + i] = 0;
         for (auto& piece : to.pieces) {
             piece[at + i] = 0;
