@@ -1,6 +1,7 @@
 // Joint and weighted histograms against the definition, and against exact arithmetic.
 
 #include <numeric>
+#include <utility>
 
 #include "../support/common.hpp"
 #include "../support/exact_sum_oracle.hpp"
@@ -109,6 +110,37 @@ TEST_CASE_TEMPLATE("each sum is the exact one, rounded once, in any order and sp
         first +=
             second.add(vectors(), std::span{weights}.subspan(split), std::span{x}.subspan(split));
         REQUIRE(first == whole);
+    }
+}
+
+TEST_CASE_TEMPLATE("integer weights are exact", W, std::int8_t, std::uint8_t, std::int16_t,
+                   std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t) {
+    const assay::weighted_histogram empty{{.squares = true}, assay::axis<float>{3, 0, 3}};
+    engine random{3};
+    // Blocks whose weights, or whose squares, have at most 39 bits have code of their own.
+    for (const int bits : {3, 20, 21, 40, 41, 64}) {
+        std::vector<W> weights(1 + random() % 2500);
+        std::vector<float> x(weights.size());
+        std::array<std::array<exact_sum, 2>, 3> expected;
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const std::uint64_t any = random() % 9 == 0 ? std::uint64_t{1} << 63 : random();
+            weights[i] = std::is_signed_v<W>
+                             ? static_cast<W>(static_cast<std::int64_t>(any) >> (64 - bits))
+                             : static_cast<W>(any >> (64 - bits));
+            const std::size_t cell = i < 1024 ? 1 : random() % 3;
+            x[i] = static_cast<float>(cell);
+            const bool is_negative = std::cmp_less(weights[i], 0);
+            const auto own = static_cast<std::uint64_t>(+weights[i]);
+            expected[cell][0].add_digits(is_negative ? 0 - own : own, 0, is_negative, 1);
+            expected[cell][1].add_digits(is_negative ? 0 - own : own, 0, is_negative, 2);
+        }
+        auto got = empty;
+        auto plain = empty;
+        REQUIRE(got.add(vectors(), weights, x) == plain.add(scalar, weights, x));
+        for (std::size_t cell = 0; cell < 3; ++cell) {
+            REQUIRE(got.sums()(cell) == expected[cell][0].rounded());
+            REQUIRE(got.squares()(cell) == expected[cell][1].rounded());
+        }
     }
 }
 

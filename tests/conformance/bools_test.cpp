@@ -74,6 +74,9 @@ TEST_CASE("any byte but 0 is true in histograms") {
         check(assay::histogram<bool>{300, -0.1, 1.3});
         check(assay::streaming_histogram<bool>{8});
         check(assay::joint_histogram{assay::axis<bool>{2, 0, 2}});
+        assay::weighted_histogram sums{{.squares = true}, assay::axis<bool>{2, 0, 2}};
+        auto right = sums;
+        REQUIRE(sums.add(exec, x, x) == right.add(reference, same, same));
         REQUIRE(assay::self_binning_histogram(exec, {.bins = 4}, x) ==
                 assay::self_binning_histogram(reference, {.bins = 4}, same));
     });

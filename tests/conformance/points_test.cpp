@@ -35,4 +35,25 @@ TEST_CASE("joint and weighted histograms, with each tensor in a layout of its ow
     }
 }
 
+TEST_CASE_TEMPLATE("integer weights in any layout", W, std::int8_t, std::uint16_t, std::int32_t,
+                   std::int64_t, std::uint64_t) {
+    const auto x = assay::normal<float>(reference, {layout_room});
+    engine random{2};
+    auto weights = any_values<W>(random, layout_room);
+    for (std::size_t i = 0; i + 1 < weights.size(); i += 7) {
+        weights[i] = std::numeric_limits<W>::min();
+        weights[i + 1] = std::numeric_limits<W>::max();
+    }
+    for (const tested& exec : each_tested()) {
+        const auto own_x = sent(exec, x);
+        const auto own_weights = sent(exec, weights);
+        for (const layout& place : layouts()) {
+            assay::weighted_histogram got{{.squares = true}, assay::axis<float>{7, -2, 2}};
+            auto expected = got;
+            CHECK(got.add(exec, place.on_tested(own_weights), place.on_tested(own_x)) ==
+                  expected.add(reference, place.on_host(weights), place.on_host(x)));
+        }
+    }
+}
+
 }  // namespace points_conformance

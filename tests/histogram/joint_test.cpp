@@ -34,6 +34,28 @@ TEST_CASE("a weighted sum is rounded once") {
     CHECK(!std::signbit(sum_of({-0.0})));
 }
 
+TEST_CASE("integer weights neither wrap nor round") {
+    const assay::weighted_histogram empty{{.squares = true}, whole_numbers(1)};
+    auto h = empty;
+    h.add(exec, std::vector<std::uint16_t>{60000, 50000, 7}, doubles(3));
+    CHECK(h.sums()(0) == 110007);
+    CHECK(h.squares()(0) == 6100000049);
+
+    constexpr std::int64_t large = std::int64_t{1} << 60;
+    h = empty;
+    h.add(exec, std::vector{large + 1, -large}, doubles(2));
+    CHECK(h.sums()(0) == 1);
+    CHECK(h.squares()(0) == 0x1p121);
+    h.add(exec, doubles{0.5}, doubles(1));  // one histogram may get weights of several types
+    CHECK(h.sums()(0) == 1.5);
+
+    // The square of 2^60 + 1 is not that of the nearest double.
+    auto exact = empty;
+    auto rounded = empty;
+    CHECK(exact.add(exec, std::vector{large + 1, -large - 1}, doubles(2)) !=
+          rounded.add(exec, std::vector{large, -large}, doubles(2)));
+}
+
 TEST_CASE("merging a histogram with itself doubles its sums, however often") {
     assay::weighted_histogram h{whole_numbers(2)};
     h.add(exec, doubles{-0.1, inf<double>}, doubles{0, 1});

@@ -52,20 +52,26 @@ TEST_CASE("joint and weighted histograms are those of one process") {
     engine random{1};
     doubles weights = any_values<double>(random, 300);
     weights.back() = inf<double>;
+    const auto whole = any_values<std::int64_t>(random, 300);
     const doubles x = to_vector(assay::normal<double>(reference, {300}));
     const assay::axis<double> along{5, -2, 2};
     for (const shard& own : shards(300)) {
-        const auto part = [&](const doubles& all) {
+        const auto part = [&](const auto& all) {
             return assay::view(all.data() + own.first, {own.size});
         };
         assay::weighted_histogram mine{{.squares = true}, along};
         auto expected = mine;
         CHECK(assay::mpi::all_reduce(world(), mine.add(reference, part(weights), part(x))) ==
               expected.add(reference, weights, x));
+        CHECK(assay::mpi::all_reduce(world(), mine.add(reference, part(whole), part(x))) ==
+              expected.add(reference, whole, x));
         CHECK(assay::mpi::all_reduce(world(),
                                      assay::joint_histogram{along}.add(reference, part(x))) ==
               assay::joint_histogram{along}.add(reference, x));
     }
+    assay::joint_histogram from_old_file{along};
+    state_of(from_old_file).knows_flow = !is_last();
+    CHECK(!assay::mpi::all_reduce(world(), from_old_file).knows_flow());
     if (ranks() > 1) {
         check_fails_on_all("axis 0 of a histogram: cannot merge", [&] {
             static_cast<void>(assay::mpi::all_reduce(

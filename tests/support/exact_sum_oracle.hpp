@@ -1,7 +1,7 @@
 #pragma once
 
-// Exact sums of doubles and of their squares, by schoolbook arithmetic and none of the library's
-// code.
+// Exact sums of doubles and integers and of their squares, by schoolbook arithmetic and none of the
+// library's code.
 
 #include <cmath>
 #include <cstdint>
@@ -19,12 +19,17 @@ public:
             nonfinite_ += power == 1 ? x : x * x;
             return;
         }
-        __extension__ using wide = unsigned __int128;
         int exponent = 0;
         const auto whole =
             static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
-        const int first_place = power * (exponent - 53) + lowest;
-        const int sign = power == 1 && x < 0 ? -1 : 1;
+        add_digits(whole, exponent - 53, x < 0, power);
+    }
+
+    /// Adds `whole` times 2^`exponent`, with this sign, to the `power`.
+    void add_digits(std::uint64_t whole, int exponent, bool is_negative, int power) {
+        __extension__ using wide = unsigned __int128;
+        const int first_place = power * exponent + lowest;
+        const int sign = power == 1 && is_negative ? -1 : 1;
         auto place = static_cast<std::size_t>(first_place);
         for (wide rest = wide{whole} * (power == 1 ? 1 : whole); rest != 0; rest >>= 1, ++place) {
             places_[place] += (rest & 1) != 0 ? sign : 0;

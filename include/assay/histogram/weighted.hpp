@@ -18,10 +18,10 @@ struct weighted_options {
 
 namespace detail {
 
-/// A tensor of floats or doubles.
+/// A tensor of floats, doubles, integers or bools.
 template <class X>
-concept weight_tensor =
-    tensor<X> && (std::same_as<element_t<X>, float> || std::same_as<element_t<X>, double>);
+concept weight_tensor = tensor<X> && element<element_t<X>> &&
+                        (std::floating_point<element_t<X>> || std::integral<element_t<X>>);
 
 }  // namespace detail
 
@@ -45,8 +45,9 @@ public:
               axes...} {}
 
     /// Adds each weight to the cell of the coordinates at the same position. There is a tensor of
-    /// those for each axis, with its element type. A lazy expression is copied first. Throws
-    /// `assay::error` if the shapes differ, or if the number of points would exceed 2^64 - 1.
+    /// those for each axis, with its element type. The weights are floats, doubles, bools or
+    /// integers of any type. A lazy expression is copied first. Throws `assay::error` if the shapes
+    /// differ, or if the number of points would exceed 2^64 - 1.
     template <backend Backend, detail::weight_tensor Weights, tensor... X>
         requires(sizeof...(X) == sizeof...(Axes))
     weighted_histogram& add(const Backend& exec, const Weights& weights, const X&... coordinates) {

@@ -46,22 +46,25 @@ void count_points(const device& exec, const point_target<on_device<std::byte>>& 
                  [&](std::size_t) { return std::span{to.sums.limbs, to.sums.cells}; });
 }
 
-template <class W, class Search>
+template <class Search, class Weights>
 void add_weights(const device& exec, const point_target<on_device<std::byte>>& to,
-                 const Search& search) {
-    const strided<on_device<W>> weights = to.weights->layout.as<on_device<W>>();
-    const uploaded_axes axes{exec, weights};
+                 const Search& search, const Weights& weights) {
     const auto layout = weight_layout::of(to.sums, to.squares, to.part.size());
     workspace memory{exec};
-    const device_points<Search, point_values<W>> points{
-        search, {weights.data(), axes.get()}, to.part};
+    const device_points<Search, Weights> points{search, weights, to.part};
     const std::span<const std::uint64_t> totals = totals_of<std::uint64_t>(
         exec, memory, to.sums.size() + to.squares.size(), [&](on_device<std::uint64_t>* limbs) {
-            launch_blocks(exec.stream, weight_kernel<Search, W>{points, layout, limbs},
+            launch_blocks(exec.stream, weight_kernel<Search, Weights>{points, layout, limbs},
                           layout.grid.blocks());
         });
     add_totals({to.sums.limbs, to.sums.size()}, totals.data());
     add_totals({to.squares.limbs, to.squares.size()}, totals.data() + to.sums.size());
+}
+
+template <class W>
+real_weights<W> real_weights_of(const strided<on_device<std::byte>>& weights,
+                                const uploaded_axes& layout) {
+    return {point_values<W>{weights.as<on_device<W>>().data(), layout.get()}};
 }
 
 template <class... T, class... Plans>
@@ -70,10 +73,18 @@ void add_points(const device& exec, const point_target<on_device<std::byte>>& to
     const auto add = [&](const auto& search) {
         if (to.weights == nullptr) {
             count_points(exec, to, search);
-        } else if (to.weights->type == element_type::float64) {
-            add_weights<double>(exec, to, search);
+            return;
+        }
+        const auto& [type, weights] = *to.weights;
+        const uploaded_axes layout{exec, weights};
+        if (is_integer(type)) {
+            const auto bytes = static_cast<std::uint32_t>(size_of_element(type));
+            add_weights(exec, to, search,
+                        integer_weights{weights.data(), layout.get(), bytes, type});
+        } else if (type == element_type::float64) {
+            add_weights(exec, to, search, real_weights_of<double>(weights, layout));
         } else {
-            add_weights<float>(exec, to, search);
+            add_weights(exec, to, search, real_weights_of<float>(weights, layout));
         }
     };
     add(search_of(uploaded_coordinates<T, Plans>{exec, axes}.get()...));

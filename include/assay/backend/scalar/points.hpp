@@ -3,10 +3,14 @@
 // The kernel of joint and weighted histograms as a plain loop. backend/kernels.hpp has its
 // contract.
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <type_traits>
 
 #include <assay/backend/scalar/tag.hpp>
 #include <assay/core/runs.hpp>
@@ -24,11 +28,35 @@ void with_each_cell(const strided<T>& x, interval block, std::int32_t* cells, co
     });
 }
 
+/// The points whose cells are found before any of them is added.
+inline constexpr std::size_t scalar_point_block = 1024;
+
+/// Adds the weights of the points `block` to their `cells`.
+template <class = void>
+void add_each_weight(const point_target<>& to, interval block, const std::int32_t* cells) {
+    alignas(8) std::array<std::byte, 8 * scalar_point_block>
+        spare;  // NOLINT(*-member-init): written first
+    const void* const values = contiguous_part(*to.weights, block, spare.data());
+    with_number_type(to.weights->type, [&]<class W>(std::type_identity<W>) {
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            W weight{};
+            std::memcpy(static_cast<void*>(&weight), static_cast<const W*>(values) + i,
+                        sizeof weight);
+            if constexpr (std::integral<W>) {
+                add_point(
+                    to.sums, to.squares, cells[i],
+                    integer_weight::of(static_cast<std::uint64_t>(weight), std::is_signed_v<W>));
+            } else if constexpr (std::floating_point<W>) {
+                add_point(to.sums, to.squares, cells[i], weight);
+            }
+        }
+    });
+}
+
 template <class... T, class... Plans>
 void add_points(scalar /*exec*/, const point_target<>& to, const coordinates<T, Plans>&... axes) {
-    constexpr std::size_t longest = 1024;
-    for_each_block(to.part, longest, [&](interval block) {
-        std::array<std::int32_t, longest> cells{};
+    for_each_block(to.part, scalar_point_block, [&](interval block) {
+        std::array<std::int32_t, scalar_point_block> cells{};
         const auto follow = [&](const auto& along) {
             const auto bins = static_cast<std::int32_t>(along.plan->bins());
             with_each_cell(
@@ -38,16 +66,11 @@ void add_points(scalar /*exec*/, const point_target<>& to, const coordinates<T, 
                 });
         };
         (follow(axes), ...);
-        const auto add = [&](std::int32_t cell, const auto& weight) {
-            add_point(to.sums, to.squares, cell, weight);
-        };
         if (to.weights == nullptr) {
             std::for_each_n(cells.begin(), block.size(),
                             [&](std::int32_t cell) { ++to.sums.limbs[cell]; });
-        } else if (to.weights->type == element_type::float32) {
-            with_each_cell(to.weights->layout.as<float>(), block, cells.data(), add);
         } else {
-            with_each_cell(to.weights->layout.as<double>(), block, cells.data(), add);
+            add_each_weight(to, block, cells.data());
         }
     });
 }

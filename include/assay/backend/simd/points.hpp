@@ -12,6 +12,7 @@
 #include <span>
 
 #include <assay/backend/simd/histogram.hpp>
+#include <assay/backend/simd/histogram/integer_weights.hpp>
 #include <assay/backend/simd/histogram/weight_pieces.hpp>
 #include <assay/rules/histogram/points.hpp>
 
@@ -151,6 +152,20 @@ void add_block_of_weights(const point_target<>& to, const void* values, const st
 }
 
 template <class = void>
+void add_block_of_integers(const point_target<>& to, const void* values, const std::int32_t* cells,
+                           std::size_t size) {
+    alignas(64) block_room spare;  // NOLINT(*-member-init): written first
+    const element_type type = to.weights->type;
+    const std::uint64_t* const weights =
+        as_wide_integers(type, values, (size + 63) / 64 * 64, spare.data());
+    const bool is_one_cell = are_in_one_cell(cells, size);
+    add_integers<1>(to.sums, weights, is_signed_integer(type), cells, size, is_one_cell);
+    if (to.squares.cells > 0) {
+        add_integers<2>(to.squares, weights, is_signed_integer(type), cells, size, is_one_cell);
+    }
+}
+
+template <class = void>
 [[gnu::noinline]] void add_part_of_points(const point_target<>& to,
                                           std::span<const any_coordinates> axes) {
     // NOLINTNEXTLINE(*-member-init): written first
@@ -180,6 +195,8 @@ template <class = void>
             to.sums.limbs[cells[0]] += block.size();
         } else if (to.weights == nullptr) {
             waiting = {to.sums.limbs, cells, cells + block.size()};
+        } else if (is_integer(to.weights->type)) {
+            add_block_of_integers(to, whole_block(*to.weights, block, spare), cells, block.size());
         } else if (to.weights->type == element_type::float32) {
             add_block_of_weights<float>(to, whole_block(*to.weights, block, spare), cells,
                                         block.size());

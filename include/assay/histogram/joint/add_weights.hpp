@@ -3,6 +3,7 @@
 // Chooses the tables into which a backend adds a batch of weights.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -38,6 +39,7 @@ struct planes_needed {
 /// Returns the planes for all values of the type, if tables with those would be much smaller than
 /// the batch. Otherwise it reads the weights to find their range.
 template <class Backend, class Stored>
+    requires std::floating_point<plain_t<Stored>>
 planes_needed planes_needed_by(const Backend& exec, const strided<Stored>& weights,
                                const grid_state& state) {
     using W = plain_t<Stored>;
@@ -52,6 +54,15 @@ planes_needed planes_needed_by(const Backend& exec, const strided<Stored>& weigh
                                     static_cast<W>(range.finite > 0 ? range.max : 1));
     needed.has_nonfinite = range.finite + range.zeros < weights.size();
     return needed;
+}
+
+/// Integers reach so few planes that their type decides.
+template <class Backend, class Stored>
+    requires std::integral<plain_t<Stored>>
+planes_needed planes_needed_by(const Backend& /*exec*/, const strided<Stored>& /*weights*/,
+                               const grid_state& /*state*/) {
+    constexpr std::size_t size = sizeof(plain_t<Stored>);
+    return {planes_for_integers(size, 1), planes_for_integers(size, 2), false};
 }
 
 /// Adds the weights to the sums, by calls of `kernel(point_target)`. If it throws, the sums keep

@@ -38,6 +38,18 @@ ASSAY_HOST_DEVICE weight_parts parts_of(const W& weight) {
             std::max(field, 1) - layout::exponent_bias - layout::fraction_bits};
 }
 
+/// A weight of any integer type.
+struct integer_weight {
+    std::uint64_t magnitude = 0;
+    bool is_negative = false;
+
+    /// `bits` are those of an `int64_t` if `is_signed`, and otherwise those of a `uint64_t`.
+    ASSAY_HOST_DEVICE static integer_weight of(std::uint64_t bits, bool is_signed) {
+        const bool is_negative = is_signed && bits >> 63 != 0;
+        return {is_negative ? 0 - bits : bits, is_negative};
+    }
+};
+
 /// The planes from `first` up to, but without, `end`.
 struct plane_range {
     int first = 0;
@@ -69,6 +81,11 @@ plane_range planes_for(const W& least, const W& greatest, int power) {
             (power * parts_of(greatest).exponent >> 4) + 2 * pieces - 1};
 }
 
+/// Does the same for all integers of `size` bytes. They are added in pieces of 32 bits.
+inline plane_range planes_for_integers(std::size_t size, int power) {
+    return {0, 2 * ((power * static_cast<int>(size) + 3) / 4) - 1};
+}
+
 /// Refers to a table, in which `next_cell` numbers the cells. A table of counts has one plane.
 struct cell_table {
     /// In the plane of weights that are not finite, the low half of a word counts +inf and the high
@@ -89,7 +106,7 @@ struct cell_table {
 
     /// Adds `weight` to a cell, or its square if `power` is 2. The table must have the planes for
     /// it.
-    template <int power, std::floating_point W>
+    template <int power, class W>
     void add(std::size_t cell, const W& weight) const {
         split<power>(weight, [&](std::size_t plane, std::uint64_t piece) {
             limbs[plane * cells + cell] += piece;
@@ -119,6 +136,18 @@ struct cell_table {
             const auto piece =
                 static_cast<std::uint64_t>(i + 1 < pieces ? rest & 0xffffffffU : rest);
             take(first + 2 * i, is_negative ? 0 - piece : piece);
+        }
+    }
+
+    template <int power, class Take>
+    ASSAY_HOST_DEVICE void split(const integer_weight& weight, const Take& take) const {
+        // This negates without a branch, which the signs of real weights would make hard to
+        // predict.
+        const std::uint64_t sign = power == 1 && weight.is_negative ? ~std::uint64_t{0} : 0;
+        uint128 rest = uint128{weight.magnitude} * (power == 2 ? weight.magnitude : 1);
+        for (auto plane = static_cast<std::uint32_t>(-planes.first); rest != 0;
+             plane += 2, rest >>= 32) {
+            take(plane, (static_cast<std::uint64_t>(rest & 0xffffffffU) ^ sign) - sign);
         }
     }
 };

@@ -25,7 +25,8 @@ template <class Byte = std::byte>
 struct point_target {
     /// The row-major positions of the points.
     interval part;
-    /// Floats or doubles. If this is null, each point adds 1 to the only plane of `sums`.
+    /// Floats, doubles, integers or bools. If this is null, each point adds 1 to the only plane of
+    /// `sums`.
     const untyped<Byte>* weights = nullptr;
     cell_table sums{};
     /// It has no cells unless the squares of the weights are wanted.
@@ -42,11 +43,16 @@ ASSAY_HOST_DEVICE inline std::int32_t next_cell(std::int32_t cell, std::int32_t 
     return cell * (bins + static_cast<std::int32_t>(flow_slots)) + slot;
 }
 
+/// Whether integer weights of this type can be negative.
+ASSAY_HOST_DEVICE constexpr bool is_signed_integer(element_type type) {
+    return type >= element_type::int8 && type <= element_type::int64;
+}
+
 /// The square of a float is exactly a double, and is added as one.
 ASSAY_HOST_DEVICE inline double square_of(float weight) { return double{weight} * double{weight}; }
 
 /// Does what `cell_table::split` does, for the square of the weight.
-template <std::floating_point W, class Take>
+template <class W, class Take>
 ASSAY_HOST_DEVICE void split_square(const cell_table& squares, const W& weight, const Take& take) {
     if constexpr (std::same_as<W, float>) {
         squares.split<1>(square_of(weight), take);
@@ -55,8 +61,9 @@ ASSAY_HOST_DEVICE void split_square(const cell_table& squares, const W& weight, 
     }
 }
 
-/// Adds the weight of one point, whose `cell` is from `next_cell`.
-template <std::floating_point W>
+/// Adds the weight of one point, whose `cell` is from `next_cell`. It is a float, a double or an
+/// `integer_weight`.
+template <class W>
 void add_point(const cell_table& sums, const cell_table& squares, std::int32_t cell,
                const W& weight) {
     const std::size_t index = static_cast<std::uint32_t>(cell);

@@ -121,7 +121,7 @@ struct no_weights {
     }
 };
 
-/// The points with the positions `part`. `Weights` is `point_values` or `no_weights`.
+/// The points with the positions `part`. `Weights` loads as `point_values` does.
 template <class Search, class Weights>
 class device_points {
 public:
@@ -131,6 +131,8 @@ public:
             grouped_end_ += part.size() / (2 * point_group) * (2 * point_group);
         }
     }
+
+    [[nodiscard]] ASSAY_DEVICE const Weights& weights() const { return weights_; }
 
     /// Calls `visit(cells, weights)` for the share of the worker `own`, a few points at a time. The
     /// cells are a `slot_array` of their indices in a `cell_table`.

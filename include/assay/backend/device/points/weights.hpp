@@ -15,6 +15,60 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
+/// Weights that are floats or doubles.
+template <class W>
+struct real_weights : point_values<W> {
+    ASSAY_DEVICE static const W& weight_of(const W& loaded) { return loaded; }
+};
+
+/// Weights of any integer type, or bools. One kernel serves them all, which saves compiling nine
+/// for each combination of axes.
+struct integer_weights {
+    const on_device<std::byte>* data;
+    device_axes axes;
+    std::uint32_t bytes;
+    element_type type;
+
+    [[nodiscard]] bool has_groups_from(std::uint64_t /*position*/) const {
+        return axes.is_contiguous();
+    }
+
+    /// Loads the bits of one weight or of a group, with zeros above them.
+    template <std::size_t size>
+    [[nodiscard]] ASSAY_DEVICE std::array<std::uint64_t, size> load(std::uint64_t position) const {
+        const auto offset = size == 1 ? static_cast<std::int64_t>(axes.offset_of(position))
+                                      : static_cast<std::int64_t>(position);
+        switch (bytes) {
+            case 1: return load_as<std::uint8_t, size>(offset);
+            case 2: return load_as<std::uint16_t, size>(offset);
+            case 4: return load_as<std::uint32_t, size>(offset);
+            default: return load_as<std::uint64_t, size>(offset);
+        }
+    }
+
+    [[nodiscard]] ASSAY_DEVICE integer_weight weight_of(std::uint64_t loaded) const {
+        if (type == element_type::boolean) {
+            return {loaded != 0 ? 1U : 0U, false};
+        }
+        const bool is_signed = is_signed_integer(type);
+        const std::uint64_t sign_bit = is_signed ? std::uint64_t{1} << (8 * bytes - 1) : 0;
+        return integer_weight::of((loaded ^ sign_bit) - sign_bit, is_signed);
+    }
+
+private:
+    template <class Bits, std::size_t size>
+    [[nodiscard]] ASSAY_DEVICE std::array<std::uint64_t, size> load_as(std::int64_t offset) const {
+        const Bits* const first =
+            static_cast<const Bits*>(static_cast<const void*>(raw(data))) + offset;
+        std::array<std::uint64_t, size> loaded{};
+        ASSAY_UNROLL
+        for (std::size_t i = 0; i < size; ++i) {
+            loaded[i] = first[i];
+        }
+        return loaded;
+    }
+};
+
 /// How the blocks of a launch add to the tables of sums and of squares. Those are numbered as one,
 /// with the planes of the squares after those of the sums.
 struct weight_layout {
@@ -57,11 +111,12 @@ struct weight_layout {
     }
 };
 
-template <class Search, class W>
+/// `Weights` is `real_weights` or `integer_weights`.
+template <class Search, class Weights>
 struct weight_kernel {
     static constexpr block_shape shape = tuning::histogram_shape;
 
-    device_points<Search, point_values<W>> points;
+    device_points<Search, Weights> points;
     weight_layout layout;
     on_device<std::uint64_t>* totals = nullptr;
 
@@ -79,17 +134,18 @@ struct weight_kernel {
                 }
             };
         };
+        const Weights& weights = points.weights();
         points.read_share(layout.grid.worker_of(block, block.index()),
-                          [&]<std::size_t size>(const slot_array<size>& cells,
-                                                const std::array<W, size>& weights) {
+                          [&]<std::size_t size>(const slot_array<size>& cells, const auto& loaded) {
                               ASSAY_UNROLL
                               for (std::size_t i = 0; i < size; ++i) {
-                                  layout.sums.split<1>(weights[i], adder_for(0, cells[i]));
+                                  layout.sums.split<1>(weights.weight_of(loaded[i]),
+                                                       adder_for(0, cells[i]));
                               }
                               if (layout.squares.cells > 0) {
                                   ASSAY_UNROLL
                                   for (std::size_t i = 0; i < size; ++i) {
-                                      split_square(layout.squares, weights[i],
+                                      split_square(layout.squares, weights.weight_of(loaded[i]),
                                                    adder_for(layout.first_square_plane, cells[i]));
                                   }
                               }
