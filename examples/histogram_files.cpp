@@ -39,7 +39,13 @@ TEST_CASE("merge the histograms of two jobs") {
     // [end]
     CHECK(assay::kind_of("levels.html") == assay::file_kind::report);
 
-    for (const char* const path : {"job1.json", "job2.json", "all.json", "levels.html"}) {
+    // [uhi]
+    assay::save_uhi("for_python.json", sum);
+    // [end]
+    CHECK(std::filesystem::file_size("for_python.json") > 0);
+
+    for (const char* const path :
+         {"job1.json", "job2.json", "all.json", "levels.html", "for_python.json"}) {
         std::filesystem::remove(path);
     }
 }

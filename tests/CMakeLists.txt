@@ -117,7 +117,7 @@ if(TARGET assay_commands)
   assay_test(files SOURCES io/earlier_results_test.cpp io/histogram_test.cpp io/report_test.cpp io/trace_test.cpp
              io/kept_tensors_test.cpp io/settings_test.cpp io/damage_test.cpp io/tensor_file_test.cpp
              io/reference_test.cpp io/resync_test.cpp io/joint_test.cpp io/output_file_test.cpp core/text_test.cpp
-             program/show_test.cpp program/traces_test.cpp
+             io/uhi_test.cpp program/show_test.cpp program/traces_test.cpp
              program/compare_test.cpp program/calibrate_test.cpp program/formats_test.cpp
              program/output_files_test.cpp
              program/unread_test.cpp release/files_test.cpp ${monitor_conformance}

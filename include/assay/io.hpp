@@ -19,5 +19,6 @@
 #include <assay/io/saving_guard.hpp>
 #include <assay/io/tensor_file.hpp>
 #include <assay/io/trace.hpp>
+#include <assay/io/uhi.hpp>
 #include <assay/monitor/probe.hpp>
 #include <assay/monitor/reporter.hpp>

@@ -8,3 +8,4 @@
 #include <assay/io/save_tensors_inl.hpp>
 #include <assay/io/tensor_file_inl.hpp>
 #include <assay/io/trace_inl.hpp>
+#include <assay/io/uhi_inl.hpp>
