@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -70,9 +71,13 @@ template <class W>
 void measure_weights(const std::string& name, double stddev, double binades) {
     const auto weights = [=] {
         std::vector<W> values(points);
-        assay::fill_uniform(bench::one_thread, values, {.seed = 2});
-        for (W& value : values) {
-            value = binades > 0 ? std::exp2(static_cast<W>(binades) * value) : value;
+        if constexpr (std::integral<W>) {
+            assay::fill_uniform(bench::one_thread, values, {.high = 1000, .seed = 2});
+        } else {
+            assay::fill_uniform(bench::one_thread, values, {.seed = 2});
+            for (W& value : values) {
+                value = binades > 0 ? std::exp2(static_cast<W>(binades) * value) : value;
+            }
         }
         return values;
     };
@@ -112,6 +117,7 @@ const bool registered = [] {
     measure_weights<double>("double weights", 1, 0);
     measure_weights<double>("double weights, one cell", 0, 0);
     measure_weights<double>("double weights, 60 binades", 1, 60);
+    measure_weights<std::int32_t>("integer weights", 1, 0);
     return true;
 }();
 

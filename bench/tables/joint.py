@@ -9,6 +9,7 @@ def report(builds, peers):
     leads = {"two axes": 4, "float weights": 3, "double weights": 1.5}
     print_targets([
         *(at_least(f"{work}: Boost / assay", quickest(avx2[work], BOOST) / avx2[work]["assay"], lead) for work, lead in leads.items()),
+        *(at_least(f"{work}: Boost / assay", quickest(avx2[work], BOOST) / avx2[work]["assay"], 1) for work in sorted(avx2) if work not in leads),
         *(at_least(f"{work}: {fast['name']} / assay", fast[work] / avx2[work]["assay"], 1) for work in leads if work in fast),
         *(at_most(f"{work} / ordinary", avx2[work]["assay"] / avx2[work.split(",")[0]]["assay"], 2) for work in sorted(avx2) if "," in work),
         *(at_least(f"{work}: 1 thread / 2", avx2[work]["assay"] / avx2[work]["two_threads"], 1.7) for work in leads)])

@@ -113,13 +113,56 @@ TEST_CASE_TEMPLATE("each sum is the exact one, rounded once, in any order and sp
     }
 }
 
+TEST_CASE_TEMPLATE("weights of every binade are cut exactly", W, float, double) {
+    // A vector with one tiny weight is left to scalar code, so each binade fills whole vectors.
+    using limits = std::numeric_limits<W>;
+    engine random{4};
+    std::vector<W> weights;
+    for (int exponent = limits::min_exponent - 3; exponent < limits::max_exponent; ++exponent) {
+        for (int i = 0; i < 32; ++i) {
+            const auto digits =
+                static_cast<W>(i == 0 ? 2 - limits::epsilon() : between(random, 1, 1.9));
+            const W weight = i % 7 == 3 ? 0 : std::ldexp(digits, exponent);
+            weights.push_back(random() % 2 == 0 ? weight : -weight);
+        }
+    }
+    const auto x = assay::normal<float>(scalar, {weights.size()});
+    assay::weighted_histogram got{{.squares = true}, assay::axis<float>{8, -2, 2}};
+    auto expected = got;
+    CHECK(got.add(vectors(), weights, x) == expected.add(scalar, weights, x));
+}
+
+TEST_CASE("cells that are found a block ahead are those of the points") {
+    const assay::axis<float> across{16, -2, 2, {.include_high = true}};
+    const assay::axis<float> up{3, 0, 3, {.abs = true}};
+    engine random{5};
+    for (const std::size_t size : {2047U, 2048U, 2049U, 5120U}) {
+        std::vector<float> x(size);
+        std::ranges::generate(x, [&] {
+            return random() % 50 == 0 ? quiet_nan<float>
+                                      : static_cast<float>(random() % 41) / 8 - 2.5F;
+        });
+        std::vector<float> y = to_vector(assay::normal<float>(scalar, {size}, {.stddev = 2}));
+        if (size > 3072) {  // a block in one cell finds nothing ahead
+            std::ranges::fill(std::span{x}.subspan(2048, 1024), 1.0F);
+            std::ranges::fill(std::span{y}.subspan(2048, 1024), 1.0F);
+        }
+        CHECK(assay::joint_histogram{across}.add(vectors(), x) ==
+              assay::joint_histogram{across}.add(scalar, x));
+        CHECK(assay::joint_histogram{up, across}.add(vectors(), y, x) ==
+              assay::joint_histogram{up, across}.add(scalar, y, x));
+        CHECK(assay::weighted_histogram{up}.add(vectors(), x, y) ==
+              assay::weighted_histogram{up}.add(scalar, x, y));
+    }
+}
+
 TEST_CASE_TEMPLATE("integer weights are exact", W, std::int8_t, std::uint8_t, std::int16_t,
                    std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t) {
     const assay::weighted_histogram empty{{.squares = true}, assay::axis<float>{3, 0, 3}};
     engine random{3};
     // Blocks whose weights, or whose squares, have at most 39 bits have code of their own.
     for (const int bits : {3, 20, 21, 40, 41, 64}) {
-        std::vector<W> weights(1 + random() % 2500);
+        std::vector<W> weights(1 + random() % 4000);
         std::vector<float> x(weights.size());
         std::array<std::array<exact_sum, 2>, 3> expected;
         for (std::size_t i = 0; i < x.size(); ++i) {

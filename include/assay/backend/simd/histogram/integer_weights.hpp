@@ -6,37 +6,56 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
+#include <assay/backend/simd/histogram/point_cells.hpp>
 #include <assay/backend/simd/vector/intrinsics.hpp>
+#include <assay/backend/simd/vector/values.hpp>
 #include <assay/core/element.hpp>
 #include <assay/rules/histogram/points.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Returns `size` integers, a multiple of `lane_count`, as 64-bit ones. Narrower ones are copied to
-/// `spare`.
-[[gnu::noinline]] inline const std::uint64_t* as_wide_integers(element_type type,
-                                                               const void* values, std::size_t size,
-                                                               std::uint64_t* spare) {
-    if (size_of_element(type) == 8) {
-        return static_cast<const std::uint64_t*>(values);
-    }
-    with_number_type(type, [&]<class T>(std::type_identity<T>) {
-        if constexpr (std::integral<T> && sizeof(T) < 8) {
-            using narrow = typename plain_vector<T, wide_words::size>::type;
-            using wide = typename plain_vector<std::int64_t, wide_words::size>::type;
-            for (std::size_t i = 0; i < size; i += wide_words::size) {
-                narrow some;  // NOLINT(*-init-variables): written next
-                std::memcpy(&some, static_cast<const T*>(values) + i, sizeof some);
-                const wide all = __builtin_convertvector(some, wide);
-                std::memcpy(spare + i, &all, sizeof all);
+/// The integer weights of a block.
+struct integer_block {
+    /// The weights in 64 bits.
+    const std::uint64_t* wide;
+    bool is_signed;
+    /// The same as they are stored, and the size of one.
+    const std::byte* stored;
+    std::size_t stored_size;
+
+    /// Weights of fewer than 64 bits are copied to `spare`, with the zeros that pad the `size`.
+    [[gnu::noinline]] static integer_block of(element_type type, const void* values,
+                                              std::size_t size, block_room& spare) {
+        const std::uint64_t* wide = spare.data();
+        with_number_type(type, [&]<class T>(std::type_identity<T>) {
+            if constexpr (sizeof(T) == 8) {
+                wide = static_cast<const std::uint64_t*>(values);
+            } else if constexpr (std::integral<T>) {
+                widen_integers(static_cast<const T*>(values), padded_block_size(size),
+                               spare.data());
             }
+        });
+        return {wide, is_signed_integer(type), static_cast<const std::byte*>(values),
+                size_of_element(type)};
+    }
+
+private:
+    template <class T>
+    static void widen_integers(const T* values, std::size_t size, std::uint64_t* to) {
+        using word = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+        using some_words = typename plain_vector<word, lane_count>::type;
+        using some_wide = typename plain_vector<std::int64_t, lane_count>::type;
+        for (std::size_t i = 0; i < size; i += lane_count) {
+            const some_wide all = __builtin_convertvector(
+                same_bits<some_words>(load_bits(values + i).data), some_wide);
+            const auto halves = __builtin_bit_cast(batch_pair<std::uint64_t>, all);
+            store_anywhere(to + i, halves.first);
+            store_anywhere(to + i + lane_count / 2, halves.second);
         }
-    });
-    return spare;
-}
+    }
+};
 
 /// Whether all of `size` weights are from -2^`bits` to 2^`bits` - 1. It reads whole vectors.
 inline bool fit_in_bits(const std::uint64_t* weights, std::size_t size, bool is_signed, int bits) {
@@ -49,36 +68,53 @@ inline bool fit_in_bits(const std::uint64_t* weights, std::size_t size, bool is_
            0;
 }
 
-/// Adds `size` weights to their `cells`, or with a `power` of 2 their squares. The weights must go
-/// on to the next multiple of `lane_count`.
+/// Adds the weights of a block in which some are too large for one piece.
 template <int power>
-[[gnu::flatten, gnu::noinline]] void add_integers(const cell_table table,
-                                                  const std::uint64_t* weights, bool is_signed,
-                                                  const std::int32_t* cells, std::size_t size,
-                                                  bool is_one_cell) {
-    if (!fit_in_bits(weights, size, is_signed, piece_bits / power)) {
-        for (std::size_t i = 0; i < size; ++i) {
-            table.add<power>(static_cast<std::uint32_t>(cells[i]),
-                             integer_weight::of(weights[i], is_signed));
-        }
-        return;
+[[gnu::flatten, gnu::noinline]] void add_large_integers(const cell_table table,
+                                                        const std::uint64_t* weights,
+                                                        bool is_signed, const cell_block block) {
+    for (std::size_t i = 0; i < block.size; ++i) {
+        table.add<power>(static_cast<std::uint32_t>(block.cells[i]),
+                         integer_weight::of(weights[i], is_signed));
     }
+}
+
+/// Adds the weights of a block to their cells, or with a `power` of 2 their squares.
+template <int power, class Lookahead>
+[[gnu::flatten, gnu::noinline]] void add_integers(const cell_table& table,
+                                                  const integer_block numbers,
+                                                  const cell_block block, const Lookahead& given) {
+    const std::uint64_t* const weights = numbers.wide;
+    const bool is_signed = numbers.is_signed;
+    const Lookahead look_ahead = given;  // no addition can change a copy, so it stays in registers
     std::uint64_t* const units =
         table.limbs + static_cast<std::size_t>(-table.planes.first) * table.cells;
     const auto piece = [weights](std::size_t i) {
         return power == 1 ? weights[i] : weights[i] * weights[i];
     };
-    if (is_one_cell) {
+    const bool are_small = fit_in_bits(weights, block.padded_size(), is_signed, piece_bits / power);
+    if (are_small && block.is_one_cell) {
         std::uint64_t sum = 0;
-        for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t i = 0; i < block.size; ++i) {
             sum += piece(i);
         }
-        units[cells[0]] += sum;
+        units[block.cells[0]] += sum;
         return;
     }
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < size; ++i) {
-        units[cells[i]] += piece(i);
+    for (std::size_t i = 0; i < block.padded_size(); i += count_step) {
+        look_ahead(i);
+        // These two prefetches cover the step's weights in the next block.
+        prefetch_ahead<1>(numbers.stored, (tuning::point_block + i) * numbers.stored_size);
+        prefetch_ahead<1>(numbers.stored, (tuning::point_block + i + 8) * numbers.stored_size);
+        if (are_small) {
+#pragma GCC unroll 16
+            for (std::size_t j = i; j < i + count_step; ++j) {
+                units[block.cells[j]] += piece(j);
+            }
+        }
+    }
+    if (!are_small) {
+        add_large_integers<power>(table, weights, is_signed, block);
     }
 }
 

@@ -334,6 +334,20 @@ batch<V> choose(const typename batch<V>::batch_bool_type& mask, const batch<V>& 
     }
 }
 
+/// Converts floats that are whole numbers, of magnitudes below 2^51, to two's complement.
+inline batch_pair<std::uint64_t> whole_floats_to_integers(const batch<float>& x) {
+#if ASSAY_X86_BITS == 512
+    return {_mm512_cvttps_epi64(_mm512_castps512_ps256(x)),
+            _mm512_cvttps_epi64(_mm512_extractf32x8_ps(x, 1))};
+#else
+    // The sum with this has its exponent, so their bits differ by the number.
+    const batch<double> rounder(0x1.8p52);
+    return each(widen(x), [&](const batch<double>& half) {
+        return as<std::uint64_t>(half + rounder) - as<std::uint64_t>(rounder);
+    });
+#endif
+}
+
 /// Sets the lanes of `x` to zero in which `mask` is clear.
 template <std::floating_point V>
 batch<V> zero_unless(const typename batch<V>::batch_bool_type& mask, const batch<V>& x) {
