@@ -72,7 +72,7 @@ void measure_weights(const std::string& name, double stddev, double binades) {
     const auto weights = [=] {
         std::vector<W> values(points);
         if constexpr (std::integral<W>) {
-            assay::fill_uniform(bench::one_thread, values, {.high = 1000, .seed = 2});
+            assay::fill_uniform_int(bench::one_thread, values, {.high = 1000, .seed = 2});
         } else {
             assay::fill_uniform(bench::one_thread, values, {.seed = 2});
             for (W& value : values) {

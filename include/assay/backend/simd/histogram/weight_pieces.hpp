@@ -6,8 +6,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
-#include <utility>
 
 #include <assay/backend/simd/histogram/point_cells.hpp>
 #include <assay/backend/simd/vector/intrinsics.hpp>
@@ -49,6 +49,32 @@ struct alignas(64) weight_pieces {
             }
             add((limbs.data() + place)[j], own);
         }
+    }
+
+    /// Does the same, but with one call for the sums of the pieces if they all go to one limb.
+    template <class Add>
+    void take_summed_step(std::size_t place, const Add& add) const {
+        unsigned_words others(0U);
+#pragma GCC unroll 4
+        for (std::size_t j = 0; j < count_step; j += lane_count) {
+            others =
+                others | (load<std::uint32_t>(&limbs[place + j]) ^ unsigned_words(limbs[place]));
+        }
+        if (xsimd::any(others != unsigned_words(0U))) [[unlikely]] {
+            take_step(place, add);
+            return;
+        }
+        std::array<std::uint64_t, count> sums{};
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < count; ++k) {
+            wide_words sum = load<std::uint64_t>(&pieces[k][place]);
+#pragma GCC unroll 8
+            for (std::size_t j = wide_words::size; j < count_step; j += wide_words::size) {
+                sum = sum + load<std::uint64_t>(&pieces[k][place + j]);
+            }
+            sums[k] = sum_of_lanes(sum);
+        }
+        add(limbs[place], sums);
     }
 };
 
@@ -106,27 +132,30 @@ public:
     /// Returns the cutter for floats. It writes the pieces of a vector of weights to the places
     /// from `at` on, or returns false if a weight is tiny or not finite.
     [[nodiscard]] auto for_type(const weight_pieces<float>& /*to*/) const {
-        return [*this, no_sign = kept(0x7fffffff), greatest = kept(0x7f7fffff),
-                least = kept((least_float_field << 23) - 1),
-                first_field = in_register(first_exponent_ + 150),
-                first_factor = in_register(as<std::uint32_t>(127 - first_exponent_) << 23)](
-                   const float* weights, const std::int32_t* cells, weight_pieces<float>& to,
-                   std::size_t at) {
-            const words bits = load<std::int32_t>(weights);
-            const words magnitude = bits & no_sign;
-            if (xsimd::any((magnitude > greatest) |
-                           (least > (wrapping_sum(magnitude, no_sign) & no_sign)))) [[unlikely]] {
-                return false;
-            }
-            const words plane = ((magnitude >> 23) - first_field) >> 4;
-            const unsigned_words factor = first_factor - (as<std::uint32_t>(plane) << 27);
-            const batch_pair<std::uint64_t> pieces =
-                whole_floats_to_integers(as<float>(bits) * as<float>(factor));
-            store_anywhere(&to.limbs[at], limb_indices(plane, cells));
-            store_anywhere(&to.pieces[0][at], pieces.first);
-            store_anywhere(&to.pieces[0][at + lane_count / 2], pieces.second);
-            return true;
-        };
+        return
+            [*this, no_sign = kept(0x7fffffff), greatest = kept(0x7f7fffff),
+             least = kept(std::numeric_limits<std::int32_t>::min() + (least_float_field << 23) - 1),
+             first_field = in_register(first_exponent_ + 150),
+             first_factor = in_register(as<std::uint32_t>(127 - first_exponent_) << 23)](
+                const float* weights, const std::int32_t* cells, weight_pieces<float>& to,
+                std::size_t at) {
+                const words bits = load<std::int32_t>(weights);
+                const words magnitude = bits & no_sign;
+                // The sum wraps around to the least integers, in order, for every magnitude but
+                // zero.
+                if (xsimd::any((magnitude > greatest) | (least > wrapping_sum(magnitude, no_sign))))
+                    [[unlikely]] {
+                    return false;
+                }
+                const words plane = ((magnitude >> 23) - first_field) >> 4;
+                const unsigned_words factor = first_factor - (as<std::uint32_t>(plane) << 27);
+                const batch_pair<std::uint64_t> pieces =
+                    whole_floats_to_integers(as<float>(bits) * as<float>(factor));
+                store_anywhere(&to.limbs[at], limb_indices(plane, cells));
+                store_anywhere(&to.pieces[0][at], pieces.first);
+                store_anywhere(&to.pieces[0][at + lane_count / 2], pieces.second);
+                return true;
+            };
     }
 
     /// Returns the one for doubles. The unit of a weight's plane has the exponent
@@ -207,12 +236,12 @@ template <int power, class W>
     }
 }
 
-/// Calls `add(limb, pieces)` with an array of the pieces of each weight, while it cuts later ones.
+/// Calls `add_step(weight_pieces, place)` for each `count_step` weights, while it cuts later ones.
 /// Weights that cannot be cut are added after the loop, since a call inside it would keep its
 /// constants out of the registers.
-template <int power, class W, class Lookahead, class Add>
+template <int power, class W, class Lookahead, class AddStep>
 void for_each_cut(const cell_table& table, const W* weights, const cell_block& block,
-                  const Lookahead& look_ahead, const Add& add) {
+                  const Lookahead& look_ahead, const AddStep& add_step) {
     using ring = weight_pieces<W, power>;
     ring cut;  // NOLINT(*-member-init): written before it is read
     std::array<std::uint32_t, tuning::point_block / lane_count> uncut;  // NOLINT(*-member-init)
@@ -233,12 +262,12 @@ void for_each_cut(const cell_table& table, const W* weights, const cell_block& b
             }
         }
         if (i >= ring::lag) [[likely]] {
-            cut.take_step(place ^ ring::lag, add);
+            add_step(cut, place ^ ring::lag);
         }
     }
 #pragma GCC unroll 1
     for (std::size_t i = end - ring::lag; i < end; i += count_step) {
-        cut.take_step(i % ring::size, add);
+        add_step(cut, i % ring::size);
     }
     if (uncut_count > 0) {
         add_uncut_weights<power>(table, weights, block.cells, {uncut.data(), uncut_count});
@@ -269,27 +298,14 @@ private:
     std::array<std::uint64_t*, count> planes_{};
 };
 
-/// Adds the weights of a block in one cell. Pieces for the same limb as the one before them are
-/// added up in registers.
+/// Adds the weights of a block in one cell.
 template <int power, class W>
 [[gnu::flatten, gnu::noinline]] void add_to_one_cell(const cell_table table, const W* weights,
                                                      const cell_block block) {
-    constexpr std::size_t count = weight_pieces<W, power>::count;
-    const piece_adder<count> add{table};
-    std::size_t last = 0;
-    std::array<std::uint64_t, count> sums{};
-    const auto add_up = [&](std::size_t limb, const std::array<std::uint64_t, count>& pieces) {
-        if (limb != last) [[unlikely]] {
-            add(std::exchange(last, limb), sums);
-            sums = {};
-        }
-#pragma GCC unroll 4
-        for (std::size_t k = 0; k < count; ++k) {
-            sums[k] += pieces[k];
-        }
-    };
-    for_each_cut<power>(table, weights, block, [](std::size_t) {}, add_up);
-    add(last, sums);
+    const piece_adder<weight_pieces<W, power>::count> add{table};
+    for_each_cut<power>(
+        table, weights, block, [](std::size_t) {},
+        [&](const auto& cut, std::size_t place) { cut.take_summed_step(place, add); });
 }
 
 /// Adds the weights of a block to their cells, or with a `power` of 2 their squares.
@@ -301,8 +317,9 @@ template <int power, class W, class Lookahead>
         return;
     }
     const Lookahead look_ahead = given;  // no addition can change a copy, so it stays in registers
+    const piece_adder<weight_pieces<W, power>::count> add{table};
     for_each_cut<power>(table, weights, block, look_ahead,
-                        piece_adder<weight_pieces<W, power>::count>{table});
+                        [&](const auto& cut, std::size_t place) { cut.take_step(place, add); });
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET
