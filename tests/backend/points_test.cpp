@@ -1,6 +1,7 @@
 // Joint and weighted histograms against the definition, and against exact arithmetic.
 
 #include <numeric>
+#include <utility>
 
 #include "../support/common.hpp"
 #include "../support/exact_sum_oracle.hpp"
@@ -67,6 +68,11 @@ TEST_CASE("each point is counted in the cell that its axes give") {
         CHECK(to_vector(h.counts()) == expected);
         CHECK(std::accumulate(expected.begin(), expected.end(), h.outside()) == size);
         CHECK(h == assay::joint_histogram{a, b, c}.add(scalar, x, y, z));
+        const auto alone = assay::histogram<float>{5, -1.25, 1.25, a.options()}.add(scalar, x);
+        counts slots = alone.counts_per_edge();
+        slots.insert(slots.begin(), alone.underflow());
+        slots.push_back(alone.nan());
+        CHECK(to_vector(h.project<0>().counts_with_flow()) == slots);
     }
 }
 
@@ -104,6 +110,80 @@ TEST_CASE_TEMPLATE("each sum is the exact one, rounded once, in any order and sp
         first +=
             second.add(vectors(), std::span{weights}.subspan(split), std::span{x}.subspan(split));
         REQUIRE(first == whole);
+    }
+}
+
+TEST_CASE_TEMPLATE("weights of every binade are cut exactly", W, float, double) {
+    // A vector with one tiny weight is left to scalar code, so each binade fills whole vectors.
+    using limits = std::numeric_limits<W>;
+    engine random{4};
+    std::vector<W> weights;
+    for (int exponent = limits::min_exponent - 3; exponent < limits::max_exponent; ++exponent) {
+        for (int i = 0; i < 32; ++i) {
+            const auto digits =
+                static_cast<W>(i == 0 ? 2 - limits::epsilon() : between(random, 1, 1.9));
+            const W weight = i % 7 == 3 ? 0 : std::ldexp(digits, exponent);
+            weights.push_back(random() % 2 == 0 ? weight : -weight);
+        }
+    }
+    const auto x = assay::normal<float>(scalar, {weights.size()});
+    assay::weighted_histogram got{{.squares = true}, assay::axis<float>{8, -2, 2}};
+    auto expected = got;
+    CHECK(got.add(vectors(), weights, x) == expected.add(scalar, weights, x));
+}
+
+TEST_CASE("cells that are found a block ahead are those of the points") {
+    const assay::axis<float> across{16, -2, 2, {.include_high = true}};
+    const assay::axis<float> up{3, 0, 3, {.abs = true}};
+    engine random{5};
+    for (const std::size_t size : {2047U, 2048U, 2049U, 5120U}) {
+        std::vector<float> x(size);
+        std::ranges::generate(x, [&] {
+            return random() % 50 == 0 ? quiet_nan<float>
+                                      : static_cast<float>(random() % 41) / 8 - 2.5F;
+        });
+        std::vector<float> y = to_vector(assay::normal<float>(scalar, {size}, {.stddev = 2}));
+        if (size > 3072) {  // a block in one cell finds nothing ahead
+            std::ranges::fill(std::span{x}.subspan(2048, 1024), 1.0F);
+            std::ranges::fill(std::span{y}.subspan(2048, 1024), 1.0F);
+        }
+        CHECK(assay::joint_histogram{across}.add(vectors(), x) ==
+              assay::joint_histogram{across}.add(scalar, x));
+        CHECK(assay::joint_histogram{up, across}.add(vectors(), y, x) ==
+              assay::joint_histogram{up, across}.add(scalar, y, x));
+        CHECK(assay::weighted_histogram{up}.add(vectors(), x, y) ==
+              assay::weighted_histogram{up}.add(scalar, x, y));
+    }
+}
+
+TEST_CASE_TEMPLATE("integer weights are exact", W, std::int8_t, std::uint8_t, std::int16_t,
+                   std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t) {
+    const assay::weighted_histogram empty{{.squares = true}, assay::axis<float>{3, 0, 3}};
+    engine random{3};
+    // Blocks whose weights, or whose squares, have at most 39 bits have code of their own.
+    for (const int bits : {3, 20, 21, 40, 41, 64}) {
+        std::vector<W> weights(1 + random() % 4000);
+        std::vector<float> x(weights.size());
+        std::array<std::array<exact_sum, 2>, 3> expected;
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const std::uint64_t any = random() % 9 == 0 ? std::uint64_t{1} << 63 : random();
+            weights[i] = std::is_signed_v<W>
+                             ? static_cast<W>(static_cast<std::int64_t>(any) >> (64 - bits))
+                             : static_cast<W>(any >> (64 - bits));
+            const std::size_t cell = i < 1024 ? 1 : random() % 3;
+            x[i] = static_cast<float>(cell);
+            const bool is_negative = std::cmp_less(weights[i], 0);
+            const auto own = static_cast<std::uint64_t>(+weights[i]);
+            expected[cell][0].add_digits(is_negative ? 0 - own : own, 0, is_negative, 1);
+            expected[cell][1].add_digits(is_negative ? 0 - own : own, 0, is_negative, 2);
+        }
+        auto got = empty;
+        auto plain = empty;
+        REQUIRE(got.add(vectors(), weights, x) == plain.add(scalar, weights, x));
+        for (std::size_t cell = 0; cell < 3; ++cell) {
+            REQUIRE(got.sums()(cell) == expected[cell][0].rounded());
+            REQUIRE(got.squares()(cell) == expected[cell][1].rounded());
+        }
     }
 }
 

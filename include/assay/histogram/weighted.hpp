@@ -18,10 +18,10 @@ struct weighted_options {
 
 namespace detail {
 
-/// A tensor of floats or doubles.
+/// A tensor of floats, doubles, integers or bools.
 template <class X>
-concept weight_tensor =
-    tensor<X> && (std::same_as<element_t<X>, float> || std::same_as<element_t<X>, double>);
+concept weight_tensor = tensor<X> && element<element_t<X>> &&
+                        (std::floating_point<element_t<X>> || std::integral<element_t<X>>);
 
 }  // namespace detail
 
@@ -34,7 +34,7 @@ template <any_axis... Axes>
 class weighted_histogram : public binned_points<Axes...> {
 public:
     /// Makes an empty histogram. Throws `assay::error` if it would have more than `max_cells`
-    /// cells.
+    /// cells, or `max_cells_with_flow`.
     explicit weighted_histogram(const Axes&... axes)
         : weighted_histogram{weighted_options{}, axes...} {}
 
@@ -45,8 +45,9 @@ public:
               axes...} {}
 
     /// Adds each weight to the cell of the coordinates at the same position. There is a tensor of
-    /// those for each axis, with its element type. A lazy expression is copied first. Throws
-    /// `assay::error` if the shapes differ, or if the number of points would exceed 2^64 - 1.
+    /// those for each axis, with its element type. The weights are floats, doubles, bools or
+    /// integers of any type. A lazy expression is copied first. Throws `assay::error` if the shapes
+    /// differ, or if the number of points would exceed 2^64 - 1.
     template <backend Backend, detail::weight_tensor Weights, tensor... X>
         requires(sizeof...(X) == sizeof...(Axes))
     weighted_histogram& add(const Backend& exec, const Weights& weights, const X&... coordinates) {
@@ -73,25 +74,35 @@ public:
 
     /// Returns the sum of each cell's weights, with an axis for each of the histogram's.
     [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> sums() const {
-        return rounded(this->state_.sums);
+        return rounded(this->state_.sums, false);
+    }
+
+    /// Returns the sums with three more entries on each axis, in the order underflow, bins,
+    /// overflow, NaN. Throws `assay::error` unless `knows_flow()`.
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> sums_with_flow() const {
+        this->state_.check_knows_flow("sums_with_flow()");
+        return rounded(this->state_.sums, true);
     }
 
     /// Returns the sum of each cell's squared weights. Throws `assay::error` without the option
     /// `squares`.
     [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> squares() const {
-        if (!options().squares) {
-            detail::fail(
-                "weighted_histogram: squares() needs a histogram that was made with {.squares = "
-                "true}");
-        }
-        return rounded(this->state_.squares);
+        check_has_squares("squares()");
+        return rounded(this->state_.squares, false);
+    }
+
+    /// Returns those sums in the shape of `sums_with_flow()`. Throws as that and `squares()` do.
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> squares_with_flow() const {
+        check_has_squares("squares_with_flow()");
+        this->state_.check_knows_flow("squares_with_flow()");
+        return rounded(this->state_.squares, true);
     }
 
     /// Returns the sum of the weights of the points that lie in no cell.
-    [[nodiscard]] double outside() const { return this->state_.sums.rounded(0); }
+    [[nodiscard]] double outside() const { return this->state_.outside(); }
 
     /// Returns the histogram over the axes `kept`, in that order, by summing exactly over the
-    /// others. A point that lies outside along any axis stays outside.
+    /// others and their flow bins. It equals a histogram of those axes alone, if `knows_flow()`.
     template <std::size_t... kept>
         requires(detail::are_distinct<kept...>() && ((kept < sizeof...(Axes)) && ...))
     [[nodiscard]] weighted_histogram<std::tuple_element_t<kept, std::tuple<Axes...>>...> project()
@@ -103,10 +114,17 @@ public:
     }
 
 private:
-    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> rounded(
-        const detail::exact_sums& table) const {
+    void check_has_squares(const char* call) const {
+        if (!options().squares) {
+            detail::fail("weighted_histogram: ", call,
+                         " needs a histogram that was made with {.squares = true}");
+        }
+    }
+
+    [[nodiscard]] xt::xtensor<double, sizeof...(Axes)> rounded(const detail::exact_sums& table,
+                                                               bool has_flow) const {
         return this->template tensor_of<double>(
-            [&](std::size_t cell) { return table.rounded(cell); });
+            has_flow, [&](std::size_t cell) { return table.rounded(cell); });
     }
 };
 
