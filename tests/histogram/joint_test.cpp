@@ -156,9 +156,6 @@ TEST_CASE("ordinary weights take at most 64 bytes a cell") {
 TEST_CASE("bad input to a joint histogram is refused, and changes nothing") {
     CHECK_REFUSED("the shape (8192, 8193), but there can be at most 67108864 cells",
                   assay::joint_histogram{whole_numbers(8192), whole_numbers(8193)});
-    const auto one = whole_numbers(1);
-    CHECK_REFUSED("makes 1074528400 cells with the flow bins, but there can be at most 536870912",
-                  assay::weighted_histogram{whole_numbers(8192), whole_numbers(8192), one, one});
     CHECK_REFUSED("bins is 0", whole_numbers(0));
     assay::weighted_histogram w{whole_numbers(2), whole_numbers(3)};
     const auto before = w.add(exec, doubles{4}, doubles{1}, doubles{1});

@@ -20,11 +20,14 @@ namespace assay {
 
 /// The most cells that a joint or weighted histogram can have, without its flow bins.
 inline constexpr std::size_t max_cells = std::size_t{1} << 26;
-/// The most with its flow bins, which is 4 GiB of counts. Only a grid of four axes, some of them
-/// with fewer than 4 bins, can pass this limit without passing `max_cells`.
-inline constexpr std::size_t max_cells_with_flow = std::size_t{1} << 29;
 
 namespace detail {
+
+// Kernels number the cells in 32 bits. Flow bins add the most where one axis has all the bins that
+// it can have, a second the rest, and two more a single bin.
+static_assert((max_bins + flow_slots) * (max_cells / max_bins + flow_slots) * (1 + flow_slots) *
+                  (1 + flow_slots) <
+              std::size_t{1} << 31);
 
 /// What each cell holds.
 enum class cell_content : std::uint8_t { count, sum, sum_and_squares };
@@ -246,10 +249,6 @@ private:
         if (product > max_cells) {
             fail(name(), ": the axes have the shape ", shape_text(shape()),
                  ", but there can be at most ", max_cells, " cells");
-        }
-        if (const std::size_t all = layout().unplaced(); all > max_cells_with_flow) {
-            fail(name(), ": the axes have the shape ", shape_text(shape()), ", which makes ", all,
-                 " cells with the flow bins, but there can be at most ", max_cells_with_flow);
         }
     }
 
