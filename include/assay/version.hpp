@@ -4,7 +4,7 @@
 
 // NOLINTBEGIN(modernize-macro-to-enum)
 #define ASSAY_VERSION_MAJOR 0
-#define ASSAY_VERSION_MINOR 3
+#define ASSAY_VERSION_MINOR 4
 #define ASSAY_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 
