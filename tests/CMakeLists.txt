@@ -5,7 +5,7 @@ set(ASSAY_REAL_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "Optional folde
 
 set(conformance conformance/bools_test.cpp conformance/calibration_test.cpp conformance/complex_test.cpp
     conformance/float8_test.cpp conformance/float_mode_test.cpp conformance/formats_test.cpp
-    conformance/gathering_test.cpp conformance/histograms_test.cpp
+    conformance/gathering_test.cpp conformance/gathered_rows_test.cpp conformance/histograms_test.cpp
     conformance/points_test.cpp conformance/sampling_test.cpp conformance/summaries_test.cpp)
 set(monitor_conformance conformance/deferred_test.cpp conformance/monitors_test.cpp)
 
@@ -97,7 +97,7 @@ assay_test(entry_points SOURCES core/float8_test.cpp core/half_test.cpp calibrat
            calibrate/value_tally_test.cpp histogram/dynamic_test.cpp
            histogram/joint_test.cpp histogram/per_channel_test.cpp histogram/streaming_test.cpp
            sample/normal_test.cpp sample/uniform_test.cpp sample/uniform_int_test.cpp gather/caffe2_test.cpp gather/dense_test.cpp
-           gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp
+           gather/flat_test.cpp gather/make_ranges_test.cpp gather/padded_test.cpp gather/overlap_test.cpp gather/row_arguments_test.cpp
            LIBRARIES nlohmann_json::nlohmann_json ${unoptimised})
 if(CMAKE_CROSSCOMPILING)  # under an emulator, running it takes far longer than optimising it
   target_compile_options(entry_points PRIVATE -Og)

@@ -38,10 +38,11 @@ void use_points(const device& gpu, const point_target<on_device<std::byte>>& to,
 }
 
 void use_gathers(const device& gpu,
-                 const flat_plan<on_device<float>, on_device<int>, on_device<int>>& flat,
-                 const dense_plan<on_device<float>, on_device<int>,
-                                  array_view<const on_device<std::int64_t>, 1>>& keyed) {
+                 const flat_plan<on_device<int>, array_view<on_device<int>, 1>>& flat,
+                 const padded_plan<on_device<int>>& padded,
+                 const keyed_plan<int, std::int64_t>& keyed) {
     gather_flat(gpu, flat);
+    gather_padded_rows(gpu, padded);
     gather_dense(gpu, keyed);
 }
 

@@ -3,7 +3,6 @@
 // Flat, padded and dense gathers of ragged ranges.
 
 #include <assay/backend/default.hpp>
-#include <assay/backend/dispatch/other_sizes.hpp>
 #include <assay/gather/dense.hpp>
 #include <assay/gather/flat.hpp>
 #include <assay/gather/make_ranges.hpp>

@@ -90,14 +90,9 @@ constexpr void set_entries(format_kernels& group) {
 }
 
 template <class Index>
-constexpr void set_entries(range_kernels<Index>& group) {
-    group = {validate_ranges_entry::call};
-}
-
-template <class T, class Index>
-constexpr void set_entries(gather_kernels<T, Index>& group) {
-    group = {gather_flat_entry::call, gather_padded_rows_entry::call, gather_dense_entry::call,
-             gather_dense_entry::call};
+constexpr void set_entries(gather_kernels<Index>& group) {
+    group = {validate_ranges_entry::call, gather_flat_entry::call, gather_padded_rows_entry::call,
+             gather_dense_entry::call, gather_dense_entry::call};
 }
 
 template <class... Groups>

@@ -38,7 +38,8 @@ void check_flat_and_padded(const Backend& exec, engine& random, const Data& data
     REQUIRE(same_bytes(flat.lengths, expected.lengths));
     REQUIRE(assay::gathered_size(exec, ranges.view()) == expected.values.size());
 
-    const assay::padding<T> padding{width, any_bytes<T>(random, 1)[0], random() % 2 == 0};
+    const assay::padding<T> padding{width, any_bytes<T>(random, 1)[0], random() % 2 == 0,
+                                    random() % 2 == 0};
     const auto padded = assay::gather_padded(exec, data, ranges.view(), padding);
     const auto rows = expected_padded(data, ranges, padding);
     REQUIRE(same_bytes(padded.values, rows.values));
@@ -158,7 +159,7 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TY
         REQUIRE(same_bytes(values, expected));
 
         const auto out = place(3, std::vector<T>(examples * lengths[0]));
-        const assay::padding<T> padding{lengths[0]};
+        const assay::padding<T> padding{.width = lengths[0], .pad_left = round % 4 < 2};
         assay::gather_padded_into(vectors(), assay::view(out.data(), {examples, 1, lengths[0]}),
                                   assay::view(totals.data(), {examples, 1}), data, ranges, padding);
         REQUIRE(same_bytes(out, expected_padded(data, list, padding).values));

@@ -26,7 +26,8 @@ TEST_CASE_TEMPLATE("flat, padded, dense and keyed gathers", T, int, std::array<s
                 REQUIRE(same_bytes(fetched(exec, flat.values), expected_flat(data, list).values));
                 REQUIRE(same_bytes(fetched(exec, flat.lengths), expected_flat(data, list).lengths));
 
-                const assay::padding<T> padding{lengths[1] + 1, data[0], examples == 70};
+                const assay::padding<T> padding{lengths[1] + 1, data[0], examples == 70,
+                                                lengths.size() == 4};
                 const auto padded = assay::gather_padded(exec, own_data, ranges, padding);
                 REQUIRE(same_bytes(fetched(exec, padded.values),
                                    expected_padded(data, list, padding).values));

@@ -22,7 +22,8 @@ TEST_CASE("segments are copied whether ranges are empty, short, or longer than a
             REQUIRE(same_bytes(fetched(exec, flat.values), expected.values));
             REQUIRE(same_bytes(fetched(exec, flat.lengths), expected.lengths));
 
-            const assay::padding<std::int16_t> padding{longest / 2, 7, longest == 17};
+            const assay::padding<std::int16_t> padding{longest / 2, 7, longest == 17,
+                                                       longest == 100};
             const auto padded = assay::gather_padded(exec, own_data, ranges, padding);
             const auto rows = expected_padded(data, list, padding);
             REQUIRE(same_bytes(fetched(exec, padded.values), rows.values));

@@ -101,8 +101,8 @@ TEST_CASE_TEMPLATE("shapes, room and overlap are checked", Backend, BACKENDS) {
     const Backend exec;
     list ranges{1, {0, 2, 2, 2}};
     const auto table = ranges.view();
-    CHECK_REFUSED("data has the shape (2, 3), but must be 1-D",
-                  assay::gather_ranges(exec, assay::view(six.data(), {2, 3}), table));
+    CHECK_REFUSED("data has the shape (), but must have at least one axis",
+                  assay::gather_ranges(exec, assay::view(six.data(), {}), table));
     CHECK_REFUSED("ranges has the shape (4), but must be (examples, features, 2)",
                   assay::gather_ranges(exec, six, ranges.flat));
     CHECK_REFUSED("ranges has the shape (1, 1, 4)",

@@ -96,7 +96,9 @@ auto expected_padded(const Data& data, const range_list<Index>& ranges,
         if (padding.keep_last && std::ssize(row) > width) {
             row.erase(row.begin(), row.end() - width);
         }
-        row.resize(static_cast<std::size_t>(width), padding.fill);
+        row.resize(std::min(row.size(), static_cast<std::size_t>(width)));
+        row.insert(padding.pad_left ? row.begin() : row.end(),
+                   static_cast<std::size_t>(width) - row.size(), padding.fill);
         result.append(row);
     }
     return result;

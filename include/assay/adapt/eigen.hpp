@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
@@ -70,6 +71,7 @@ struct tensor_traits<X> {
     using value_type = typename X::Scalar;
     static constexpr bool is_stored = false;
     static constexpr bool is_borrowed = true;
+    static constexpr std::size_t rank = X::IsVectorAtCompileTime ? 1 : 2;
 
     /// Holds the evaluated expression, and steps through it in row-major order.
     struct iterator {
@@ -105,6 +107,9 @@ struct tensor_traits<X> {
 /// from coefficients that may not be adjacent, or the real or imaginary part of a block.
 template <detail::eigen_stored X>
 struct tensor_adapter<X> {
+    /// The number of axes.
+    static constexpr std::size_t rank = X::IsVectorAtCompileTime ? 1 : 2;
+
     /// Returns a view of the same coefficients.
     template <class Self>
     static auto view(Self& x) {

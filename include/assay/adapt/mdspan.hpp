@@ -35,6 +35,9 @@ concept strided_mdspan = requires(const M& m, typename M::rank_type axis) {
 /// For an mdspan of device memory, pass its pointer, extents and strides to `assay::device_view`.
 template <detail::strided_mdspan M>
 struct tensor_adapter<M> {
+    /// The number of axes.
+    static constexpr std::size_t rank = M::rank();
+
     /// Returns a view of the same elements. Throws `error` if the accessor moves them.
     static tensor_view<typename M::element_type> view(const M& m) {
         extents shape;

@@ -21,8 +21,9 @@
 //   any threads in a `callers_mode_scope`, and run their work `in_standard_mode`. See
 //   core/float_mode.hpp.
 // - Histograms and summaries get no complex elements. A complex tensor comes as its real numbers.
-// - Gathers copy bits, so their elements can be of any trivially copyable type. Their indices are
-//   signed integers of 32 or 64 bits, and their outputs do not overlap their inputs.
+// - Gathers copy the bits of rows, which may have no bytes; see rules/gather/rows.hpp. Their
+// indices
+//   are signed integers of 32 or 64 bits, and their outputs do not overlap their inputs.
 // - A device backend gets each tensor as a pointer to `on_device<T>`. All else, such as plans,
 //   slots and results, is in host memory, which the kernel must have finished with when it returns.
 //   A kernel that only writes tensors may return before that work is done.
@@ -42,7 +43,7 @@
 #include <assay/core/untyped.hpp>
 #include <assay/core/writable.hpp>
 #include <assay/rules/formats/format_rule.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/plans.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
 #include <assay/rules/histogram/cells.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
@@ -274,36 +275,34 @@ concept has_ranges_end_to_end =
 
 /// Copies all ranges, in row-major order, end to end to `plan.values`, and writes the total length
 /// of each example to `plan.lengths`, whose type is known to hold it. Either output may be longer
-/// than it needs to be, and its further elements must not be written.
+/// than it needs to be, and its further entries must not be written.
 template <class Backend>
-concept has_gather_flat = requires(
-    const Backend& exec,
-    const flat_plan<stored_float<Backend>, stored_index<Backend>, stored_index<Backend>>& plan) {
-    { gather_flat(exec, plan) } -> std::same_as<void>;
-};
+concept has_gather_flat =
+    requires(const Backend& exec,
+             const flat_plan<stored_index<Backend>, array_view<stored_index<Backend>, 1>>& plan) {
+        { gather_flat(exec, plan) } -> std::same_as<void>;
+    };
 
-/// Copies the part `plan.kept(range)` of each range to the start of its row of `plan.values`, fills
-/// the rest of the row with `plan.fill`, and writes the range's full length to `plan.lengths`. The
-/// rows may have a width of 0.
+/// Copies the part `plan.kept(range)` of each range to its segment of `plan.values`, from the row
+/// `plan.first_row_of(part)` on. It sets each other element of the segment to `plan.fill`, and
+/// writes the range's full length to `plan.lengths`. The segments may have a width of 0.
 template <class Backend>
-concept has_gather_padded_rows = requires(
-    const Backend& exec, const padded_plan<stored_float<Backend>, stored_index<Backend>>& plan) {
-    { gather_padded_rows(exec, plan) } -> std::same_as<void>;
-};
+concept has_gather_padded_rows =
+    requires(const Backend& exec, const padded_plan<stored_index<Backend>>& plan) {
+        { gather_padded_rows(exec, plan) } -> std::same_as<void>;
+    };
 
-/// Copies each range that has its feature's length to its example's row of that feature. If the
-/// plan has keys, which may be of any integer type, the row is sorted stably by ascending key. Any
-/// other range gets a row of zero bytes, and adds 1 to the feature's count of `empty` or
+/// Copies each range that has its feature's length to its example's segment of that feature. If the
+/// plan has keys, which may be of any integer type, its rows are sorted stably by ascending key.
+/// Any other range gets a segment of zero bytes, and adds 1 to the feature's count of `empty` or
 /// `mismatched` ranges. Every feature's length is at least 1.
 template <class Backend>
-concept has_gather_dense =
-    requires(const Backend& exec,
-             const dense_plan<stored_float<Backend>, stored_index<Backend>, no_keys>& plan,
-             const dense_plan<stored_float<Backend>, stored_index<Backend>,
-                              array_view<const stored_index<Backend>, 1>>& keyed) {
-        { gather_dense(exec, plan) } -> std::same_as<void>;
-        { gather_dense(exec, keyed) } -> std::same_as<void>;
-    };
+concept has_gather_dense = requires(
+    const Backend& exec, const dense_plan<stored_index<Backend>, no_keys>& plan,
+    const dense_plan<stored_index<Backend>, array_view<const stored_index<Backend>, 1>>& keyed) {
+    { gather_dense(exec, plan) } -> std::same_as<void>;
+    { gather_dense(exec, keyed) } -> std::same_as<void>;
+};
 
 // Formats. The tensors of these three kernels hold floating-point values, and are not empty.
 

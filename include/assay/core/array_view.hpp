@@ -57,8 +57,14 @@ public:
                 *this = {};
                 return;
             }
-            const auto reach = static_cast<std::uintptr_t>(x.strides[axis]) * (x.extent(axis) - 1);
-            (x.strides[axis] < 0 ? begin_ : end_) += reach * sizeof(T);
+            extend({x.shape[axis], x.strides[axis]}, sizeof(T));
+        }
+    }
+
+    template <class T>
+    address_range(const strided<T>& x) : address_range{x.data(), x.size() == 0 ? 0U : 1U} {
+        for (std::size_t axis = 0; axis < x.rank() && x.size() > 0; ++axis) {
+            extend(x[axis], sizeof(T));
         }
     }
 
@@ -67,6 +73,12 @@ public:
     }
 
 private:
+    void extend(const strided_axis& axis, std::size_t element_size) {
+        (axis.stride < 0 ? begin_ : end_) += static_cast<std::uintptr_t>(axis.stride) *
+                                             static_cast<std::uintptr_t>(axis.extent - 1) *
+                                             element_size;
+    }
+
     std::uintptr_t begin_ = 0;
     std::uintptr_t end_ = 0;
 };

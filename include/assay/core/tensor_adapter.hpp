@@ -21,6 +21,9 @@ namespace assay {
 /// A graph keeps the values that its nodes return by moving or copying them. If the type only
 /// refers to memory that something else owns, also give the adapter `static auto copy(const X&)`,
 /// which returns a tensor that owns its elements; a graph then keeps that instead.
+///
+/// If every view has the same number of axes, the adapter may say so with `static constexpr
+/// std::size_t rank`. Gathers of the type then return xtensors, and otherwise xarrays.
 template <class X>
 struct tensor_adapter {};
 

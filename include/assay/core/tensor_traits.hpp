@@ -31,6 +31,8 @@ namespace detail {
 ///
 /// Both `first` and `begin` give mutable elements if `x` can be written. Two flags are false where
 /// they are left out: `is_on_device`, and `is_borrowed` for a tensor that does not own its memory.
+/// `rank` may give the number of axes, if that is fixed and the type of `shape(x)` does not show
+/// it.
 template <class X>
 struct tensor_traits {};
 

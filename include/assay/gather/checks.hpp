@@ -12,7 +12,8 @@
 #include <assay/core/error.hpp>
 #include <assay/core/integer.hpp>
 #include <assay/gather/array_arguments.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/gather/row_arguments.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail {
 
@@ -55,17 +56,17 @@ inline std::string place_text(std::uint64_t number, std::uint64_t features) {
 }
 
 /// Returns the sum of the lengths, or throws `error` for the first invalid range. If `data_size` is
-/// `range::any_size`, only the lengths are checked.
+/// `range::any_size`, only the lengths are checked. `noun` is what the message calls a row.
 template <backend Backend, class Index>
 uint128 check_ranges(const Backend& exec, std::string_view call, const range_table<Index>& ranges,
-                     std::int64_t data_size) {
+                     std::int64_t data_size, std::string_view noun = "value") {
     const range_validation validation = validate_ranges(exec, ranges, data_size);
     if (const bad_range& fault = validation.first_bad; fault.number != bad_range::none) {
         const bool sized = data_size != range::any_size;
         fail(call, ": ", place_text(fault.number, ranges.extent(1)), " has the range (start ",
              fault.given.start, ", length ", fault.given.length, "), ",
              fault.given.length < 0 ? "whose length is negative" : "which is outside the data",
-             sized ? joined("; data has ", counted(static_cast<std::uint64_t>(data_size), "value"))
+             sized ? joined("; data has ", counted(static_cast<std::uint64_t>(data_size), noun))
                    : "");
     }
     return validation.total;
@@ -83,7 +84,7 @@ inline std::uint64_t checked_size(std::string_view call, uint128 total) {
 template <class T, class Index>
 struct ragged {
     std::string_view call;
-    array_input<T, 1> data;
+    row_input<T> data;
     array_input<Index, 3> ranges;
     uint128 total;
 
@@ -91,18 +92,23 @@ struct ragged {
     ragged(const Backend& exec, std::string_view name, const Data& given_data,
            const Ranges& given_ranges)
         : call{name},
-          data{given_data, call, "data", "1-D"},
+          data{given_data, call},
           ranges{take_ranges<Backend>(call, given_ranges)},
-          total{check_ranges(exec, call, *ranges, data->shape[0])} {
+          total{check_ranges(exec, call, *ranges, data->shape[0], data.noun())} {
         check_side<Backend, Data>();
     }
 
     [[nodiscard]] std::uint64_t examples() const { return ranges->extent(0); }
     [[nodiscard]] std::uint64_t features() const { return ranges->extent(1); }
 
+    /// Returns the shape of an output whose rows are counted by axes with these extents.
+    [[nodiscard]] extents shape_for(const extents& leading) const {
+        return followed_by(leading, data.row_shape());
+    }
+
     /// Returns the name of the input that `output` overlaps, or an empty string if there is none.
     [[nodiscard]] std::string_view overlapped_input(const address_range& output) const {
-        if (output.overlaps(*data)) {
+        if (output.overlaps(data.memory())) {
             return "data";
         }
         return output.overlaps(*ranges) ? "ranges" : "";

@@ -27,7 +27,7 @@ struct dense_limits {
     double max_empty_ratio = 1.0;
 };
 
-/// The counts of one feature's ranges for which a `dense_gatherer` wrote a row of zeros.
+/// The counts of one feature's ranges for which a `dense_gatherer` wrote zeros.
 struct feature_stats {
     /// The number of ranges of length 0.
     std::uint64_t empty = 0;

@@ -14,8 +14,8 @@
 
 namespace assay {
 
-/// Gathers batches of ranges into one matrix for each feature, with a row for each example. Each
-/// feature has a fixed length. A range that is empty, or of another length, gives a row of zeros
+/// Gathers batches of ranges into one tensor for each feature, of the shape (examples, length,
+/// D...). Each feature has a fixed length. A range that is empty, or of another length, gives zeros
 /// and is counted.
 ///
 /// The counts add up over the batches. If they exceed the limits after a batch, the call throws
@@ -29,8 +29,8 @@ public:
           limits_{detail::checked_limits(limits)},
           stats_(lengths.values().size()) {}
 
-    /// Gathers one batch, and returns its matrices. `data` and `ranges` are as for `gather_ranges`.
-    /// The optional `keys` has an integer for each value of `data`, by which each row is then
+    /// Gathers one batch, and returns its tensors. `data` and `ranges` are as for `gather_ranges`.
+    /// The optional `keys` has an integer for each row of `data`, by which each range is then
     /// sorted stably.
     ///
     /// Throws `error` if a shape or a range is invalid, or if `ranges` has a different number of
@@ -38,19 +38,19 @@ public:
     template <backend Backend, detail::data_tensor Data, detail::index_tensor Ranges,
               detail::integer_tensor... Keys>
         requires(sizeof...(Keys) <= 1)
-    [[nodiscard]] dense_rows<element_t<Data>, Backend> operator()(const Backend& exec,
-                                                                  const Data& data,
-                                                                  const Ranges& ranges,
-                                                                  const Keys&... keys) {
-        dense_rows<element_t<Data>, Backend> rows;
+    [[nodiscard]] dense_rows<element_t<Data>, Backend, detail::data_rank_for<Data>> operator()(
+        const Backend& exec, const Data& data, const Ranges& ranges, const Keys&... keys) {
+        dense_rows<element_t<Data>, Backend, detail::data_rank_for<Data>> rows;
         into(exec, rows, data, ranges, keys...);
         return rows;
     }
 
     /// Gathers one batch into `rows`, and otherwise acts as the call operator does. `rows` is a
-    /// `dense_rows`, which is resized if need be, or a list of your own 2-D tensors with the shapes
-    /// that `shapes` returns. Those must not share elements, which is not checked. Also throws
-    /// `error` if one of them has the wrong shape, or overlaps an input.
+    /// `dense_rows`, which is resized if need be, or a list of your own tensors. Their shapes are
+    /// those that `shapes` returns, followed by that of a row of `data`. Also throws `error` if one
+    /// of them has the wrong shape, or overlaps an input or another. An overlap of two outputs is
+    /// always found if each is contiguous or a block of the same matrix, but with other strides it
+    /// may be missed.
     template <backend Backend, detail::data_tensor Data, detail::index_tensor Ranges,
               detail::rows_of<element_t<Data>> Rows, detail::integer_tensor... Keys>
         requires(sizeof...(Keys) <= 1)
@@ -70,8 +70,8 @@ public:
         });
     }
 
-    /// Returns the shape of each feature's matrix in a batch of this many examples. Throws `error`
-    /// if the number is negative.
+    /// Returns the first two extents of each feature's tensor in a batch of this many examples.
+    /// Throws `error` if the number is negative.
     [[nodiscard]] std::vector<std::array<std::size_t, 2>> shapes(
         integer<std::size_t> examples) const {
         const std::size_t rows = examples.within(call, "examples", 0);
@@ -103,17 +103,17 @@ private:
 };
 
 /// Gathers one batch as a `dense_gatherer` does, but keeps no counts and has no limits. An empty
-/// range gives a row of zeros. Throws `data_quality_error` if any other range does not have its
+/// range gives zeros. Throws `data_quality_error` if any other range does not have its
 /// feature's length, and `error` if an argument is invalid.
 template <backend Backend, detail::data_tensor Data, detail::index_tensor Ranges,
           detail::integer_tensor... Keys>
     requires(sizeof...(Keys) <= 1)
-[[nodiscard]] dense_rows<element_t<Data>, Backend> gather_ranges_to_dense(
-    const Backend& exec, const Data& data, const Ranges& ranges, const feature_lengths& lengths,
-    const Keys&... keys) {
+[[nodiscard]] dense_rows<element_t<Data>, Backend, detail::data_rank_for<Data>>
+gather_ranges_to_dense(const Backend& exec, const Data& data, const Ranges& ranges,
+                       const feature_lengths& lengths, const Keys&... keys) {
     const detail::ragged_for<Data, Ranges> input{exec, "gather_ranges_to_dense", data, ranges};
     detail::dense_batch batch{lengths};
-    dense_rows<element_t<Data>, Backend> rows;
+    dense_rows<element_t<Data>, Backend, detail::data_rank_for<Data>> rows;
     batch.gather(exec, rows, input, detail::keys_or_none(keys...));
     for (std::size_t f = 0; f < rows.size(); ++f) {
         if (const detail::dense_feature& feature = batch.features()[f]; feature.mismatched > 0) {

@@ -2,13 +2,16 @@
 
 // One batch of a dense gather: its checks, its rows and its counts.
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <assay/adapt/result.hpp>
@@ -16,10 +19,12 @@
 #include <assay/core/integer.hpp>
 #include <assay/gather/array_arguments.hpp>
 #include <assay/gather/checks.hpp>
+#include <assay/gather/dense_rows.hpp>
+#include <assay/gather/overlap.hpp>
 
 namespace assay {
 
-/// The length of each feature of a dense gather, which is the number of columns of its matrix.
+/// The length of each feature of a dense gather, which is the number of rows in each of its ranges.
 class feature_lengths {
 public:
     /// Copies a braced list. Throws `error` unless each length is positive and below 2^63.
@@ -51,10 +56,6 @@ private:
     std::vector<std::int64_t> values_;
 };
 
-/// The result of a dense gather: for each feature, a tensor of the shape (examples, length).
-template <detail::viewable T, backend Backend>
-using dense_rows = std::vector<result_tensor<T, Backend, 2>>;
-
 namespace detail {
 
 /// A random-access list of writable tensors of T, into which `dense_gatherer::into` can gather.
@@ -69,16 +70,17 @@ const Keys& keys_or_none(const Keys& keys) {
     return keys;  // NOLINT(*-return-const-ref-from-parameter): used within the caller's expression
 }
 
-/// Checks that there is a sort key for each value of the data, and holds the keys in the form that
+/// Checks that there is a sort key for each row of the data, and holds the keys in the form that
 /// `dense_plan` takes. The specialisation for `no_keys` holds nothing.
 template <class Keys>
 class key_input {
 public:
-    key_input(const Keys& keys, std::string_view call, std::int64_t data_size)
+    key_input(const Keys& keys, std::string_view call, std::int64_t data_size,
+              std::string_view noun)
         : keys_{keys, call, "keys", "1-D"} {
         if (keys_->shape[0] != data_size) {
-            fail(call, ": there are ", keys_->shape[0], " keys, but data has ", data_size,
-                 " values");
+            fail(call, ": there are ", keys_->shape[0], " keys, but data has ",
+                 counted(static_cast<std::uint64_t>(data_size), noun));
         }
     }
 
@@ -92,7 +94,7 @@ private:
 template <>
 class key_input<no_keys> {
 public:
-    key_input(no_keys, std::string_view, std::int64_t) {}
+    key_input(no_keys, std::string_view, std::int64_t, std::string_view) {}
 
     static no_keys plan() { return {}; }
     static address_range memory() { return {}; }
@@ -128,21 +130,33 @@ public:
             check_side<Backend, Keys>();
         }
         check_features(input.call, input.features());
-        const key_input<Keys> keys{given_keys, input.call, input.data->shape[0]};
+        const key_input<Keys> keys{given_keys, input.call, input.data->shape[0], input.data.noun()};
+        // The tensors of a result own their memory, so they cannot overlap each other.
+        constexpr std::size_t rank = data_rank_in<std::ranges::range_value_t<Rows>>;
+        constexpr bool is_result = std::same_as<Rows, dense_rows<plain_t<T>, Backend, rank>>;
+        footprints_.clear();
         for (std::size_t f = 0; f < std::ranges::size(rows); ++f) {
-            const address_range memory =
-                array_output<2>(at(rows, f), input.call, "a row tensor", "2-D");
+            const strided_output<T> output{at(rows, f), "a row tensor"};
+            const strided<T>& memory = output.layout;
+            const address_range addresses = memory;
             const auto under =
-                memory.overlaps(keys.memory()) ? "keys" : input.overlapped_input(memory);
+                addresses.overlaps(keys.memory()) ? "keys" : input.overlapped_input(addresses);
             if (!under.empty()) {
                 fail(input.call, ": rows[", f, "] overlaps ", under, " in memory");
             }
+            if (!is_result && memory.size() > 0) {
+                footprints_.push_back(footprint::of(memory, f));
+            }
         }
-        if constexpr (std::same_as<Rows, dense_rows<plain_t<T>, Backend>>) {
-            resize<plain_t<T>>(exec, rows, input.examples());
+        if constexpr (is_result) {
+            resize<rank>(exec, rows, input);
         }
-        set_outputs(rows, input.call, input.examples());
-        gather_dense(exec, dense_plan<T, Index, decltype(keys.plan())>{
+        set_outputs(rows, input);
+        if (const auto both = find_overlap(footprints_)) {
+            fail(input.call, ": rows[", both->first, "] overlaps rows[", both->second,
+                 "] in memory");
+        }
+        gather_dense(exec, dense_plan<Index, decltype(keys.plan())>{
                                *input.data, *input.ranges, keys.plan(), features_, &scratch_});
     }
 
@@ -152,38 +166,71 @@ private:
         return std::ranges::begin(rows)[static_cast<std::ptrdiff_t>(f)];
     }
 
-    template <class T, backend Backend>
-    void resize(const Backend& exec, dense_rows<T, Backend>& rows, std::uint64_t examples) const {
+    /// The `data_rank` of the `dense_rows` that holds tensors of this type, if one does.
+    template <class X>
+    static constexpr std::size_t data_rank_in =
+        device_memory<X> || data_rank_for<X> == any_rank
+            ? data_rank_for<X>
+            : std::max<std::size_t>(data_rank_for<X>, 2) - 1;
+
+    /// Whether `x` has the shape of a feature's output.
+    template <class X, class T, class Index>
+    static bool fits(const X& x, const dense_feature& feature, const ragged<T, Index>& input) {
+        const auto& shape = traits_t<X>::shape(x);
+        return shape.size() >= 2 && std::cmp_equal(shape[0], input.examples()) &&
+               std::cmp_equal(shape[1], feature.length) &&
+               row_shape_of(x, 2) == input.data.row_shape();
+    }
+
+    template <std::size_t data_rank, backend Backend, class Rows, class T, class Index>
+    void resize(const Backend& exec, Rows& rows, const ragged<T, Index>& input) const {
+        if (host_backend<Backend> && data_rank != any_rank &&
+            data_rank != input.data.row_shape().size() + 1) {
+            fail(input.call, ": rows is a dense_rows for data of rank ", data_rank,
+                 ", but data has the shape ", shape_text(input.shape_for({input.data->shape[0]})));
+        }
         for (const dense_feature& feature : features_) {
-            size_of_result<T>({examples, feature.length});
+            size_of_result<T>(input.shape_for({input.examples(), feature.length}));
         }
         rows.resize(features_.size());
         for (std::size_t f = 0; f < rows.size(); ++f) {
-            if (const extents shape{examples, features_[f].length}; shape_of(rows[f]) != shape) {
-                rows[f] = make_result<T, 2>(exec, shape);
+            if (!fits(rows[f], features_[f], input)) {
+                rows[f] = make_result<plain_t<T>, rank_plus(data_rank, 1)>(
+                    exec, input.shape_for({input.examples(), features_[f].length}));
             }
         }
     }
 
-    /// Checks the number and the shapes of `rows`, points each feature at its own matrix, and sets
+    /// Checks the number and the shapes of `rows`, points each feature at its own tensor, and sets
     /// its counts to 0.
-    template <class Rows>
-    void set_outputs(Rows& rows, std::string_view call, std::uint64_t examples) {
+    template <class Rows, class T, class Index>
+    void set_outputs(Rows& rows, const ragged<T, Index>& input) {
         if (std::ranges::size(rows) != features_.size()) {
-            fail(call, ": rows has ", counted(std::ranges::size(rows), "tensor"),
+            fail(input.call, ": rows has ", counted(std::ranges::size(rows), "tensor"),
                  ", but there are ", counted(features_.size(), "feature"));
         }
+        layouts_.clear();
         for (std::size_t f = 0; f < features_.size(); ++f) {
+            auto& output = at(rows, f);
             const std::int64_t length = features_[f].length;
-            const auto target = array_view_at<2>(data_of(at(rows, f)), at(rows, f));
-            if (target.extent(0) != examples || target.shape[1] != length) {
-                check_shape(at(rows, f), call, joined("rows[", f, "]"), {examples, length});
+            if (!fits(output, features_[f], input)) {
+                check_shape(output, input.call, joined("rows[", f, "]"),
+                            input.shape_for({input.examples(), length}));
             }
-            features_[f] = {length, target.data, target.strides[0], target.strides[1]};
+            const row_layout* layout = nullptr;
+            if (const std::optional<row_layout> scattered = scattered_layout_of(output, 2)) {
+                layouts_.reserve(features_.size());  // so that earlier layouts never move
+                layout = &layouts_.emplace_back(*scattered);
+            }
+            const auto target =
+                rows_at<2>(first_byte_of(data_of(output)), output, input.data->row_size, layout);
+            features_[f] = {length, target.data, target.strides[0], target.strides[1], layout};
         }
     }
 
     std::vector<dense_feature> features_;
+    std::vector<row_layout> layouts_;
+    std::vector<footprint> footprints_;
     std::vector<keyed_place> scratch_;
 };
 

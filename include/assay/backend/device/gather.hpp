@@ -58,9 +58,9 @@ bad_range ranges_end_to_end(const device& exec,
     return sum_of_items<bad_range>(exec, count, write_end_to_end<Index>{starts.data(), ranges});
 }
 
-template <class T, class Index, class Length>
+template <class Index, class Length>
 void gather_flat(const device& exec,
-                 const flat_plan<on_device<T>, on_device<Index>, on_device<Length>>& plan) {
+                 const flat_plan<on_device<Index>, array_view<on_device<Length>, 1>>& plan) {
     if (plan.ranges.extent(0) == 0) {
         return;
     }
@@ -71,27 +71,28 @@ void gather_flat(const device& exec,
         clear_bytes(exec.stream, ends.data(), examples * sizeof(std::uint64_t));
     } else {
         const device_buffer<std::uint64_t> starts = starts_of_tiles(exec, plan.ranges);
-        copy_segments<T>(exec,
-                         flat_segments<T, Index>{
-                             {plan.data, plan.ranges}, plan.values, starts.data(), ends.data()},
-                         plan.total);
+        const row_copier_setup copier{exec, plan.data, survey_of(plan.values)};
+        copy_segments(exec, copier.get(),
+                      flat_segments<Index>{{plan.ranges}, plan.values, starts.data(), ends.data()},
+                      plan.total);
     }
     for_each_item(exec, examples, write_totals<Length>{plan.lengths, ends.data()});
 }
 
-template <class T, class Index>
-void gather_padded_rows(const device& exec,
-                        const padded_plan<on_device<T>, on_device<Index>>& plan) {
+template <class Index>
+void gather_padded_rows(const device& exec, const padded_plan<on_device<Index>>& plan) {
     if (count_of(plan.ranges) > 0) {
         check_gpu_of(exec, plan.data.data, plan.values.data, plan.lengths.data);
-        copy_segments<T>(exec, padded_segments<T, Index>{{plan.data, plan.ranges}, plan, plan.fill},
-                         count_of(plan.ranges) * plan.values.extent(2));
+        const std::uint64_t width = plan.values.extent(2);
+        const row_copier_setup copier{exec, plan.data, survey_of(plan.values),
+                                      width == 0 ? nullptr : plan.fill};
+        copy_segments(exec, copier.get(), padded_segments<Index>{{plan.ranges}, plan},
+                      count_of(plan.ranges) * width);
     }
 }
 
-template <class T, class Index, class Keys>
-void gather_dense(const device& exec,
-                  const dense_plan<on_device<T>, on_device<Index>, Keys>& plan) {
+template <class Index, class Keys>
+void gather_dense(const device& exec, const dense_plan<on_device<Index>, Keys>& plan) {
     if (count_of(plan.ranges) == 0) {
         return;
     }
@@ -102,14 +103,17 @@ void gather_dense(const device& exec,
     }
     const dense_layout layout{plan};
     const auto features = upload<placed_feature>(exec, layout.features);
-    if (layout.width > 0) {
-        copy_segments<T>(exec,
-                         dense_segments<T, Index, Keys>{
-                             {plan.data, plan.ranges}, plan.keys, features.data(), layout.width},
-                         plan.ranges.extent(0) * layout.width);
-    }
-    if constexpr (!std::same_as<Keys, no_keys>) {
-        sort_rows(exec, plan, layout, features.data());
+    const row_copier_setup copier{exec, plan.data, layout.outputs};
+    if (plan.data.row_size > 0) {
+        if (layout.width > 0) {
+            copy_segments(exec, copier.get(),
+                          dense_segments<Index, Keys>{
+                              {plan.ranges}, plan.keys, features.data(), layout.width},
+                          plan.ranges.extent(0) * layout.width);
+        }
+        if constexpr (!std::same_as<Keys, no_keys>) {
+            sort_segments(exec, copier.get(), plan, layout, features.data());
+        }
     }
     const auto faults =
         queue_sums(exec, memory, {plan.ranges.extent(0), plan.features.size(), true},

@@ -106,14 +106,16 @@ inline constexpr std::uint32_t stores_per_thread = 8;
 
 // Gathers.
 
-/// A block copies this many neighbouring ranges, and at most this many of their elements.
+/// A block copies this many neighbouring ranges, and at most this many units of their rows.
+/// With units of 16 bytes it copies fewer, so that a batch of moderate size still fills the GPU.
 inline constexpr std::uint32_t ranges_per_tile = 256;
-inline constexpr std::uint32_t elements_per_tile = 8192;
+inline constexpr std::uint32_t units_per_tile = 8192;
+inline constexpr std::uint32_t widest_units_per_tile = 4096;
 
-/// Rows up to this long are ordered by counting the keys below each key.
-inline constexpr std::int64_t longest_ranked_row = 32;
-/// A block sorts this many keys in shared memory, which are as many whole rows as fit. Longer rows
-/// are sorted in global memory.
+/// Ranges up to this long are ordered by counting the keys below each key.
+inline constexpr std::int64_t longest_ranked_range = 32;
+/// A block sorts this many keys in shared memory, which are as many whole ranges as fit. Longer
+/// ones are sorted in global memory.
 inline constexpr std::uint32_t sorted_per_block = 4096;
 inline constexpr block_shape sorting_shape{256, 2};
 inline constexpr int sorted_bits_per_pass = 6;

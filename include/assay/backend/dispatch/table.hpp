@@ -111,16 +111,12 @@ struct format_kernels {
 };
 
 template <class Index>
-struct range_kernels {
-    range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
-};
-
-template <class T, class Index>
 struct gather_kernels {
-    void (*gather_flat)(int, const any_length_plan<T, Index>&);
-    void (*gather_padded_rows)(int, const padded_plan<T, Index>&);
-    void (*gather_dense)(int, const dense_plan<T, Index, no_keys>&);
-    void (*gather_sorted)(int, const dense_plan<T, Index, any_keys>&);
+    range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
+    void (*gather_flat)(int, const flat_plan<Index, any_lengths>&);
+    void (*gather_padded_rows)(int, const padded_plan<Index>&);
+    void (*gather_dense)(int, const dense_plan<Index, no_keys>&);
+    void (*gather_sorted)(int, const dense_plan<Index, any_keys>&);
 };
 
 struct thread_kernels {
@@ -140,12 +136,6 @@ using for_every_element =
                   Group<std::uint32_t>, Group<std::uint64_t>, Group<float8_e4m3>,
                   Group<float8_e5m2>, Group<float16>, Group<bfloat16>, Group<float>, Group<double>>;
 
-template <class Index>
-using for_every_size =
-    kernel_groups<range_kernels<Index>, gather_kernels<element_bytes<1>, Index>,
-                  gather_kernels<element_bytes<2>, Index>, gather_kernels<element_bytes<4>, Index>,
-                  gather_kernels<element_bytes<8>, Index>>;
-
 /// Integers are drawn as unsigned ones, since a sample has the same bits with either sign.
 template <class T, class Bits = std::uint32_t>
 using integer_kernels = sample_kernels<integer_draw<T, Bits>>;
@@ -161,7 +151,7 @@ using kernel_table = kernel_groups<
     for_every_element<histogram_kernels>, for_every_element<summary_kernels>,
     nonfinite_kernels<float8_e4m3>, nonfinite_kernels<float8_e5m2>, nonfinite_kernels<float16>,
     nonfinite_kernels<bfloat16>, nonfinite_kernels<float>, nonfinite_kernels<double>,
-    for_every_size<std::int32_t>, for_every_size<std::int64_t>>;
+    gather_kernels<std::int32_t>, gather_kernels<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

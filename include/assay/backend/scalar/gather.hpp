@@ -10,7 +10,9 @@
 #include <vector>
 
 #include <assay/backend/scalar/tag.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/any_lengths.hpp>
+#include <assay/rules/gather/copy_rows.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail {
 
@@ -87,44 +89,46 @@ bad_range ranges_end_to_end(const host_backend auto& /*exec*/,
     return {};
 }
 
-template <class T, class Index, class Length>
-void gather_flat(scalar /*exec*/, const flat_plan<T, Index, Length>& plan) {
+template <class Index, class Lengths>
+void gather_flat(scalar /*exec*/, const flat_plan<Index, Lengths>& plan) {
+    const any_lengths lengths{plan.lengths};
     std::int64_t written = 0;
     for (std::uint64_t example = 0; example < plan.ranges.extent(0); ++example) {
         const std::int64_t before = written;
         for (std::uint64_t feature = 0; feature < plan.ranges.extent(1); ++feature) {
             const range from = range_at(plan.ranges, example, feature);
-            for (std::int64_t i = 0; i < from.length; ++i) {
-                copy_bits(plan.values(written++), plan.data(from.start + i));
-            }
+            copy_rows(rows_from(plan.values, written, from.length), plan.data, from.start);
+            written += from.length;
         }
-        plan.lengths(example) = static_cast<Length>(written - before);
+        lengths.set(example, static_cast<std::uint64_t>(written - before));
     }
 }
 
-template <class T, class Index>
-void gather_padded_rows(scalar /*exec*/, const padded_plan<T, Index>& plan) {
+template <class Index>
+void gather_padded_rows(scalar /*exec*/, const padded_plan<Index>& plan) {
     for (std::uint64_t example = 0; example < plan.ranges.extent(0); ++example) {
         for (std::uint64_t feature = 0; feature < plan.ranges.extent(1); ++feature) {
             const range given = range_at(plan.ranges, example, feature);
             const range from = plan.kept(given);
-            for (std::int64_t i = 0; i < plan.values.shape[2]; ++i) {
-                copy_bits(plan.values(example, feature, i),
-                          i < from.length ? plan.data(from.start + i) : plan.fill);
-            }
+            const auto segment = plan.segment_of(example, feature);
+            copy_rows(rows_from(segment, plan.first_row_of(from), from.length), plan.data,
+                      from.start);
+            fill_rows(
+                rows_from(segment, plan.first_row_of_fill(from), segment.shape[0] - from.length),
+                plan.data, plan.fill);
             plan.lengths(example, feature) = static_cast<Index>(given.length);
         }
     }
 }
 
-/// Copies a range to a row of the same length, in the stable order of its keys if the plan has any.
-template <class T, class Index, class Keys>
-void copy_row(const dense_plan<T, Index, Keys>& plan, range from, const array_view<T, 1>& row) {
+/// Copies a range to a segment of the same length, in the stable order of its keys if the plan has
+/// any.
+template <class Index, class Keys>
+void copy_segment(const dense_plan<Index, Keys>& plan, range from,
+                  const row_segment<std::byte>& segment) {
     if constexpr (std::same_as<Keys, no_keys>) {
-        for (std::int64_t i = 0; i < from.length; ++i) {
-            copy_bits(row(i), plan.data(from.start + i));
-        }
-    } else {
+        copy_rows(segment, plan.data, from.start);
+    } else if (plan.data.row_size > 0) {
         std::vector<keyed_place>& order = *plan.scratch;
         order.clear();
         for (std::int64_t i = 0; i < from.length; ++i) {
@@ -133,23 +137,23 @@ void copy_row(const dense_plan<T, Index, Keys>& plan, range from, const array_vi
         std::sort(order.begin(), order.end(), [](const keyed_place& a, const keyed_place& b) {
             return a.key != b.key ? a.key < b.key : a.place < b.place;
         });
-        for (std::size_t i = 0; i < order.size(); ++i) {
-            copy_bits(row(i), plan.data(from.start + order[i].place));
-        }
+        copy_rows_in_order(segment, plan.data, [first = order.data(), from](std::int64_t i) {
+            return from.start + first[i].place;
+        });
     }
 }
 
-template <class T, class Index, class Keys>
-void gather_dense(scalar /*exec*/, const dense_plan<T, Index, Keys>& plan) {
+template <class Index, class Keys>
+void gather_dense(scalar /*exec*/, const dense_plan<Index, Keys>& plan) {
     for (std::uint64_t example = 0; example < plan.ranges.extent(0); ++example) {
         for (std::size_t f = 0; f < plan.features.size(); ++f) {
             dense_feature& feature = plan.features[f];
             const range from = range_at(plan.ranges, example, f);
             if (from.length == feature.length) {
-                copy_row(plan, from, feature.row<T>(example));
+                copy_segment(plan, from, feature.segment_of(example));
             } else {
                 ++(from.length == 0 ? feature.empty : feature.mismatched);
-                clear_row(feature.row<T>(example));
+                fill_rows(feature.segment_of(example), plan.data);
             }
         }
     }

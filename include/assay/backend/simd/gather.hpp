@@ -38,11 +38,12 @@ range_validation validate_ranges(simd exec, const range_table<Index>& ranges,
     });
 }
 
-template <class T, class Index>
-void gather_flat(simd exec, const any_length_plan<T, Index>& plan) {
+template <class Index>
+void gather_flat(simd exec, const flat_plan<Index, any_lengths>& plan) {
+    const std::uint64_t bytes = plan.total * plan.data.row_size;
     const std::uint64_t examples = plan.ranges.extent(0);
     const std::uint64_t features = plan.ranges.extent(1);
-    const std::size_t parts = count_gather_parts(exec, plan.ranges, plan.total * sizeof(T));
+    const std::size_t parts = count_gather_parts(exec, plan.ranges, bytes);
 
     // `starts[i]` is where part i begins in the output. Only the first `parts` + 1 are used.
     std::array<std::uint64_t, most_threads + 1> starts;  // NOLINT(*-member-init): written first
@@ -60,8 +61,7 @@ void gather_flat(simd exec, const any_length_plan<T, Index>& plan) {
 
     // Short ranges are copied as chunks of a fixed size (see gather/flat.hpp). A chunk of about
     // twice the mean length holds most ranges.
-    const std::uint64_t mean =
-        plan.total * sizeof(T) / std::max<std::uint64_t>(examples * features, 1);
+    const std::uint64_t mean = bytes / std::max<std::uint64_t>(examples * features, 1);
     for_each_part(parts, examples, [&](std::size_t index, interval part) {
         const interval region{starts[index], starts[index + 1]};
         with_chunk_for(2 * mean - mean / 8,
@@ -69,50 +69,56 @@ void gather_flat(simd exec, const any_length_plan<T, Index>& plan) {
     });
 }
 
-template <class T, class Index, class Length>
-void gather_flat(simd exec, const flat_plan<T, Index, Length>& plan) {
-    gather_flat(exec, any_length_plan<T, Index>{plan.data, plan.ranges, plan.values,
-                                                any_lengths{plan.lengths}, plan.total});
+template <class Index, class Length>
+void gather_flat(simd exec, const flat_plan<Index, array_view<Length, 1>>& plan) {
+    gather_flat(exec, flat_plan<Index, any_lengths>{plan.data, plan.ranges, plan.values,
+                                                    any_lengths{plan.lengths}, plan.total});
 }
 
-template <class T, class Index>
-void gather_padded_rows(simd exec, const padded_plan<T, Index>& plan) {
-    if (plan.values.extent(2) == 0) {  // there are only lengths to write, and rows have no address
+template <class Index>
+void gather_padded_rows(simd exec, const padded_plan<Index>& plan) {
+    const std::uint64_t segment_size = plan.values.extent(2) * plan.data.row_size;
+    if (segment_size == 0) {  // there are only lengths to write, and segments have no address
         gather_padded_rows(scalar{}, plan);
         return;
     }
-    const std::size_t parts =
-        count_gather_parts(exec, plan.ranges, plan.values.layout().size() * sizeof(T));
+    const std::size_t parts = count_gather_parts(
+        exec, plan.ranges, plan.values.extent(0) * plan.values.extent(1) * segment_size);
     for_each_part(parts, plan.ranges.extent(0), [&](std::size_t, interval part) {
-        with_chunk_for(plan.values.extent(2) * sizeof(T),
-                       [&]<std::size_t chunk>() { pad_examples<chunk>(plan, part); });
+        with_tight_chunk_for(segment_size,
+                             [&]<std::size_t chunk>() { pad_examples<chunk>(plan, part); });
     });
 }
 
 /// `Keys` is `no_keys` or `any_keys`.
-template <class T, class Index, class Keys>
-void gather_dense(simd exec, const dense_plan<T, Index, Keys>& plan) {
-    std::uint64_t row_bytes = 0;
+template <class Index, class Keys>
+void gather_dense(simd exec, const dense_plan<Index, Keys>& plan) {
+    if (plan.data.row_size == 0) {  // there are only ranges to count
+        gather_dense(scalar{},
+                     dense_plan<Index, no_keys>{plan.data, plan.ranges, {}, plan.features});
+        return;
+    }
+    std::uint64_t example_size = 0;
     std::size_t longest_sort = 0;
     for (const dense_feature& feature : plan.features) {
         const auto length = static_cast<std::uint64_t>(feature.length);
-        row_bytes += length * sizeof(T);
+        example_size += length * plan.data.row_size;
         if (!std::same_as<Keys, no_keys> && length <= plan.data.extent(0)) {
             longest_sort = std::max(longest_sort, length);
         }
     }
     const std::uint64_t examples = plan.ranges.extent(0);
-    const std::size_t parts = count_gather_parts(exec, plan.ranges, row_bytes * examples);
+    const std::size_t parts = count_gather_parts(exec, plan.ranges, example_size * examples);
     plan.scratch->resize(std::max(plan.scratch->size(), parts * 2 * longest_sort));
     for_each_part(parts, examples, [&](std::size_t index, interval part) {
         gather_dense_part(plan, part, plan.scratch->data() + index * 2 * longest_sort);
     });
 }
 
-template <class T, class Index, class Key>
-void gather_dense(simd exec, const dense_plan<T, Index, array_view<const Key, 1>>& plan) {
-    gather_dense(exec, dense_plan<T, Index, any_keys>{plan.data, plan.ranges, any_keys{plan.keys},
-                                                      plan.features, plan.scratch});
+template <class Index, class Key>
+void gather_dense(simd exec, const dense_plan<Index, array_view<const Key, 1>>& plan) {
+    gather_dense(exec, dense_plan<Index, any_keys>{plan.data, plan.ranges, any_keys{plan.keys},
+                                                   plan.features, plan.scratch});
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail {
 

@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <cstring>
 
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/core/array_view.hpp>
 
 namespace assay::detail {
 
-/// An output of lengths whose integer type is known only at run time.
+/// An output of lengths whose integer type is known only at run time. A gather that takes these is
+/// compiled once for all types of length.
 class any_lengths {
 public:
     template <std::integral Length>
@@ -35,16 +36,6 @@ private:
     std::byte* data_;
     std::int64_t stride_;
     std::size_t size_;
-};
-
-/// A `flat_plan` for any type of lengths, so that a gather is compiled once for all of them.
-template <class T, class Index>
-struct any_length_plan {  // NOLINT(*-member-init): `lengths` has no default, so it is always given
-    array_view<const T, 1> data;
-    range_table<Index> ranges;
-    array_view<T, 1> values;
-    any_lengths lengths;
-    std::uint64_t total = 0;
 };
 
 }  // namespace assay::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 // The segments of the dense gather, and the count of its faulty ranges. segments.hpp has the kernel
-// that copies them, and sorted.hpp fills the rows that are too long to be ordered there.
+// that copies them, and sorted.hpp fills those that are too long to be ordered there.
 
 #include <concepts>
 #include <cstdint>
@@ -11,63 +11,73 @@
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
-/// Whether rows of this length are too long to rank, and are filled by `sort_rows`.
+/// Whether ranges of this length are too long to rank, and are filled by `sort_segments`.
 template <class Keys>
 ASSAY_HOST_DEVICE bool needs_sorting(std::int64_t length) {
-    return !std::same_as<Keys, no_keys> && length > tuning::longest_ranked_row;
+    return !std::same_as<Keys, no_keys> && length > tuning::longest_ranked_range;
 }
 
 /// A feature, and how much work the features before it have.
 struct placed_feature : dense_feature {
-    /// The elements that their segments have in one example.
+    /// The rows that their segments have in one example.
     std::uint64_t first_column;
-    /// The blocks that sort their rows in shared memory.
+    /// The blocks that sort their ranges in shared memory.
     std::uint64_t first_block;
 
-    /// The rows that one such block takes, or 0 if not even one fits.
-    [[nodiscard]] ASSAY_HOST_DEVICE std::uint32_t rows_per_block() const {
+    /// The ranges that one such block takes, or 0 if not even one fits.
+    [[nodiscard]] ASSAY_HOST_DEVICE std::uint32_t ranges_per_block() const {
         return static_cast<std::uint32_t>(tuning::sorted_per_block / length);
     }
 };
 
 struct dense_layout {
     std::vector<placed_feature> features;
+    output_survey outputs;
     /// The `first_column` and the `first_block` after the last feature.
     std::uint64_t width = 0;
     std::uint64_t sorting_blocks = 0;
 
-    template <class T, class Index, class Keys>
-    explicit dense_layout(const dense_plan<T, Index, Keys>& plan) {
+    template <class Index, class Keys>
+    explicit dense_layout(const dense_plan<Index, Keys>& plan) {
         features.reserve(plan.features.size());
         for (const dense_feature& given : plan.features) {
             features.push_back({given, width, sorting_blocks});
+            outputs.add(row_array<device_byte, 2>{{static_cast<device_byte*>(given.rows),
+                                                   {plan.ranges.shape[0], given.length},
+                                                   {given.example_stride, given.row_stride}},
+                                                  given.layout});
             if (!needs_sorting<Keys>(given.length)) {
                 width += static_cast<std::uint64_t>(given.length);
-            } else if (const std::uint32_t rows = features.back().rows_per_block(); rows > 0) {
-                sorting_blocks += divide_up(plan.ranges.extent(0), rows);
+            } else if (const std::uint32_t each = features.back().ranges_per_block(); each > 0) {
+                sorting_blocks += divide_up(plan.ranges.extent(0), each);
             }
         }
     }
 };
 
-/// A range of the wrong length gives a row of zeros. A row that `needs_sorting` has no elements
+/// A range of the wrong length gives a segment of zeros. One that `needs_sorting` has no rows
 /// here.
-template <class T, class Index, class Keys>
-struct dense_segments : plain_segments<T, Index> {
+template <class Index, class Keys>
+struct dense_segments : plain_segments<Index> {
     static constexpr bool has_fill = true;
 
     Keys keys{};
     const on_device<placed_feature>* features = nullptr;
     std::uint64_t width = 0;
-    bits_for<T> fill{};
 
-    [[nodiscard]] ASSAY_DEVICE segment<T> at(std::uint64_t number) const {
+    [[nodiscard]] ASSAY_DEVICE segment at(std::uint64_t number) const {
         const std::uint64_t example = number / this->ranges.extent(1);
         const std::uint64_t f = number % this->ranges.extent(1);
         const range from = range_at(raw(this->ranges), example, f);
-        const auto row = raw(features)[f].template row<on_device<T>>(example);
-        return {from.length == row.shape[0] ? from : range{}, row.data, row.strides[0],
-                needs_sorting<Keys>(row.shape[0]) ? 0 : row.extent(0)};
+        const placed_feature& feature = raw(features)[f];
+        return {
+            from.length == feature.length ? from : range{},
+            feature.first_row_of<device_byte>(example), feature.row_stride,
+            needs_sorting<Keys>(feature.length) ? 0 : static_cast<std::uint64_t>(feature.length)};
+    }
+
+    [[nodiscard]] ASSAY_DEVICE std::uint64_t output_of(std::uint64_t number) const {
+        return number % this->ranges.extent(1);
     }
 
     [[nodiscard]] ASSAY_DEVICE std::uint64_t start_of_tile(std::uint64_t tile) const {
@@ -76,7 +86,7 @@ struct dense_segments : plain_segments<T, Index> {
                raw(features)[number % this->ranges.extent(1)].first_column;
     }
 
-    /// With sort keys, an element's place is the number of those that come before it in their
+    /// With sort keys, a row's place is the number of those that come before it in their
     /// stable order.
     [[nodiscard]] ASSAY_DEVICE std::int64_t place_of([[maybe_unused]] const range& from,
                                                      std::int64_t i) const {

@@ -43,14 +43,14 @@ device_buffer<std::uint64_t> starts_of_tiles(const device& exec,
     });
 }
 
-template <class T, class Index>
-struct flat_segments : plain_segments<T, Index> {
-    array_view<on_device<T>, 1> values;
+template <class Index>
+struct flat_segments : plain_segments<Index> {
+    array_view<device_byte, 1> values;
     const on_device<std::uint64_t>* tile_starts;
     /// Receives where each example ends in `values`.
     on_device<std::uint64_t>* example_ends;
 
-    [[nodiscard]] ASSAY_DEVICE segment<T> at(std::uint64_t number) const {
+    [[nodiscard]] ASSAY_DEVICE segment at(std::uint64_t number) const {
         const range from = numbered_range(this->ranges, number);
         return {from, nullptr, values.strides[0], static_cast<std::uint64_t>(from.length)};
     }
@@ -59,8 +59,8 @@ struct flat_segments : plain_segments<T, Index> {
         return raw(tile_starts)[tile];
     }
 
-    [[nodiscard]] ASSAY_DEVICE on_device<T>* target_of(const segment<T>& own,
-                                                       std::uint64_t start) const {
+    [[nodiscard]] ASSAY_DEVICE device_byte* target_of(const segment& own,
+                                                      std::uint64_t start) const {
         return own.length == 0 ? nullptr : &values(start);
     }
 
@@ -83,19 +83,18 @@ struct write_totals {
     }
 };
 
-template <class T, class Index>
-struct padded_segments : plain_segments<T, Index> {
+template <class Index>
+struct padded_segments : plain_segments<Index> {
     static constexpr bool has_fill = true;
 
-    padded_plan<on_device<T>, on_device<Index>> plan;
-    T fill;
+    padded_plan<on_device<Index>> plan;
 
-    [[nodiscard]] ASSAY_DEVICE segment<T> at(std::uint64_t number) const {
+    [[nodiscard]] ASSAY_DEVICE segment at(std::uint64_t number) const {
         const std::uint64_t features = plan.ranges.extent(1);
         const std::uint64_t width = plan.values.extent(2);
-        return {plan.kept(numbered_range(plan.ranges, number)),
-                width == 0 ? nullptr : &plan.values(number / features, number % features, 0),
-                plan.values.strides[2], width};
+        const range from = plan.kept(numbered_range(plan.ranges, number));
+        return {from, width == 0 ? nullptr : &plan.values(number / features, number % features, 0),
+                plan.values.strides[2], width, plan.first_row_of(from)};
     }
 
     [[nodiscard]] ASSAY_DEVICE std::uint64_t start_of_tile(std::uint64_t tile) const {

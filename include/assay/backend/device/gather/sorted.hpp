@@ -1,7 +1,7 @@
 #pragma once
 
-// Fills the long rows of a dense gather with sort keys. A block sorts as many whole rows as fit in
-// its shared memory. Rows that do not fit there are sorted in global memory.
+// Fills the long segments of a dense gather with sort keys. A block sorts as many whole segments as
+// fit in its shared memory. Segments that do not fit there are sorted in global memory.
 
 #include <algorithm>
 #include <array>
@@ -36,19 +36,19 @@ struct key_bounds {
     }
 };
 
-/// Each block sorts rows of one feature together, by the row's number and then by the distance of a
-/// key from the block's least. It is a radix sort of only the bits that those need.
-template <class T, class Index, class Key>
-struct row_sort_kernel {
+/// Each block sorts segments of one feature together, by the segment's number and then by the
+/// distance of a key from the block's least. It is a radix sort of only the bits that those need.
+template <class Index, class Key>
+struct segment_sort_kernel {
     static constexpr block_shape shape = tuning::sorting_shape;
     static constexpr std::uint32_t places = tuning::sorted_per_block;
 
-    array_view<const on_device<T>, 1> data;
+    row_copier copier;
     device_ranges<Index> ranges;
     array_view<const on_device<Key>, 1> keys;
     const on_device<placed_feature>* features;
 
-    static std::size_t shared_words() { return digit_words + words_for<row_memory>; }
+    static std::size_t shared_words() { return digit_words + words_for<sort_memory>; }
 
     template <thread_block Block>
     ASSAY_DEVICE void operator()(const Block& block) const {
@@ -57,65 +57,69 @@ struct row_sort_kernel {
             block.index());
         const placed_feature feature = raw(features)[f];
         const std::uint64_t first =
-            (block.index() - feature.first_block) * feature.rows_per_block();
+            (block.index() - feature.first_block) * feature.ranges_per_block();
         const auto length = static_cast<std::uint32_t>(feature.length);
-        const block_rows rows{*shared_as<row_memory>(block, digit_words),
-                              static_cast<std::uint32_t>(std::min<std::uint64_t>(
-                                  ranges.extent(0) - first, feature.rows_per_block())),
-                              length, ~0U / length + 1};
-        for (std::uint32_t row = block.thread(); row < rows.count; row += block.threads()) {
-            const range from = range_at(raw(ranges), first + row, f);
-            rows.shared.starts[row] = from.length == feature.length ? from.start : -1;
+        const block_segments segments{*shared_as<sort_memory>(block, digit_words),
+                                      static_cast<std::uint32_t>(std::min<std::uint64_t>(
+                                          ranges.extent(0) - first, feature.ranges_per_block())),
+                                      length, ~0U / length + 1};
+        for (std::uint32_t own = block.thread(); own < segments.count; own += block.threads()) {
+            const range from = range_at(raw(ranges), first + own, f);
+            segments.shared.starts[own] = from.length == feature.length ? from.start : -1;
         }
         block.barrier();
-        sort(block, rows);
-        copy_elements<T>(block, rows.size(), [&](std::uint32_t place, bits_for<T>& value) {
-            const std::uint32_t row = rows.row_of(place);
-            if (const std::int64_t from = rows.source_of(rows.shared.order[place]); from >= 0) {
-                copy_aligned(&value, &raw(data)(from));
-            } else {
-                value = {};
-            }
-            return &raw(feature.row<on_device<T>>(first + row))(place - row * length);
-        });
+        sort(block, segments);
+        ASSAY_NO_UNROLL
+        for (std::uint32_t done = 0; done < segments.size(); done += copier.batch_rows) {
+            copier.copy(
+                block, std::min(segments.size() - done, copier.batch_rows), [&](std::uint32_t row) {
+                    const std::uint32_t place = done + row;
+                    const std::uint32_t own = segments.segment_of(place);
+                    const std::int64_t from = segments.source_of(segments.shared.order[place]);
+                    return row_move{from >= 0, from,
+                                    feature.first_row_of<device_byte>(first + own) +
+                                        std::int64_t{place - own * length} * feature.row_stride,
+                                    f};
+                });
+        }
     }
 
 private:
     /// The shared memory begins with the digits that are being sorted.
     static constexpr std::size_t digit_words = (sorting_words<shape.threads, places> + 3) / 4 * 4;
 
-    struct row_memory {
+    struct sort_memory {
         /// The places, in the order that the sort has reached.
         alignas(16) std::array<std::uint16_t, places> order;
-        /// Where each row's range starts, or -1 if it has the wrong length.
-        std::array<std::int64_t, places / tuning::longest_ranked_row> starts;
+        /// Where each segment's range starts, or -1 if it has the wrong length.
+        std::array<std::int64_t, places / tuning::longest_ranked_range> starts;
     };
 
-    /// The block's rows, whose elements are numbered end to end. Such a number is a place.
-    struct block_rows {
-        row_memory& shared;
+    /// The block's segments, whose rows are numbered end to end. Such a number is a place.
+    struct block_segments {
+        sort_memory& shared;
         std::uint32_t count;
         std::uint32_t length;
         /// 2^32 / length, rounded up, by which a multiplication divides any place exactly.
         std::uint32_t inverse;
 
         [[nodiscard]] ASSAY_DEVICE std::uint32_t size() const { return count * length; }
-        [[nodiscard]] ASSAY_DEVICE std::uint32_t row_of(std::uint32_t place) const {
+        [[nodiscard]] ASSAY_DEVICE std::uint32_t segment_of(std::uint32_t place) const {
             return static_cast<std::uint32_t>(std::uint64_t{place} * inverse >> 32);
         }
 
-        /// Returns the index in the data, or -1 if the place has no element.
+        /// Returns the index in the data, or -1 if the place has no row.
         [[nodiscard]] ASSAY_DEVICE std::int64_t source_of(std::uint32_t place) const {
-            const std::uint32_t row = row_of(place);
-            const std::int64_t start = row < count ? shared.starts[row] : -1;
-            return start < 0 ? -1 : start + (place - row * length);
+            const std::uint32_t own = segment_of(place);
+            const std::int64_t start = own < count ? shared.starts[own] : -1;
+            return start < 0 ? -1 : start + (place - own * length);
         }
     };
 
     /// Calls `visit(i, has_key, key)` for the place `place_of(i)`, for each i below `places`. A
     /// thread loads several keys before it visits the first.
     template <class Block, class PlaceOf, class Visit>
-    ASSAY_DEVICE void for_each_key(const Block& block, const block_rows& rows,
+    ASSAY_DEVICE void for_each_key(const Block& block, const block_segments& segments,
                                    const PlaceOf& place_of, const Visit& visit) const {
         constexpr std::uint32_t depth = 8;
         ASSAY_NO_UNROLL
@@ -125,7 +129,8 @@ private:
             std::array<bool, depth> has_key{};
             ASSAY_UNROLL
             for (std::uint32_t k = 0; k < depth; ++k) {
-                const std::int64_t from = rows.source_of(place_of(first + k * (places / depth)));
+                const std::int64_t from =
+                    segments.source_of(place_of(first + k * (places / depth)));
                 has_key[k] = from >= 0;
                 loaded[k] = has_key[k] ? raw(keys)(from) : 0;
             }
@@ -137,14 +142,14 @@ private:
         }
     }
 
-    /// Sorts 32 bits at a time, from the lowest. The places after the last row keep the greatest
-    /// digit, and so stay at the end.
+    /// Sorts 32 bits at a time, from the lowest. The places after the last segment keep the
+    /// greatest digit, and so stay at the end.
     template <class Block>
-    ASSAY_DEVICE void sort(const Block& block, const block_rows& rows) const {
-        std::uint16_t* const order = rows.shared.order.data();
+    ASSAY_DEVICE void sort(const Block& block, const block_segments& segments) const {
+        std::uint16_t* const order = segments.shared.order.data();
         key_bounds bounds;
         for_each_key(
-            block, rows, [](std::uint32_t i) { return i; },
+            block, segments, [](std::uint32_t i) { return i; },
             [&](std::uint32_t i, bool has_key, std::int64_t key) {
                 order[i] = static_cast<std::uint16_t>(i);
                 bounds += has_key ? key_bounds{key, key} : key_bounds{};
@@ -153,23 +158,23 @@ private:
         bounds = *shared_as<key_bounds>(block);
         block.barrier();
         const int key_bits = bounds.bits();
-        const int bits = key_bits == 0 ? 0 : key_bits + bits_in(rows.count - 1);
+        const int bits = key_bits == 0 ? 0 : key_bits + bits_in(segments.count - 1);
         ASSAY_NO_UNROLL
         for (int done = 0; done < bits; done += 32) {
             for_each_key(
-                block, rows, [&](std::uint32_t i) { return order[i]; },
+                block, segments, [&](std::uint32_t i) { return order[i]; },
                 [&](std::uint32_t i, bool has_key, std::int64_t key) {
-                    const uint128 all = uint128{rows.row_of(order[i])} << key_bits |
+                    const uint128 all = uint128{segments.segment_of(order[i])} << key_bits |
                                         (has_key ? bounds.distance_to(key) : 0);
                     block.shared()[i] =
-                        i < rows.size() ? static_cast<std::uint32_t>(all >> done) : ~0U;
+                        i < segments.size() ? static_cast<std::uint32_t>(all >> done) : ~0U;
                 });
             block.template sort_by_key<places>(block.shared(), order, std::min(bits - done, 32));
         }
     }
 };
 
-/// One element of a feature's long rows. Sorting these sorts every row stably by key.
+/// One row of a feature's long segments. Sorting these sorts every segment stably by key.
 struct sort_entry {
     std::uint64_t example;
     keyed_place keyed;
@@ -183,66 +188,89 @@ struct sort_entry {
     }
 };
 
-/// The two passes of `sort_long_rows`, with one item per element. The first lists the keys in
-/// `order`. The second, with `is_sorted` set, copies the values in the sorted order.
-template <class T, class Index, class Key>
-struct long_row_step {
-    array_view<const on_device<T>, 1> data;
+/// Lists the keys of one feature's long segments in `order`, with one item for each row.
+template <class Index, class Key>
+struct list_keys {
     device_ranges<Index> ranges;
     array_view<const on_device<Key>, 1> keys;
     std::uint64_t f = 0;
-    dense_feature feature;
+    std::int64_t length = 0;
     on_device<sort_entry>* order = nullptr;
-    bool is_sorted = false;
 
     ASSAY_DEVICE void operator()(std::uint64_t item) const {
-        const std::uint64_t example = item / static_cast<std::uint64_t>(feature.length);
-        const std::int64_t i = static_cast<std::int64_t>(item) % feature.length;
+        const std::uint64_t example = item / static_cast<std::uint64_t>(length);
+        const std::int64_t i = static_cast<std::int64_t>(item) % length;
         const range from = range_at(raw(ranges), example, f);
-        const bool matches = from.length == feature.length;
-        if (!is_sorted) {
-            raw(order)[item] = {example, {matches ? signed_key(raw(keys)(from.start + i)) : 0, i}};
-        } else if (matches) {
-            copy_aligned(&raw(feature.row<on_device<T>>(example))(i),
-                         &raw(data)(from.start + raw(order)[item].keyed.place));
-        } else {
-            store_whole(&raw(feature.row<on_device<T>>(example))(i), bits_for<T>{});
-        }
+        raw(order)[item] = {example,
+                            {from.length == length ? signed_key(raw(keys)(from.start + i)) : 0, i}};
     }
 };
 
-/// Fills the rows of feature `f`, by one Thrust sort of all their keys.
-template <class T, class Index, class Key>
-void sort_long_rows(
-    const device& exec,
-    const dense_plan<on_device<T>, on_device<Index>, array_view<const on_device<Key>, 1>>& plan,
-    std::size_t f) {
-    const std::int64_t size = plan.ranges.shape[0] * plan.features[f].length;
-    const device_buffer<sort_entry> order{exec, static_cast<std::size_t>(size)};
-    long_row_step<T, Index, Key> step{plan.data,        plan.ranges,  plan.keys, f,
-                                      plan.features[f], order.data(), false};
-    for_each_item(exec, static_cast<std::uint64_t>(size), step);
+/// Each block copies a batch of the `count` rows of one feature, in the order that a sort has left.
+template <class Index>
+struct sorted_copy_kernel {
+    static constexpr block_shape shape{256, 2};
+
+    row_copier copier;
+    device_ranges<Index> ranges;
+    std::uint64_t f = 0;
+    dense_feature feature;
+    const on_device<sort_entry>* order = nullptr;
+    std::uint64_t count = 0;
+
+    static std::size_t shared_words() { return 0; }
+
+    template <thread_block Block>
+    ASSAY_DEVICE void operator()(const Block& block) const {
+        const std::uint64_t first = std::uint64_t{block.index()} * copier.batch_rows;
+        const auto rows =
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(count - first, copier.batch_rows));
+        copier.copy(block, rows, [&](std::uint32_t row) {
+            const sort_entry& entry = raw(order)[first + row];
+            const range from = range_at(raw(ranges), entry.example, f);
+            const bool matches = from.length == feature.length;
+            const std::int64_t i = static_cast<std::int64_t>(first + row) -
+                                   static_cast<std::int64_t>(entry.example) * feature.length;
+            return row_move{
+                matches, matches ? from.start + entry.keyed.place : 0,
+                feature.first_row_of<device_byte>(entry.example) + i * feature.row_stride, f};
+        });
+    }
+};
+
+template <class Index, class Key>
+using keyed_plan = dense_plan<on_device<Index>, array_view<const on_device<Key>, 1>>;
+
+/// Fills the segments of feature `f`, by one Thrust sort of all their keys.
+template <class Index, class Key>
+void sort_long_segments(const device& exec, const row_copier& copier,
+                        const keyed_plan<Index, Key>& plan, std::size_t f) {
+    const dense_feature& feature = plan.features[f];
+    const std::uint64_t count = plan.ranges.extent(0) * static_cast<std::uint64_t>(feature.length);
+    const device_buffer<sort_entry> order{exec, count};
+    for_each_item(exec, count,
+                  list_keys<Index, Key>{plan.ranges, plan.keys, f, feature.length, order.data()});
     run_thrust(exec.stream, [&](const auto& policy) {
-        thrust::sort(policy, order.begin(), order.begin() + size);
+        thrust::sort(policy, order.begin(), order.begin() + static_cast<std::int64_t>(count));
     });
-    step.is_sorted = true;
-    for_each_item(exec, static_cast<std::uint64_t>(size), step);
+    launch_blocks(exec.stream,
+                  sorted_copy_kernel<Index>{copier, plan.ranges, f, feature, order.data(), count},
+                  divide_up(count, copier.batch_rows));
 }
 
-/// Fills all rows for which `needs_sorting` is true. `features` are those of the layout.
-template <class T, class Index, class Key>
-void sort_rows(
-    const device& exec,
-    const dense_plan<on_device<T>, on_device<Index>, array_view<const on_device<Key>, 1>>& plan,
-    const dense_layout& layout, const on_device<placed_feature>* features) {
+/// Fills all segments for which `needs_sorting` is true. `features` are those of the layout, and
+/// the rows have bytes.
+template <class Index, class Key>
+void sort_segments(const device& exec, const row_copier& copier, const keyed_plan<Index, Key>& plan,
+                   const dense_layout& layout, const on_device<placed_feature>* features) {
     if (layout.sorting_blocks > 0) {
         launch_blocks(exec.stream,
-                      row_sort_kernel<T, Index, Key>{plan.data, plan.ranges, plan.keys, features},
+                      segment_sort_kernel<Index, Key>{copier, plan.ranges, plan.keys, features},
                       layout.sorting_blocks);
     }
     for (std::size_t f = 0; f < layout.features.size(); ++f) {
-        if (layout.features[f].rows_per_block() == 0) {
-            sort_long_rows(exec, plan, f);
+        if (layout.features[f].ranges_per_block() == 0) {
+            sort_long_segments(exec, copier, plan, f);
         }
     }
 }

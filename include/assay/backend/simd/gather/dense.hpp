@@ -1,7 +1,7 @@
 #pragma once
 
-// The dense gather, which copies one feature at a time. A feature's rows all have one length, so
-// the way to copy them is chosen once, and no branch depends on a range's length.
+// The dense gather, which copies one feature at a time. A feature's segments all have one length,
+// so the way to copy them is chosen once, and no branch depends on a range's length.
 
 #include <algorithm>
 #include <array>
@@ -13,60 +13,58 @@
 #include <assay/backend/simd/gather/dense_column.hpp>
 #include <assay/backend/simd/gather/moves.hpp>
 #include <assay/backend/simd/gather/sorted_column.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// The longest row that `move_rows` copies.
+/// The longest segment that `move_segments` copies.
 inline constexpr std::size_t most_moved_bytes = 256;
 
-/// Fills a packed column whose rows have `bytes` bytes, at least `half`. It doubles `half` until
-/// two moves of that size cover a row. A row whose range does not match is copied from a block of
-/// zeros, which avoids a branch.
-template <std::size_t half, class T, class Index>
-row_counts move_rows(const dense_column<T, Index, no_keys>& column, std::size_t bytes) {
+/// Fills a packed column whose segments have `bytes` bytes, at least `half`. It doubles `half`
+/// until two moves of that size cover a segment. One whose range does not match is copied from a
+/// block of zeros, which avoids a branch.
+template <std::size_t half, class Index>
+range_counts move_segments(const dense_column<Index, no_keys>& column, std::size_t bytes) {
     if constexpr (2 * half < most_moved_bytes) {
         if (bytes > 2 * half) {
-            return move_rows<2 * half>(column, bytes);
+            return move_segments<2 * half>(column, bytes);
         }
     }
     alignas(64) static constexpr std::array<std::byte, 2 * half> zeros{};
     const auto data = std::bit_cast<std::uintptr_t>(column.plan.data.data);
-    return column.for_each_packed_row([data, bytes](T* row, std::int64_t start, bool matches) {
+    return column.for_each_packed_segment([data, bytes](std::byte* segment, std::uint64_t offset,
+                                                        bool matches) {
         const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
-        const std::uintptr_t own = data + static_cast<std::uintptr_t>(start) * sizeof(T);
-        const std::uintptr_t from = blank + ((own - blank) & -std::uintptr_t{matches});
-        move_both_ends<half>(row, std::bit_cast<const void*>(from), bytes);
+        const std::uintptr_t from = blank + ((data + offset - blank) & -std::uintptr_t{matches});
+        move_both_ends<half>(segment, std::bit_cast<const void*>(from), bytes);
     });
 }
 
-/// Fills the rows of a column in the order of the data, and counts its ranges.
-template <class T, class Index>
-row_counts fill_column(const dense_column<T, Index, no_keys>& column, keyed_place* /*scratch*/) {
-    const std::size_t bytes = static_cast<std::size_t>(column.target().length) * sizeof(T);
-    if constexpr (sizeof(T) < most_moved_bytes) {
-        if (bytes <= most_moved_bytes && column.is_packed()) {
-            return move_rows<std::bit_floor(sizeof(T))>(column, bytes);
-        }
+/// Fills the segments of a column in the order of the data, and counts its ranges.
+template <class Index>
+range_counts fill_column(const dense_column<Index, no_keys>& column, keyed_place* /*scratch*/) {
+    const std::size_t bytes =
+        static_cast<std::size_t>(column.target().length) * column.plan.data.row_size;
+    if (bytes <= most_moved_bytes && column.is_packed()) {
+        return move_segments<1>(column, bytes);
     }
-    return column.copy_or_clear([&](const array_view<T, 1>& row, range from) {
-        copy_range(row.data, row.strides[0], column.plan.data, from);
+    return column.copy_or_clear([&](const row_segment<std::byte>& segment, range from) {
+        move_rows(segment, column.plan.data, from.start);
     });
 }
 
 /// Gathers the examples `part`, a tile at a time, and adds to each feature's counts of empty and
 /// mismatched ranges. The additions are atomic, so threads may run other parts meanwhile.
-template <class T, class Index, class Keys>
-void gather_dense_part(const dense_plan<T, Index, Keys>& plan, interval part,
-                       keyed_place* scratch) {
+template <class Index, class Keys>
+void gather_dense_part(const dense_plan<Index, Keys>& plan, interval part, keyed_place* scratch) {
     for (std::size_t first = 0; first < plan.features.size(); first += tuning::tile_features) {
         const std::size_t features = std::min(tuning::tile_features, plan.features.size() - first);
-        std::array<row_counts, tuning::tile_features> totals{};
+        std::array<range_counts, tuning::tile_features> totals{};
         for (std::uint64_t top = part.begin; top < part.end; top += tuning::tile_examples) {
             const interval tile{top, std::min(top + tuning::tile_examples, part.end)};
             for (std::size_t f = 0; f < features; ++f) {
-                const row_counts counts =
-                    fill_column(dense_column<T, Index, Keys>{plan, first + f, tile}, scratch);
+                const range_counts counts =
+                    fill_column(dense_column<Index, Keys>{plan, first + f, tile}, scratch);
                 totals[f].empty += counts.empty;
                 totals[f].matched += counts.matched;
             }

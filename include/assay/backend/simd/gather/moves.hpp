@@ -11,12 +11,13 @@
 
 #include <assay/backend/simd/vector/lanes.hpp>
 #include <assay/core/runs.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/copy_rows.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Copies a fixed number of bytes, a power of two, in whole registers where it can. With memcpy,
-/// GCC would move only 16 bytes at a time on most targets.
+/// Copies a fixed number of bytes, in whole registers unless there are fewer than one has. With
+/// memcpy, GCC would move only 16 bytes at a time on most targets.
 template <std::size_t bytes>
 [[gnu::always_inline]] inline void move_bytes(void* to, const void* from) {
     if constexpr (bytes < sizeof(words)) {
@@ -39,7 +40,7 @@ template <std::size_t half>
 }
 
 /// Does what memcpy does, but with an inline loop for the sizes at which that is faster.
-inline void move_exactly(void* to, const void* from, std::size_t bytes) {
+[[gnu::noinline]] inline void move_exactly(void* to, const void* from, std::size_t bytes) {
     constexpr std::size_t step = tuning::least_looped_bytes;
     if (bytes < step || bytes > tuning::most_looped_bytes) {
         std::memcpy(to, from, bytes);
@@ -54,57 +55,65 @@ inline void move_exactly(void* to, const void* from, std::size_t bytes) {
                      static_cast<const std::byte*>(from) + (bytes - step));
 }
 
-/// Copies the elements of a range, with any strides, and touches no memory beyond them.
-template <class T>
-[[gnu::noinline]] void copy_range(T* to, std::int64_t to_stride, const array_view<const T, 1>& data,
-                                  range from) {
-    if (from.length > 0 && to_stride == 1 && data.strides[0] == 1) {
-        move_exactly(to, &data(from.start), static_cast<std::size_t>(from.length) * sizeof(T));
-        return;
-    }
-    for (std::int64_t i = 0; i < from.length; ++i) {
-        copy_bits(to[i * to_stride], data(from.start + i));
+/// Does what `copy_rows` does, and faster if the rows on both sides lie end to end.
+template <class Byte>
+[[gnu::always_inline]] inline void move_rows(const row_segment<Byte>& to,
+                                             const data_rows<Byte>& data, std::int64_t start) {
+    const std::size_t bytes = to.extent(0) * data.row_size;
+    if (bytes > 0 && to.is_packed(data.row_size) && data.is_packed()) {
+        move_exactly(to.data, &data(start), bytes);
+    } else {
+        copy_rows(to, data, start);
     }
 }
 
-template <class T>
-bool is_worth_prefetching(const array_view<const T, 1>& data) {
-    return data.strides[0] == 1 && data.extent(0) >= tuning::least_prefetched_bytes / sizeof(T);
+inline bool is_worth_prefetching(const data_rows<std::byte>& data) {
+    return data.is_packed() && data.extent(0) * data.row_size >= tuning::least_prefetched_bytes;
 }
 
-/// The offset in the table, in indices, from a range of `example` to the range to prefetch. It is 0
-/// if the data is small, and for the last examples, which have no range that far ahead.
-template <class T, class Index>
-std::int64_t distance_ahead(const array_view<const T, 1>& data, const range_table<Index>& ranges,
-                            std::uint64_t example) {
-    if (!is_worth_prefetching(data)) {
-        return 0;
+/// Which range to prefetch while another is copied.
+class lookahead {
+public:
+    template <class Index>
+    lookahead(const data_rows<std::byte>& data, const range_table<Index>& ranges) {
+        if (is_worth_prefetching(data)) {
+            const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
+            if (ahead < ranges.extent(0)) {
+                examples_ = ranges.extent(0) - ahead;
+                distance_ = static_cast<std::int64_t>(ahead) * ranges.strides[0];
+            }
+        }
     }
-    const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
-    return example + ahead < ranges.extent(0) ? static_cast<std::int64_t>(ahead) * ranges.strides[0]
-                                              : 0;
-}
 
-/// Prefetches `lines` evenly spaced addresses, from the first byte to the last of the `size`
-/// elements at `start`. The range need not be valid, because a prefetch cannot fault.
-template <std::size_t lines, class T>
-[[gnu::always_inline]] inline void prefetch_range(const T* data, std::int64_t start,
-                                                  std::size_t size) {
+    /// The offset in the table, in indices, from a range of `example` to the range to prefetch. It
+    /// is 0 if the data is small, and for the last examples, which have no range that far ahead.
+    [[nodiscard]] std::int64_t distance_from(std::uint64_t example) const {
+        return example < examples_ ? distance_ : 0;
+    }
+
+private:
+    std::uint64_t examples_ = 0;
+    std::int64_t distance_ = 0;
+};
+
+/// Prefetches `lines` evenly spaced addresses, from the first to the last of `bytes` bytes that
+/// begin `start` steps after `data`. They need not exist, because a prefetch cannot fault.
+template <std::size_t lines>
+[[gnu::always_inline]] inline void prefetch_range(const std::byte* data, std::int64_t start,
+                                                  std::uint64_t step, std::size_t bytes) {
     const auto first =
-        std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * sizeof(T);
+        std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * step;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i + 1 < lines; ++i) {
-        __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) * i / (lines - 1)));
+        __builtin_prefetch(std::bit_cast<const void*>(first + bytes * i / (lines - 1)));
     }
-    __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) - 1));
+    __builtin_prefetch(std::bit_cast<const void*>(first + bytes - 1));
 }
 
-/// The number of indices at which a chunk of `chunk` bytes can start and still end within `size`
-/// elements.
-template <std::size_t chunk, class T>
-std::uint64_t chunk_starts(std::uint64_t size) {
-    constexpr std::uint64_t reach = (chunk + sizeof(T) - 1) / sizeof(T);
-    return size < reach ? 0 : size - reach + 1;
+/// The number of offsets at which a chunk of `chunk` bytes can start and still end within `bytes`.
+template <std::size_t chunk>
+std::uint64_t chunk_starts(std::uint64_t bytes) {
+    return bytes < chunk ? 0 : bytes - chunk + 1;
 }
 
 /// The start of a range, or 0 if it is empty, since an empty range may have any start. It uses no
@@ -124,6 +133,22 @@ void with_chunk_for(std::uint64_t bytes, const Work& work) {
     } else {
         work.template operator()<256>();
     }
+}
+
+/// Does the same, but where registers are narrow it also has chunks of fewer than 64 bytes.
+template <class Work>
+void with_tight_chunk_for(std::uint64_t bytes, const Work& work) {
+    if constexpr (sizeof(words) <= 32) {
+        if (bytes <= 32) {
+            return work.template operator()<32>();
+        }
+    }
+    if constexpr (sizeof(words) <= 16) {
+        if (bytes <= 48) {
+            return work.template operator()<48>();
+        }
+    }
+    with_chunk_for(bytes, work);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET
