@@ -9,6 +9,7 @@ function(assay_benchmark build)
   assay_executable(bench_${build} SOURCES histogram.cpp histogram_peers.cpp summary.cpp sampling.cpp
                    gathering.cpp monitors.cpp calibration.cpp sweep.cpp images.cpp tiny_calls.cpp
                    comparison.cpp formats.cpp normal.cpp joint.cpp
+                   gathering_rows.cpp
                    LIBRARIES benchmark::benchmark_main Boost::headers Random123 FLAGS ${arg_FLAGS})
   if(arg_LIMIT)
     target_link_libraries(bench_${build} PRIVATE assay::dispatch)

@@ -122,6 +122,9 @@ public:
 
     void measure_flat() const {
         measure("flat", "loop", flat_loop);
+        measure("flat", "one_memcpy", [](const ragged_batch& batch, outputs& out) {
+            std::memcpy(out.values.data(), batch.data.data(), batch.data.size() * sizeof(float));
+        });
         measure_assay("flat", [](bench::backend exec, const ragged_batch& batch, outputs& out,
                                  const auto& ranges) {
             assay::gather_ranges_into(exec, out.values, out.lengths, batch.data, ranges);
@@ -197,6 +200,11 @@ const bool registered = [] {
         load.measure_dense();
         load.measure_sorted();
     }
+    // These outgrow the last level of the cache.
+    const workload uncached{"16384 long ranges",
+                            {.examples = 2048, .features = 8, .shortest = 1000}};
+    uncached.measure_flat();
+    uncached.measure_dense();
     small.measure_padded();
     many.measure_padded();
     workload{"random lengths", {.random_lengths = true}}.measure_flat();

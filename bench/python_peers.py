@@ -88,6 +88,29 @@ def ihist_images():
     return times
 
 
+def fbgemm_gpu_cpu_gathering():
+    """The batches of gathering_rows.cpp, padded by FBGEMM and by PyTorch's pad_sequence, which gets them ready split.
+    Both allocate their results, so malloc is told to keep freed memory, which spares them the page faults."""
+    import ctypes
+
+    import fbgemm_gpu
+    import torch
+
+    torch.set_num_threads(1)
+    ctypes.CDLL(None).mallopt(-1, 2**30)  # M_TRIM_THRESHOLD
+    ctypes.CDLL(None).mallopt(-3, 2**25)  # M_MMAP_THRESHOLD
+    lengths = 1 + torch.arange(256) * 37 % 64
+    offsets = [torch.ops.fbgemm.asynchronous_complete_cumsum(lengths)]
+    times = {}
+    for row in (16, 64, 256):
+        data = torch.ones(int(lengths.sum()), row)
+        split = data.split(lengths.tolist())
+        works = {"FBGEMM": lambda: torch.ops.fbgemm.jagged_to_padded_dense_forward(data, offsets, [64], 0.0),
+                 "pad_sequence": lambda: torch.nn.utils.rnn.pad_sequence(split, batch_first=True)}
+        times[f"padded, rows of {row}"] = {name: time_of(work, 256 * 64 * row, 10) for name, work in works.items()}
+    return times
+
+
 def caffe2_histograms():
     from caffe2.python import core, workspace
 

@@ -17,7 +17,7 @@ from tables import calibration, comparison, formats, gathering, histograms, imag
 SUITES = {"histograms": histograms, "images": images, "calibration": calibration, "joint": joint,
           "sampling": sampling, "normal": normal, "gathering": gathering, "comparison": comparison,
           "formats": formats, "monitors": monitors, "tiny": tiny, "sweep": sweep}
-OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "torchao", "caffe2")
+OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "torchao", "fbgemm-gpu-cpu", "caffe2")
 BUILDS = ("native", "dispatch", "avx2", "plain")
 
 

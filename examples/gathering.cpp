@@ -94,6 +94,30 @@ TEST_CASE("keep each user's latest clicks, padded to one width") {
     CHECK(lengths == xt::xtensor<int, 2>{{4}, {0}, {1}});
 }
 
+TEST_CASE("pad sequences of embeddings on the left") {
+    // [rows]
+    const xt::xtensor<float, 2> tokens{{1, 2}, {3, 4}, {5, 6}};  // 3 rows of 2 values
+    const auto ranges = assay::ranges_from_offsets(exec, std::vector{0, 2, 3});
+    const auto [values, lengths] =  // values is (2 examples, 1 feature, width 2, 2 values)
+        assay::gather_padded(exec, tokens, ranges, {.width = 2, .pad_left = true});
+    // [end]
+    CHECK(values == xt::xtensor<float, 4>{{{{1, 2}, {3, 4}}}, {{{0, 0}, {5, 6}}}});
+}
+
+TEST_CASE("read a batch in TorchRec's layout") {
+    // [torchrec]
+    // 2 features of 3 examples. All of the first feature comes first.
+    const std::vector<std::int64_t> values{10, 11, 12, 20, 21, 22, 23};
+    const std::vector<int> offsets{0, 2, 2, 3, 4, 5, 7};  // the lengths are 2, 0, 1 and 1, 1, 2
+    const auto by_feature = assay::ranges_from_offsets(exec, offsets, {.features = 3});
+    // The same memory as (examples, features, 2), with no copy.
+    const auto ranges = assay::view(by_feature.data(), {3, 2, 2}, {2, 6, 1});
+    const auto padded = assay::gather_padded(exec, values, ranges, {.width = 2, .fill = -1});
+    // [end]
+    CHECK(padded.values == xt::xtensor<std::int64_t, 3>{
+                               {{10, 11}, {20, -1}}, {{-1, -1}, {21, -1}}, {{12, -1}, {22, 23}}});
+}
+
 TEST_CASE("pick ranges and lay them end to end") {
     const xt::xtensor<int, 3> ranges{{{2, 3}, {0, 1}}, {{10, 2}, {0, 0}}};  // (start, length)
 

@@ -63,6 +63,31 @@ void time_ranges(const std::string& work, std::size_t examples, int shortest,
               targets.keyed);
 }
 
+/// Times sequences of 1 to 64 rows of `row` floats, which have about 2^26 floats in all.
+void time_rows(std::size_t row) {
+    std::vector<int> lengths((std::size_t{1} << 21) / row);
+    for (std::size_t i = 0; i < lengths.size(); ++i) {
+        lengths[i] = static_cast<int>(1 + i * 37 % 64);
+    }
+    const auto ranges = assay::ranges_from_lengths(gpu, assay::to_device(lengths));
+    const auto data = assay::uniform<float>(gpu, {assay::gathered_size(gpu, ranges), row});
+    const std::string work = "2^26 floats in rows of " + std::to_string(row);
+    auto flat = assay::gather_ranges(gpu, data, ranges);
+    const double copy = time_of([&] {
+        cudaMemcpyAsync(flat.values.data().get(), data.data().get(), data.size() * sizeof(float),
+                        cudaMemcpyDeviceToDevice, gpu.stream);
+    });
+    print_row(work + ": flat", time_of([&] {
+                  return assay::gather_ranges_into(gpu, flat.values, flat.lengths, data, ranges);
+              }),
+              no_target, {{"one copy", copy}});
+    auto padded = assay::gather_padded(gpu, data, ranges, {.width = 64});
+    print_row(work + ": padded to 64", time_of([&] {
+                  assay::gather_padded_into(gpu, padded.values, padded.lengths, data, ranges,
+                                            {.width = 64});
+              }));
+}
+
 }  // namespace
 
 void time_gathers() {
@@ -70,6 +95,9 @@ void time_gathers() {
     time_ranges("2^19 ranges of about 128", 1 << 14, 120);
     time_ranges("2^16 ranges of about 1000", 1 << 11, 1000, {.dense = 220, .keyed = 2500});
     time_ranges("2^14 ranges of 1 to 16", 512, 1);
+    for (const std::size_t row : {16U, 64U, 256U}) {
+        time_rows(row);
+    }
 }
 
 }  // namespace bench

@@ -1,7 +1,8 @@
-from .markdown import at_least, cells, print_table, print_targets
+from .markdown import at_least, at_most, cells, print_table, print_targets
 
-PYTHON_PEERS = ("caffe2",)
+PYTHON_PEERS = ("caffe2", "fbgemm-gpu-cpu")
 FORMS = ("flat", "dense", "sorted")
+ROWS = [f"padded, rows of {row}" for row in (16, 64, 256)]
 
 
 def targets(builds, peers):
@@ -19,6 +20,15 @@ def targets(builds, peers):
         yield loop_ratio("native", f"{form}, long ranges", 1)
         if "avx2" in builds:
             yield loop_ratio("avx2", f"{form}, 512 examples", 1)
+    for form in ("flat", "dense"):
+        yield loop_ratio("native", f"{form}, 16384 long ranges", 1)
+    if "plain" in builds:
+        yield loop_ratio("plain", "padded, 512 examples", 1)
+    for work in ROWS:
+        times = builds["native"][work]
+        yield at_most(f"{work}: assay / one memcpy", times["assay"] / times["one_memcpy"], 1.15)
+        for name, time in peers.get("fbgemm-gpu-cpu", {}).get(work, {}).items():
+            yield at_least(f"{work}: {name} / assay, both allocating", time / times["assay_new"], 1.5)
     if "avx2" in builds:
         yield loop_ratio("avx2", "sorted, 512 examples", 6)
         yield loop_ratio("avx2", "sorted, long ranges", 5)

@@ -19,6 +19,9 @@ target_compile_options(port_check PRIVATE -O0)
 add_library(format_calls MODULE EXCLUDE_FROM_ALL models/format_calls.cpp)
 target_link_libraries(format_calls PRIVATE assay::dispatch)
 
+add_library(gather_calls MODULE EXCLUDE_FROM_ALL models/gather_calls.cpp)
+target_link_libraries(gather_calls PRIVATE assay::dispatch)
+
 # NAME is that of the script, or has a variant after a dot.
 function(assay_python_test name)
   cmake_path(GET name STEM script)
@@ -30,6 +33,7 @@ endfunction()
 
 assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
 assay_python_test(number_formats_test $<TARGET_FILE:format_calls> $<TARGET_FILE:assay_program>)
+assay_python_test(gather_test $<TARGET_FILE:gather_calls>)
 assay_python_test(joint_test $<TARGET_FILE:bin_points>)
 assay_python_test(minilm_test $<TARGET_FILE:minilm>)
 assay_python_test(reference_test)

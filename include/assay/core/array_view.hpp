@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 #include <assay/core/host_device.hpp>
@@ -62,9 +63,9 @@ public:
     }
 
     template <class T>
-    address_range(const strided<T>& x) : address_range{x.data(), x.size() == 0 ? 0U : 1U} {
-        for (std::size_t axis = 0; axis < x.rank() && x.size() > 0; ++axis) {
-            extend(x[axis], sizeof(T));
+    address_range(const strided<T>& x) : address_range{x.data(), x.is_contiguous() ? x.size() : 1} {
+        if (!x.is_contiguous()) {
+            extend_along(x.axes(), sizeof(T));
         }
     }
 
@@ -77,6 +78,14 @@ private:
         (axis.stride < 0 ? begin_ : end_) += static_cast<std::uintptr_t>(axis.stride) *
                                              static_cast<std::uintptr_t>(axis.extent - 1) *
                                              element_size;
+    }
+
+    /// If this were inlined, GCC would warn that the unused axes of a `strided` have no values.
+    [[gnu::noinline]] void extend_along(std::span<const strided_axis> axes,
+                                        std::size_t element_size) {
+        for (const strided_axis& axis : axes) {
+            extend(axis, element_size);
+        }
     }
 
     std::uintptr_t begin_ = 0;

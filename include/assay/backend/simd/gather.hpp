@@ -31,16 +31,24 @@ std::size_t count_gather_parts(simd exec, const range_table<Index>& ranges, std:
 template <class Index>
 range_validation validate_ranges(simd exec, const range_table<Index>& ranges,
                                  std::int64_t data_size) {
+    const std::uint64_t count = ranges.extent(0) * ranges.extent(1);
+    const std::size_t parts = count_parts(exec, count);
+    if (parts == 1 && 2 * count <= longest_validated_run && has_packed_pairs(ranges) &&
+        ranges.strides[0] == 2 * ranges.shape[1]) {
+        return validate_run<Index>({ranges.data, 2 * count}, 0, data_size);
+    }
     const strided<Index> table = ranges.layout();
-    const std::uint64_t count = table.size() / 2;
-    return sum_over_parts<range_validation>(count_parts(exec, count), count, [&](interval part) {
-        return validate_part(table, part, data_size);
-    });
+    return sum_over_parts<range_validation>(
+        parts, count, [&](interval part) { return validate_part(table, part, data_size); });
 }
 
 template <class Index>
 void gather_flat(simd exec, const flat_plan<Index, any_lengths>& plan) {
     const std::uint64_t bytes = plan.total * plan.data.row_size;
+    if (bytes == 0) {  // there are only lengths to write
+        gather_flat(scalar{}, plan);
+        return;
+    }
     const std::uint64_t examples = plan.ranges.extent(0);
     const std::uint64_t features = plan.ranges.extent(1);
     const std::size_t parts = count_gather_parts(exec, plan.ranges, bytes);
@@ -61,9 +69,13 @@ void gather_flat(simd exec, const flat_plan<Index, any_lengths>& plan) {
 
     // Short ranges are copied as chunks of a fixed size (see gather/flat.hpp). A chunk of about
     // twice the mean length holds most ranges.
-    const std::uint64_t mean = bytes / std::max<std::uint64_t>(examples * features, 1);
+    const std::uint64_t mean = bytes / (examples * features);
     for_each_part(parts, examples, [&](std::size_t index, interval part) {
         const interval region{starts[index], starts[index + 1]};
+        if (mean > tuning::most_chunked_mean && is_packed(plan)) {
+            append_long_ranges(plan, part, region);
+            return;
+        }
         with_chunk_for(2 * mean - mean / 8,
                        [&]<std::size_t chunk>() { append_examples<chunk>(plan, part, region); });
     });
@@ -78,7 +90,7 @@ void gather_flat(simd exec, const flat_plan<Index, array_view<Length, 1>>& plan)
 template <class Index>
 void gather_padded_rows(simd exec, const padded_plan<Index>& plan) {
     const std::uint64_t segment_size = plan.values.extent(2) * plan.data.row_size;
-    if (segment_size == 0) {  // there are only lengths to write, and segments have no address
+    if (segment_size == 0 || plan.ranges.extent(1) == 0) {  // there are at most lengths to write
         gather_padded_rows(scalar{}, plan);
         return;
     }

@@ -91,6 +91,10 @@ inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 inline constexpr std::uint64_t ranges_ahead = 24;
 /// A gather prefetches only from data of at least this size, which outgrows the second-level cache.
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
+/// Before it copies a long range, a gather prefetches this much of the next one, if the data has at
+/// least this size. More than that delays the copy.
+inline constexpr std::size_t prefetched_head_bytes = 256;
+inline constexpr std::uint64_t least_bytes_for_heads = 1 << 20;
 /// A gather with sort keys has more work between its loads, and gains only from this many elements.
 inline constexpr std::uint64_t least_prefetched_keys = 1 << 19;
 
@@ -98,6 +102,10 @@ inline constexpr std::uint64_t least_prefetched_keys = 1 << 19;
 /// that a tile's ranges stay in cache.
 inline constexpr std::uint64_t tile_examples = 64;
 inline constexpr std::size_t tile_features = 64;
+
+/// If the ranges of a flat gather have more bytes than this on average, too few fit in a chunk to
+/// be worth testing for.
+inline constexpr std::uint64_t most_chunked_mean = 512;
 
 /// Between these sizes, an inline loop copies a range faster than a call to memcpy. For longer
 /// ranges the best way depends on the processor, which the C library detects at run time.

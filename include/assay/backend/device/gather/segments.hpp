@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include <assay/backend/device/gather/ranges.hpp>
-#include <assay/backend/device/gather/rows.hpp>
+#include <assay/backend/device/gather/row_copier_setup.hpp>
 
 namespace assay::detail::inline ASSAY_SYSTEM {
 
@@ -41,7 +41,10 @@ inline constexpr std::uint32_t tile_ranges = tuning::ranges_per_tile;
 /// last blocks each copy that many from the beginning of one tile. Each block before them takes one
 /// span of that many rows, and copies what is still missing there. Only the tile that covers
 /// the span's first row can have anything missing in the span.
-template <class Segments>
+///
+/// `is_narrow` is the copier's `has_narrow_rows()`. Without the code for wide rows the kernel needs
+/// fewer registers, so that more blocks run at once.
+template <class Segments, bool is_narrow>
 struct segment_kernel {
     static constexpr block_shape shape{tile_ranges, 4};
 
@@ -157,7 +160,7 @@ private:
     template <class Block>
     ASSAY_DEVICE void copy(const Block& block, const tile_memory& shared,
                            const tile_job& job) const {
-        copier.copy(block, job.size, [&](std::uint32_t row) {
+        const auto move_of = [&](std::uint32_t row) {
             const std::uint32_t least = shared.run_segments[row / run];
             const std::uint32_t index =
                 segment_of(shared, least, shared.run_segments[row / run + 1] - least + 1, row);
@@ -169,7 +172,12 @@ private:
             return row_move{has_source, own.from.start + i,
                             own.to + (has_source ? segments.place_of(own.from, i) : i) * own.stride,
                             segments.output_of(job.tile * tile_ranges + index)};
-        });
+        };
+        if constexpr (is_narrow) {
+            copier.copy_narrow(block, job.size, move_of);
+        } else {
+            copier.copy_wide(block, job.size, move_of);
+        }
     }
 };
 
@@ -192,8 +200,15 @@ struct plain_segments {
 template <class Segments>
 void copy_segments(const device& exec, const row_copier& copier, const Segments& segments,
                    std::uint64_t total) {
-    const segment_kernel<Segments> kernel{copier, segments, count_of(segments.ranges), total};
-    launch_blocks(exec.stream, kernel, kernel.spans() + kernel.tiles());
+    const auto launch = [&](const auto& kernel) {
+        launch_blocks(exec.stream, kernel, kernel.spans() + kernel.tiles());
+    };
+    const std::uint64_t count = count_of(segments.ranges);
+    if (copier.has_narrow_rows()) {
+        launch(segment_kernel<Segments, true>{copier, segments, count, total});
+    } else {
+        launch(segment_kernel<Segments, false>{copier, segments, count, total});
+    }
 }
 
 }  // namespace assay::detail::inline ASSAY_SYSTEM

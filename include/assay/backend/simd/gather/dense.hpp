@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <assay/backend/simd/gather/dense_column.hpp>
 #include <assay/backend/simd/gather/moves.hpp>
@@ -22,35 +23,71 @@ inline constexpr std::size_t most_moved_bytes = 256;
 
 /// Fills a packed column whose segments have `bytes` bytes, at least `half`. It doubles `half`
 /// until two moves of that size cover a segment. One whose range does not match is copied from a
-/// block of zeros, which avoids a branch.
-template <std::size_t half, class Index>
+/// block of zeros, which avoids a branch. `known_size` is as for `for_each_packed_segment`.
+template <std::size_t known_size, std::size_t half = known_size, class Index>
 range_counts move_segments(const dense_column<Index, no_keys>& column, std::size_t bytes) {
     if constexpr (2 * half < most_moved_bytes) {
         if (bytes > 2 * half) {
-            return move_segments<2 * half>(column, bytes);
+            return move_segments<known_size, 2 * half>(column, bytes);
         }
     }
     alignas(64) static constexpr std::array<std::byte, 2 * half> zeros{};
-    const auto data = std::bit_cast<std::uintptr_t>(column.plan.data.data);
-    return column.for_each_packed_segment([data, bytes](std::byte* segment, std::uint64_t offset,
-                                                        bool matches) {
-        const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
-        const std::uintptr_t from = blank + ((data + offset - blank) & -std::uintptr_t{matches});
-        move_both_ends<half>(segment, std::bit_cast<const void*>(from), bytes);
-    });
+    return column.template for_each_packed_segment<known_size>(
+        [more = bytes - half](std::byte* segment, std::uintptr_t own, bool matches) {
+            const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
+            const std::uintptr_t from = blank + ((own - blank) & -std::uintptr_t{matches});
+            move_both_ends<half>(segment, std::bit_cast<const void*>(from), more);
+        });
+}
+
+/// Fills a packed column whose segments are longer. Each is written one turn late, so that the head
+/// of the next range can be prefetched first.
+template <class Index>
+range_counts move_long_segments(const dense_column<Index, no_keys>& column, std::size_t bytes) {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    const auto write_waiting = [&] {
+        if (from != nullptr) {
+            move_exactly(to, from, bytes);
+        } else if (to != nullptr) {
+            std::memset(to, 0, bytes);
+        }
+    };
+    const bool prefetches = has_cold_heads(column.plan.data);
+    const range_counts counts = column.template for_each_packed_segment<0>(
+        [&](std::byte* segment, std::uintptr_t own, bool matches) {
+            if (prefetches) {
+                prefetch_head(std::bit_cast<const std::byte*>(own));
+            }
+            write_waiting();
+            to = segment;
+            from = matches ? std::bit_cast<const std::byte*>(own) : nullptr;
+        });
+    write_waiting();
+    return counts;
 }
 
 /// Fills the segments of a column in the order of the data, and counts its ranges.
 template <class Index>
 range_counts fill_column(const dense_column<Index, no_keys>& column, keyed_place* /*scratch*/) {
-    const std::size_t bytes =
-        static_cast<std::size_t>(column.target().length) * column.plan.data.row_size;
-    if (bytes <= most_moved_bytes && column.is_packed()) {
-        return move_segments<1>(column, bytes);
+    const data_rows<std::byte>& data = column.plan.data;
+    if (!column.is_packed()) {
+        return column.copy_or_clear([&](const row_segment<std::byte>& segment, range from) {
+            move_rows(segment, data, from.start);
+        });
     }
-    return column.copy_or_clear([&](const row_segment<std::byte>& segment, range from) {
-        move_rows(segment, column.plan.data, from.start);
-    });
+    const std::size_t bytes = static_cast<std::size_t>(column.target().length) * data.row_size;
+    if (bytes > most_moved_bytes) {
+        return move_long_segments(column, bytes);
+    }
+    // The loop is so short that multiplying by the size of a row would slow it by up to a tenth.
+    switch (data.row_size) {
+        case 1: return move_segments<1>(column, bytes);
+        case 2: return move_segments<2>(column, bytes);
+        case 4: return move_segments<4>(column, bytes);
+        case 8: return move_segments<8>(column, bytes);
+        default: return move_segments<0, 2>(column, bytes);
+    }
 }
 
 /// Gathers the examples `part`, a tile at a time, and adds to each feature's counts of empty and

@@ -4,6 +4,7 @@
 // empty, and those that match the feature's length.
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -60,30 +61,37 @@ struct dense_column {
         return counts;
     }
 
-    /// Calls `write(segment, offset, matches)` for each example of a packed column. `offset` is
-    /// where the range starts in the data, in bytes, and is meaningless unless the range matches.
-    template <class Write>
+    /// Calls `write(segment, address, matches)` for each example of a packed column. `address` is
+    /// where the range starts, and is meaningless unless the range matches. `known_size` is the
+    /// size of a row, or 0 if that is known only at run time.
+    template <std::size_t known_size, class Write>
     [[nodiscard, gnu::noinline, gnu::flatten]] range_counts for_each_packed_segment(
         Write write) const {
         const std::int64_t length = target().length;
         const std::int64_t segment_step = target().example_stride;
         const std::int64_t pair_step = plan.ranges.strides[0];
-        const std::size_t row_size = plan.data.row_size;
+        const std::size_t row_size = known_size > 0 ? known_size : plan.data.row_size;
         const Index* pair = &plan.ranges(examples.begin, feature, 0);
         std::byte* segment = target().first_row_of(examples.begin);
         // The next feature is copied after this one, so its ranges are the ones to prefetch.
-        const std::size_t later = feature + 1 < plan.features.size() ? 2 : 0;
-        const std::size_t later_size = std::min<std::size_t>(
-            static_cast<std::size_t>(plan.features[feature + later / 2].length) * row_size, 128);
-        const bool prefetch = is_worth_prefetching(plan.data);
+        const bool prefetch = feature + 1 < plan.features.size() && is_worth_prefetching(plan.data);
+        const std::size_t later_size =
+            prefetch
+                ? std::min<std::size_t>(
+                      static_cast<std::size_t>(plan.features[feature + 1].length) * row_size, 128)
+                : 0;
         const std::byte* const data = plan.data.data;
         range_counts counts{0, 0};
         for (std::uint64_t left = examples.size();; pair += pair_step, segment += segment_step) {
-            if (prefetch) {
-                prefetch_range<2>(data, pair[later], row_size, later_size);
+            if (later_size != 0) {
+                prefetch_range<2>(data, pair[2], row_size, later_size);
             }
-            counts.add(pair[1], length);
-            write(segment, static_cast<std::uint64_t>(pair[0]) * row_size, pair[1] == length);
+            const range from{pair[0], pair[1]};
+            counts.add(from.length, length);
+            write(segment,
+                  std::bit_cast<std::uintptr_t>(data) +
+                      static_cast<std::uint64_t>(from.start) * row_size,
+                  from.length == length);
             if (--left == 0) {
                 return counts;
             }

@@ -31,16 +31,16 @@ template <std::size_t bytes>
     }
 }
 
-/// Copies `bytes` bytes, from `half` to twice that, as two moves that may overlap.
+/// Copies `half + more` bytes, where `more` is at most `half`, as two moves that may overlap.
 template <std::size_t half>
-[[gnu::always_inline]] inline void move_both_ends(void* to, const void* from, std::size_t bytes) {
+[[gnu::always_inline]] inline void move_both_ends(void* to, const void* from, std::size_t more) {
     move_bytes<half>(to, from);
-    move_bytes<half>(static_cast<std::byte*>(to) + (bytes - half),
-                     static_cast<const std::byte*>(from) + (bytes - half));
+    move_bytes<half>(static_cast<std::byte*>(to) + more,
+                     static_cast<const std::byte*>(from) + more);
 }
 
 /// Does what memcpy does, but with an inline loop for the sizes at which that is faster.
-[[gnu::noinline]] inline void move_exactly(void* to, const void* from, std::size_t bytes) {
+inline void move_exactly(void* to, const void* from, std::size_t bytes) {
     constexpr std::size_t step = tuning::least_looped_bytes;
     if (bytes < step || bytes > tuning::most_looped_bytes) {
         std::memcpy(to, from, bytes);
@@ -108,6 +108,19 @@ template <std::size_t lines>
         __builtin_prefetch(std::bit_cast<const void*>(first + bytes * i / (lines - 1)));
     }
     __builtin_prefetch(std::bit_cast<const void*>(first + bytes - 1));
+}
+
+/// Whether the data is so large that the first bytes of a range are unlikely to be in the cache.
+inline bool has_cold_heads(const data_rows<std::byte>& data) {
+    return data.is_packed() && data.extent(0) * data.row_size >= tuning::least_bytes_for_heads;
+}
+
+/// Prefetches the first bytes of a range that is about to be copied exactly. The processor's own
+/// prefetcher then takes over, but it cannot foresee the jump to a new range.
+[[gnu::always_inline]] inline void prefetch_head(const std::byte* data, std::int64_t start = 0,
+                                                 std::size_t row_size = 0) {
+    constexpr std::size_t lines = tuning::prefetched_head_bytes / 64;
+    prefetch_range<lines>(data, start, row_size, (lines - 1) * 64 + 1);
 }
 
 /// The number of offsets at which a chunk of `chunk` bytes can start and still end within `bytes`.

@@ -67,6 +67,9 @@ private:
     wide_words outside_ = std::uint64_t{0};
 };
 
+/// The most indices that `validate_run` takes. The sums in its lanes then cannot overflow.
+inline constexpr std::size_t longest_validated_run = std::size_t{1} << 20;
+
 /// Checks contiguous (start, length) pairs, of which the first is range `first_number`. If the
 /// vector check fails, all are checked again one by one, to find the first bad range.
 template <class Index>
@@ -94,7 +97,7 @@ template <class Index>
 template <class Index>
 range_validation validate_part(const strided<Index>& table, interval part, std::int64_t data_size) {
     range_validation validation;
-    for_each_run(table, {2 * part.begin, 2 * part.end}, std::size_t{1} << 20,
+    for_each_run(table, {2 * part.begin, 2 * part.end}, longest_validated_run,
                  [&](std::span<const Index> pairs, std::uint64_t position) {
                      validation += validate_run(pairs, position / 2, data_size);
                  });
