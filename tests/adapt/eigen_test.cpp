@@ -124,6 +124,8 @@ TEST_CASE("Eigen's objects are written in place, and nothing beside them") {
     Eigen::VectorXf values(3);
     Eigen::VectorXi lengths(1);
     const std::array ranges{2, 3};
+    static_assert(assay::detail::data_rank_for<decltype(m.row(1))> == 1);
+    static_assert(assay::detail::data_rank_for<decltype(m + m)> == 2);
     assay::gather_ranges_into(assay::simd{}, values, lengths, m.row(1),
                               assay::view(ranges.data(), {1, 1, 2}));
     CHECK(to_vector(values) == std::vector{m(1, 2), m(1, 3), m(1, 4)});

@@ -129,6 +129,22 @@ TEST_CASE("threads and data beyond the cache change nothing") {
     }
 }
 
+TEST_CASE("long ranges of data beyond the near caches are copied exactly") {
+    engine random{3};
+    const std::vector<std::size_t> lengths{70, 513, 1000, 4097};
+    std::vector<float> data(1 << 20);
+    std::iota(data.begin(), data.end(), 0.0F);
+    const auto ranges = random_ranges<std::int32_t>(random, 40, lengths.size(), data.size(),
+                                                    mostly(random, lengths));
+    for (const int threads : {1, 2}) {
+        check_flat_and_padded(vectors(threads), random, data, ranges, 1001);
+        check_dense(vectors(threads), data, ranges, lengths);
+    }
+    const assay::padding<float> zeros{.width = 600, .pad_left = true};
+    CHECK(same_bytes(assay::gather_padded(vectors(), data, ranges.view(), zeros).values,
+                     expected_padded(data, ranges, zeros).values));
+}
+
 TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TYPES) {
     using index = index_for<T>;
     engine random{2};

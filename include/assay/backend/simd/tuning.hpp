@@ -91,10 +91,11 @@ inline constexpr std::uint64_t least_gathered_per_thread = 262144;
 inline constexpr std::uint64_t ranges_ahead = 24;
 /// A gather prefetches only from data of at least this size, which outgrows the second-level cache.
 inline constexpr std::uint64_t least_prefetched_bytes = 1 << 18;
-/// Before it copies a long range, a gather prefetches this much of the next one, if the data has at
-/// least this size. More than that delays the copy.
+/// From data of at least this size, which counts as far, a gather also prefetches the next long
+/// range. With less, that only delays the copy.
+inline constexpr std::uint64_t least_far_bytes = 1 << 22;
+/// Where memcpy copies a range, this much of the next one is prefetched before.
 inline constexpr std::size_t prefetched_head_bytes = 256;
-inline constexpr std::uint64_t least_bytes_for_heads = 1 << 20;
 /// A gather with sort keys has more work between its loads, and gains only from this many elements.
 inline constexpr std::uint64_t least_prefetched_keys = 1 << 19;
 
@@ -111,6 +112,9 @@ inline constexpr std::uint64_t most_chunked_mean = 512;
 /// ranges the best way depends on the processor, which the C library detects at run time.
 inline constexpr std::size_t least_looped_bytes = 128;
 inline constexpr std::size_t most_looped_bytes = 2048;
+/// For data that is far, a loop that also prefetches is faster up to this size, if registers have
+/// at least 32 bytes.
+inline constexpr std::size_t most_looped_far_bytes = 16384;
 
 /// Up to this many sort keys, comparing every key with every other is faster than a radix sort.
 inline constexpr std::size_t most_ranked_keys = 64;

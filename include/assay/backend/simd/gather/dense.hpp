@@ -33,6 +33,7 @@ range_counts move_segments(const dense_column<Index, no_keys>& column, std::size
     }
     alignas(64) static constexpr std::array<std::byte, 2 * half> zeros{};
     return column.template for_each_packed_segment<known_size>(
+        is_worth_prefetching(column.plan.data),
         [more = bytes - half](std::byte* segment, std::uintptr_t own, bool matches) {
             const auto blank = std::bit_cast<std::uintptr_t>(zeros.data());
             const std::uintptr_t from = blank + ((own - blank) & -std::uintptr_t{matches});
@@ -40,30 +41,28 @@ range_counts move_segments(const dense_column<Index, no_keys>& column, std::size
         });
 }
 
-/// Fills a packed column whose segments are longer. Each is written one turn late, so that the head
-/// of the next range can be prefetched first.
+/// Fills a packed column whose segments are longer. Each is written one turn late, so that the next
+/// range can be prefetched meanwhile.
 template <class Index>
 range_counts move_long_segments(const dense_column<Index, no_keys>& column, std::size_t bytes) {
     std::byte* to = nullptr;
     const std::byte* from = nullptr;
-    const auto write_waiting = [&] {
+    const bool prefetches = is_far(column.plan.data);
+    const auto write_waiting = [&](const std::byte* next) {
         if (from != nullptr) {
-            move_exactly(to, from, bytes);
+            move_before(to, from, bytes, prefetches ? next : nullptr);
         } else if (to != nullptr) {
             std::memset(to, 0, bytes);
         }
     };
-    const bool prefetches = has_cold_heads(column.plan.data);
     const range_counts counts = column.template for_each_packed_segment<0>(
-        [&](std::byte* segment, std::uintptr_t own, bool matches) {
-            if (prefetches) {
-                prefetch_head(std::bit_cast<const std::byte*>(own));
-            }
-            write_waiting();
+        false, [&](std::byte* segment, std::uintptr_t own, bool matches) {
+            const std::byte* const next = matches ? std::bit_cast<const std::byte*>(own) : nullptr;
+            write_waiting(next);
             to = segment;
-            from = matches ? std::bit_cast<const std::byte*>(own) : nullptr;
+            from = next;
         });
-    write_waiting();
+    write_waiting(nullptr);
     return counts;
 }
 

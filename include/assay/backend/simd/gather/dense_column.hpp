@@ -63,10 +63,11 @@ struct dense_column {
 
     /// Calls `write(segment, address, matches)` for each example of a packed column. `address` is
     /// where the range starts, and is meaningless unless the range matches. `known_size` is the
-    /// size of a row, or 0 if that is known only at run time.
+    /// size of a row, or 0 if that is known only at run time. With `prefetches`, it prefetches the
+    /// next feature's ranges.
     template <std::size_t known_size, class Write>
     [[nodiscard, gnu::noinline, gnu::flatten]] range_counts for_each_packed_segment(
-        Write write) const {
+        bool prefetches, Write write) const {
         const std::int64_t length = target().length;
         const std::int64_t segment_step = target().example_stride;
         const std::int64_t pair_step = plan.ranges.strides[0];
@@ -74,7 +75,7 @@ struct dense_column {
         const Index* pair = &plan.ranges(examples.begin, feature, 0);
         std::byte* segment = target().first_row_of(examples.begin);
         // The next feature is copied after this one, so its ranges are the ones to prefetch.
-        const bool prefetch = feature + 1 < plan.features.size() && is_worth_prefetching(plan.data);
+        const bool prefetch = feature + 1 < plan.features.size() && prefetches;
         const std::size_t later_size =
             prefetch
                 ? std::min<std::size_t>(

@@ -18,7 +18,8 @@ public:
 
     // NOLINTNEXTLINE(*-member-init): all bytes are written here
     fill_pattern(const std::byte* fill, std::size_t element_size)
-        : fits_lines_{64 % element_size == 0} {
+        : is_one_byte_{std::equal(fill + 1, fill + element_size, fill)},
+          fits_lines_{is_one_byte_ || 64 % element_size == 0} {
         if (8 % element_size == 0) {
             std::uint64_t word = 0;
             for (std::size_t i = 0; i < 8; ++i) {
@@ -36,12 +37,16 @@ public:
 
     [[nodiscard]] const std::byte* data() const { return bytes_.data(); }
 
-    /// Whether 64 bytes are a whole number of elements.
-    [[nodiscard]] bool fits_lines() const { return fits_lines_; }
+    /// Whether `write` can fill this many bytes. It cannot fill many with an element of an odd
+    /// size.
+    [[nodiscard]] bool can_write(std::size_t bytes) const { return fits_lines_ || bytes <= size; }
 
-    /// Fills exactly `bytes` bytes, a whole number of elements. Unless they are at most `size`,
-    /// `fits_lines()` must be true.
+    /// Fills exactly `bytes` bytes, which are a whole number of elements.
     void write(std::byte* to, std::size_t bytes) const {
+        if (is_one_byte_) {  // memset can write whole cache lines without reading them first
+            std::memset(to, std::to_integer<int>(bytes_[0]), bytes);
+            return;
+        }
         if (bytes <= size) {
             std::memcpy(to, bytes_.data(), bytes);
             return;
@@ -57,6 +62,9 @@ public:
 
 private:
     alignas(64) std::array<std::byte, size> bytes_;
+    /// Whether all bytes of the fill are equal, as those of zero are.
+    bool is_one_byte_;
+    /// Whether the pattern repeats every 64 bytes.
     bool fits_lines_;
 };
 

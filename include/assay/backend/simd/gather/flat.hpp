@@ -59,7 +59,7 @@ void append_long_ranges(const flat_plan<Index, any_lengths>& plan, interval exam
                         interval region) {
     const std::byte* const data = plan.data.data;
     const std::size_t row_size = plan.data.row_size;
-    const bool prefetches = has_cold_heads(plan.data);
+    const bool prefetches = is_far(plan.data);
     std::byte* to = plan.values.data + region.begin * row_size;
     for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
         const Index* pair = &plan.ranges(example, 0, 0);
@@ -68,12 +68,12 @@ void append_long_ranges(const flat_plan<Index, any_lengths>& plan, interval exam
             example + 1 < examples.end ? pair + plan.ranges.strides[0] : pair;
         std::uint64_t total = 0;
         for (; pair != last; pair += 2) {
-            if (prefetches) {
-                prefetch_head(data, pair + 2 != last ? pair[2] : *later, row_size);
-            }
             const auto length = static_cast<std::uint64_t>(pair[1]);
-            move_exactly(to, data + readable_start({pair[0], pair[1]}) * row_size,
-                         length * row_size);
+            const std::byte* const from = data + readable_start({pair[0], pair[1]}) * row_size;
+            const Index* const next = pair + 2 != last ? pair + 2 : later;
+            move_before(
+                to, from, length * row_size,
+                prefetches ? data + readable_start({next[0], next[1]}) * row_size : nullptr);
             to += length * row_size;
             total += length;
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copying and prefetching for the gathers. Short ranges vary in length, so a branch on the length
+// Copying for the gathers. Short ranges vary in length, so a branch on the length
 // is often mispredicted. The gathers avoid it by copying a chunk: a fixed 64, 128 or 256 bytes,
 // which may be more than the range.
 
@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <assay/backend/simd/gather/prefetch.hpp>
 #include <assay/backend/simd/vector/lanes.hpp>
 #include <assay/core/runs.hpp>
 #include <assay/rules/gather/copy_rows.hpp>
@@ -55,72 +56,45 @@ inline void move_exactly(void* to, const void* from, std::size_t bytes) {
                      static_cast<const std::byte*>(from) + (bytes - step));
 }
 
-/// Does what `copy_rows` does, and faster if the rows on both sides lie end to end.
+/// Does what `move_exactly` does, and prefetches the beginning of the range at `next`, unless that
+/// is null. The processor's own prefetcher cannot foresee the jump to a new range.
+inline void move_before(std::byte* to, const std::byte* from, std::size_t bytes,
+                        const std::byte* next) {
+    constexpr std::size_t step = 128;
+    constexpr std::size_t ahead = tuning::prefetch_bytes;
+    if (next == nullptr) {
+        move_exactly(to, from, bytes);
+    } else if (sizeof(words) < 32 || bytes <= ahead || bytes > tuning::most_looped_far_bytes) {
+        constexpr std::size_t lines = tuning::prefetched_head_bytes / 64;
+        prefetch_range<lines>(next, 0, 0, (lines - 1) * 64 + 1);
+        move_exactly(to, from, bytes);
+    } else {
+        // The prefetches stay a fixed distance ahead, so at the end they run on into the next
+        // range.
+        move_bytes<64>(to, from);
+        for (std::size_t i = 64 - std::bit_cast<std::uintptr_t>(to) % 64; i + step < bytes;
+             i += step) {
+            const bool is_within = i + ahead < bytes;
+            prefetch_range<2>(is_within ? from : next, 1, is_within ? i + ahead : i + ahead - bytes,
+                              65);
+            move_bytes<step>(to + i, from + i);
+        }
+        move_bytes<step>(to + (bytes - step), from + (bytes - step));
+    }
+}
+
+/// Does what `copy_rows` does, and faster if the rows on both sides lie end to end. `next` is as
+/// for `move_before`.
 template <class Byte>
 [[gnu::always_inline]] inline void move_rows(const row_segment<Byte>& to,
-                                             const data_rows<Byte>& data, std::int64_t start) {
+                                             const data_rows<Byte>& data, std::int64_t start,
+                                             const std::byte* next = nullptr) {
     const std::size_t bytes = to.extent(0) * data.row_size;
     if (bytes > 0 && to.is_packed(data.row_size) && data.is_packed()) {
-        move_exactly(to.data, &data(start), bytes);
+        move_before(to.data, &data(start), bytes, next);
     } else {
         copy_rows(to, data, start);
     }
-}
-
-inline bool is_worth_prefetching(const data_rows<std::byte>& data) {
-    return data.is_packed() && data.extent(0) * data.row_size >= tuning::least_prefetched_bytes;
-}
-
-/// Which range to prefetch while another is copied.
-class lookahead {
-public:
-    template <class Index>
-    lookahead(const data_rows<std::byte>& data, const range_table<Index>& ranges) {
-        if (is_worth_prefetching(data)) {
-            const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
-            if (ahead < ranges.extent(0)) {
-                examples_ = ranges.extent(0) - ahead;
-                distance_ = static_cast<std::int64_t>(ahead) * ranges.strides[0];
-            }
-        }
-    }
-
-    /// The offset in the table, in indices, from a range of `example` to the range to prefetch. It
-    /// is 0 if the data is small, and for the last examples, which have no range that far ahead.
-    [[nodiscard]] std::int64_t distance_from(std::uint64_t example) const {
-        return example < examples_ ? distance_ : 0;
-    }
-
-private:
-    std::uint64_t examples_ = 0;
-    std::int64_t distance_ = 0;
-};
-
-/// Prefetches `lines` evenly spaced addresses, from the first to the last of `bytes` bytes that
-/// begin `start` steps after `data`. They need not exist, because a prefetch cannot fault.
-template <std::size_t lines>
-[[gnu::always_inline]] inline void prefetch_range(const std::byte* data, std::int64_t start,
-                                                  std::uint64_t step, std::size_t bytes) {
-    const auto first =
-        std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * step;
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i + 1 < lines; ++i) {
-        __builtin_prefetch(std::bit_cast<const void*>(first + bytes * i / (lines - 1)));
-    }
-    __builtin_prefetch(std::bit_cast<const void*>(first + bytes - 1));
-}
-
-/// Whether the data is so large that the first bytes of a range are unlikely to be in the cache.
-inline bool has_cold_heads(const data_rows<std::byte>& data) {
-    return data.is_packed() && data.extent(0) * data.row_size >= tuning::least_bytes_for_heads;
-}
-
-/// Prefetches the first bytes of a range that is about to be copied exactly. The processor's own
-/// prefetcher then takes over, but it cannot foresee the jump to a new range.
-[[gnu::always_inline]] inline void prefetch_head(const std::byte* data, std::int64_t start = 0,
-                                                 std::size_t row_size = 0) {
-    constexpr std::size_t lines = tuning::prefetched_head_bytes / 64;
-    prefetch_range<lines>(data, start, row_size, (lines - 1) * 64 + 1);
 }
 
 /// The number of offsets at which a chunk of `chunk` bytes can start and still end within `bytes`.

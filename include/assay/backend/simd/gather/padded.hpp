@@ -37,16 +37,15 @@ template <class Index>
     const range from = plan.kept(given);
     const auto segment = plan.segment_of(example, feature);
     place.advance(plan.ranges.extent(1));
-    if (has_cold_heads(plan.data) && place.example < plan.ranges.extent(0)) {
-        const range later = plan.kept(range_at(plan.ranges, place.example, place.feature));
-        prefetch_head(plan.data.data, later.start, plan.data.row_size);
-    }
-    move_rows(rows_from(segment, plan.first_row_of(from), from.length), plan.data, from.start);
+    const range later = is_far(plan.data) && place.example < plan.ranges.extent(0)
+                            ? plan.kept(range_at(plan.ranges, place.example, place.feature))
+                            : range{};
+    move_rows(rows_from(segment, plan.first_row_of(from), from.length), plan.data, from.start,
+              later.length > 0 ? &plan.data(later.start) : nullptr);
     const auto rest =
         rows_from(segment, plan.first_row_of_fill(from), segment.shape[0] - from.length);
     const std::size_t bytes = rest.extent(0) * plan.data.row_size;
-    if (bytes > 0 && rest.is_packed(plan.data.row_size) &&
-        (fill.fits_lines() || bytes <= fill_pattern::size)) {
+    if (bytes > 0 && rest.is_packed(plan.data.row_size) && fill.can_write(bytes)) {
         fill.write(rest.data, bytes);
     } else {
         fill_rows(rest, plan.data, plan.fill);
