@@ -75,7 +75,7 @@ TEST_CASE("the guard looks into numbers, views and the library's results") {
     CHECK(verdict(-inf<long double>) == "-inf");
     CHECK(verdict(assay::view(x.data(), {2, 2}, {1, 2})) == "NaN at (1, 0)");
     CHECK(verdict(assay::gather_ranges(exec, x, ranges)) == "NaN at (3) in .values");
-    const auto rows = assay::view(&x[0], {4, 2}, {1, 0});
+    const auto rows = assay::view(x.data(), {4, 2}, {1, 0});
     CHECK(verdict(assay::gather_ranges(exec, rows, ranges)) == "NaN at (3, 0) in .values");
     CHECK(verdict(assay::gather_ranges_to_dense(exec, rows, ranges, {2, 2})) ==
           "NaN at (0, 1, 0) in [1]");

@@ -28,10 +28,17 @@ struct array_view {
     template <class... Index>
         requires(sizeof...(Index) == rank)
     ASSAY_HOST_DEVICE T& operator()(Index... index) const {
+        return *address_of(index...);
+    }
+
+    /// Unlike indexing, this is allowed on a null pointer whose strides are 0.
+    template <class... Index>
+        requires(sizeof...(Index) == rank)
+    [[nodiscard]] ASSAY_HOST_DEVICE T* address_of(Index... index) const {
         std::int64_t offset = 0;
         std::size_t axis = 0;
         ((offset += static_cast<std::int64_t>(index) * strides[axis++]), ...);
-        return data[offset];
+        return data + offset;
     }
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t extent(std::size_t axis) const {

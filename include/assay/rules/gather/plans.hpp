@@ -64,7 +64,7 @@ struct padded_plan {
 
     [[nodiscard]] row_segment<byte_beside<Index>> segment_of(std::uint64_t example,
                                                              std::uint64_t feature) const {
-        return {{values.shape[2] == 0 ? nullptr : &values(example, feature, 0),
+        return {{values.shape[2] == 0 ? nullptr : values.address_of(example, feature, 0),
                  {values.shape[2]},
                  {values.strides[2]}},
                 values.layout};

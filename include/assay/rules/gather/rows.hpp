@@ -42,7 +42,7 @@ using row_segment = row_array<Byte, 1>;
 /// Returns `count` rows of a segment, from row `first` on.
 template <class Byte>
 row_segment<Byte> rows_from(const row_segment<Byte>& all, std::int64_t first, std::int64_t count) {
-    return {{count == 0 ? nullptr : &all(first), {count}, all.strides}, all.layout};
+    return {{count == 0 ? nullptr : all.address_of(first), {count}, all.strides}, all.layout};
 }
 
 /// The data of a gather. The rows of every output have the same sizes as its own.

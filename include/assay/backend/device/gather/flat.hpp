@@ -61,7 +61,7 @@ struct flat_segments : plain_segments<Index> {
 
     [[nodiscard]] ASSAY_DEVICE device_byte* target_of(const segment& own,
                                                       std::uint64_t start) const {
-        return own.length == 0 ? nullptr : &values(start);
+        return own.length == 0 ? nullptr : values.address_of(start);
     }
 
     ASSAY_DEVICE void note(std::uint64_t number, std::uint64_t end) const {
@@ -93,8 +93,10 @@ struct padded_segments : plain_segments<Index> {
         const std::uint64_t features = plan.ranges.extent(1);
         const std::uint64_t width = plan.values.extent(2);
         const range from = plan.kept(numbered_range(plan.ranges, number));
-        return {from, width == 0 ? nullptr : &plan.values(number / features, number % features, 0),
-                plan.values.strides[2], width, plan.first_row_of(from)};
+        return {
+            from,
+            width == 0 ? nullptr : plan.values.address_of(number / features, number % features, 0),
+            plan.values.strides[2], width, plan.first_row_of(from)};
     }
 
     [[nodiscard]] ASSAY_DEVICE std::uint64_t start_of_tile(std::uint64_t tile) const {

@@ -140,7 +140,8 @@ private:
             }
             shared.starts[i] = static_cast<std::uint32_t>(
                 std::clamp(start, job.skipped, job.skipped + job.size) - job.skipped);
-            shared.shifts[i] = static_cast<std::int64_t>(job.skipped - start) - own.lead;
+            shared.shifts[i] = static_cast<std::int64_t>(job.skipped - start -
+                                                         static_cast<std::uint64_t>(own.lead));
         }
         block.barrier();
         for (std::uint32_t i = block.thread(); i <= divide_up(job.size, run);
