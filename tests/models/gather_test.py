@@ -14,23 +14,19 @@ except ModuleNotFoundError:
     sys.exit(77)
 
 
-class Rows(ctypes.Structure):
-    _fields_ = (("data", c_void_p), ("rows", c_int64), ("columns", c_int64), ("stride", c_int64))
-
-
 library = ctypes.CDLL(sys.argv[1])
-library.pad.argtypes = [c_void_p, c_void_p, c_void_p, c_size_t, c_size_t, c_float, c_bool]
-library.concatenate.argtypes = [c_void_p, c_size_t, c_void_p, c_void_p, c_void_p, c_size_t]
+library.pad.argtypes = [*[c_void_p] * 4, c_size_t, c_size_t, c_float, c_bool]
+library.concatenate.argtypes = [c_void_p, c_size_t, *[c_void_p] * 4, c_size_t]
 library.concatenate.restype = c_uint64
 
 
 def rows_of(x):
-    return ctypes.byref(Rows(x.data_ptr(), *x.shape, x.stride(0)))
+    return x.data_ptr(), (c_int64 * 3)(*x.shape, x.stride(0))
 
 
 def padded(x, offsets, width, fill, left=False):
     out = torch.full((len(offsets) - 1, width, x.shape[1]), torch.nan)
-    library.pad(out.data_ptr(), rows_of(x), offsets.data_ptr(), len(out), width, fill, left)
+    library.pad(out.data_ptr(), *rows_of(x), offsets.data_ptr(), len(out), width, fill, left)
     return out
 
 
@@ -38,7 +34,7 @@ def concatenated(x, ranges):
     out = torch.full((int(ranges[:, 1].sum()) + 1, x.shape[1]), torch.nan)
     lengths = torch.empty(len(ranges), dtype=torch.int64)
     count = library.concatenate(
-        out.data_ptr(), len(out), lengths.data_ptr(), rows_of(x), ranges.data_ptr(), len(ranges)
+        out.data_ptr(), len(out), lengths.data_ptr(), *rows_of(x), ranges.data_ptr(), len(ranges)
     )
     return out[:count], lengths
 

@@ -40,8 +40,8 @@ std::optional<row_layout> scattered_layout_of(const X& x, std::size_t leading) {
         if (traits_t<X>::shape(x).size() > leading && size_of(x) > 0) {
             const extents shape = shape_of(x);
             const extents strides = strides_of(x, shape);
-            const row_layout layout{nullptr, std::span{shape.begin() + leading, shape.end()},
-                                    std::span{strides.begin() + leading, strides.end()}};
+            row_layout layout{nullptr, std::span{shape.begin() + leading, shape.end()},
+                              std::span{strides.begin() + leading, strides.end()}};
             if (!layout.is_contiguous()) {
                 return layout;
             }

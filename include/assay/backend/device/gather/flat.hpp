@@ -46,9 +46,9 @@ device_buffer<std::uint64_t> starts_of_tiles(const device& exec,
 template <class Index>
 struct flat_segments : plain_segments<Index> {
     array_view<device_byte, 1> values;
-    const on_device<std::uint64_t>* tile_starts;
+    const on_device<std::uint64_t>* tile_starts = nullptr;
     /// Receives where each example ends in `values`.
-    on_device<std::uint64_t>* example_ends;
+    on_device<std::uint64_t>* example_ends = nullptr;
 
     [[nodiscard]] ASSAY_DEVICE segment at(std::uint64_t number) const {
         const range from = numbered_range(this->ranges, number);

@@ -29,8 +29,8 @@ inline constexpr std::uint32_t tile_ranges = tuning::ranges_per_tile;
 
 /// Copies `count` segments with `total` rows in all. `Segments` has these members:
 ///
-/// - `at(number)` returns a range's segment, and `start_of_tile(tile)` the number of the first
-///   row of a tile's first segment.
+/// - `at(number)` returns a range's segment, and `start_of_tile(tile)` the number of the first row
+///   of a tile's first segment.
 /// - `target_of(segment, start)` returns its `to`, once the number of its first row is known.
 /// - `note(number, end)` is called once for each range, with the number after its last row's.
 /// - `place_of(from, i)` returns where in its segment row `i` of a range goes.
@@ -50,8 +50,8 @@ struct segment_kernel {
 
     row_copier copier;
     Segments segments;
-    std::uint64_t count;
-    std::uint64_t total;
+    std::uint64_t count = 0;
+    std::uint64_t total = 0;
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t tiles() const {
         return divide_up(count, tile_ranges);
@@ -90,6 +90,7 @@ private:
     /// warp.
     static constexpr std::uint32_t run = 32;
 
+    // NOLINTNEXTLINE(*-member-init): it lies in shared memory, and is never constructed
     struct tile_memory {
         tile_job job;
         /// Here `to` is the address of the row `lead`.

@@ -46,7 +46,7 @@ struct segment_sort_kernel {
     row_copier copier;
     device_ranges<Index> ranges;
     array_view<const on_device<Key>, 1> keys;
-    const on_device<placed_feature>* features;
+    const on_device<placed_feature>* features = nullptr;
 
     static std::size_t shared_words() { return digit_words + words_for<sort_memory>; }
 

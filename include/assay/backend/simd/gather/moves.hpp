@@ -62,7 +62,7 @@ inline void move_before(std::byte* to, const std::byte* from, std::size_t bytes,
                         const std::byte* next) {
     constexpr std::size_t step = 128;
     constexpr std::size_t ahead = tuning::prefetch_bytes;
-    if (next == nullptr) {
+    if (next == nullptr || next == from + bytes) {
         move_exactly(to, from, bytes);
     } else if (sizeof(words) < 32 || bytes <= ahead || bytes > tuning::most_looped_far_bytes) {
         constexpr std::size_t lines = tuning::prefetched_head_bytes / 64;
