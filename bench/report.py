@@ -18,7 +18,7 @@ from tables import sampling, sweep, tiny
 SUITES = {"histograms": histograms, "images": images, "calibration": calibration, "joint": joint,
           "sampling": sampling, "normal": normal, "masks": masks, "gathering": gathering, "comparison": comparison,
           "quantiles": quantiles, "formats": formats, "monitors": monitors, "tiny": tiny, "sweep": sweep}
-OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "torchao", "caffe2")
+OPTIONAL_PEERS = ("ihist", "fast-histogram", "torch", "torchao", "fbgemm-gpu-cpu", "caffe2")
 BUILDS = ("native", "dispatch", "avx2", "plain")
 
 

@@ -1,7 +1,8 @@
-from .markdown import at_least, cells, print_table, print_targets
+from .markdown import at_least, at_most, cells, print_table, print_targets
 
-PYTHON_PEERS = ("caffe2",)
+PYTHON_PEERS = ("caffe2", "fbgemm-gpu-cpu")
 FORMS = ("flat", "dense", "sorted")
+ROWS = [f"padded, rows of {row}" for row in (16, 64, 256)]
 
 
 def targets(builds, peers):
@@ -19,6 +20,18 @@ def targets(builds, peers):
         yield loop_ratio("native", f"{form}, long ranges", 1)
         if "avx2" in builds:
             yield loop_ratio("avx2", f"{form}, 512 examples", 1)
+    for form in ("flat", "dense"):
+        yield loop_ratio("native", f"{form}, 16384 long ranges", 1)
+    if "plain" in builds:
+        yield loop_ratio("plain", "padded, 512 examples", 1)
+    for work in ROWS:
+        times = builds["native"][work]
+        row = at_most(f"{work}: assay / one memcpy", times["assay"] / times["one_memcpy"], 1.15)
+        if "fbgemm-gpu-cpu" in peers:  # meeting either target is enough
+            lead = min(peers["fbgemm-gpu-cpu"][work].values()) / times["assay_new"]
+            row = [f"{row[0]}; quicker of FBGEMM and pad_sequence / assay, all allocating", f"{row[1]}; {lead:.2f}",
+                   f"{row[2]}, or at least 1.5", "met" if lead >= 1.5 else row[3]]
+        yield row
     if "avx2" in builds:
         yield loop_ratio("avx2", "sorted, 512 examples", 6)
         yield loop_ratio("avx2", "sorted, long ranges", 5)

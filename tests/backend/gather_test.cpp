@@ -38,7 +38,8 @@ void check_flat_and_padded(const Backend& exec, engine& random, const Data& data
     REQUIRE(same_bytes(flat.lengths, expected.lengths));
     REQUIRE(assay::gathered_size(exec, ranges.view()) == expected.values.size());
 
-    const assay::padding<T> padding{width, any_bytes<T>(random, 1)[0], random() % 2 == 0};
+    const assay::padding<T> padding{width, any_bytes<T>(random, 1)[0], random() % 2 == 0,
+                                    random() % 2 == 0};
     const auto padded = assay::gather_padded(exec, data, ranges.view(), padding);
     const auto rows = expected_padded(data, ranges, padding);
     REQUIRE(same_bytes(padded.values, rows.values));
@@ -128,6 +129,22 @@ TEST_CASE("threads and data beyond the cache change nothing") {
     }
 }
 
+TEST_CASE("long ranges of data beyond the near caches are copied exactly") {
+    engine random{3};
+    const std::vector<std::size_t> lengths{70, 513, 1000, 4097};
+    std::vector<float> data(1 << 20);
+    std::iota(data.begin(), data.end(), 0.0F);
+    const auto ranges = random_ranges<std::int32_t>(random, 40, lengths.size(), data.size(),
+                                                    mostly(random, lengths));
+    for (const int threads : {1, 2}) {
+        check_flat_and_padded(vectors(threads), random, data, ranges, 1001);
+        check_dense(vectors(threads), data, ranges, lengths);
+    }
+    const assay::padding<float> zeros{.width = 600, .pad_left = true};
+    CHECK(same_bytes(assay::gather_padded(vectors(), data, ranges.view(), zeros).values,
+                     expected_padded(data, ranges, zeros).values));
+}
+
 TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TYPES) {
     using index = index_for<T>;
     engine random{2};
@@ -158,7 +175,7 @@ TEST_CASE_TEMPLATE("no gather touches a byte beyond its buffers", T, GATHERED_TY
         REQUIRE(same_bytes(values, expected));
 
         const auto out = place(3, std::vector<T>(examples * lengths[0]));
-        const assay::padding<T> padding{lengths[0]};
+        const assay::padding<T> padding{.width = lengths[0], .pad_left = round % 4 < 2};
         assay::gather_padded_into(vectors(), assay::view(out.data(), {examples, 1, lengths[0]}),
                                   assay::view(totals.data(), {examples, 1}), data, ranges, padding);
         REQUIRE(same_bytes(out, expected_padded(data, list, padding).values));

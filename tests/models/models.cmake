@@ -21,6 +21,8 @@ target_link_libraries(format_calls PRIVATE assay::dispatch)
 
 add_library(quantile_calls MODULE EXCLUDE_FROM_ALL models/quantile_calls.cpp)
 target_link_libraries(quantile_calls PRIVATE assay::dispatch)
+add_library(gather_calls MODULE EXCLUDE_FROM_ALL models/gather_calls.cpp)
+target_link_libraries(gather_calls PRIVATE assay::dispatch)
 
 # NAME is that of the script, or has a variant after a dot.
 function(assay_python_test name)
@@ -33,6 +35,7 @@ endfunction()
 
 assay_python_test(formats_test $<TARGET_FILE:copy_tensors>)
 assay_python_test(number_formats_test $<TARGET_FILE:format_calls> $<TARGET_FILE:assay_program>)
+assay_python_test(gather_test $<TARGET_FILE:gather_calls>)
 assay_python_test(joint_test $<TARGET_FILE:bin_points>)
 assay_executable(write_uhi SOURCES models/write_uhi.cpp LIBRARIES assay::io assay::dispatch FLAGS -O0)
 set_target_properties(write_uhi PROPERTIES EXCLUDE_FROM_ALL ON)

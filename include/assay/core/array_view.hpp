@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 #include <assay/core/host_device.hpp>
@@ -27,10 +28,17 @@ struct array_view {
     template <class... Index>
         requires(sizeof...(Index) == rank)
     ASSAY_HOST_DEVICE T& operator()(Index... index) const {
+        return *address_of(index...);
+    }
+
+    /// Unlike indexing, this is allowed on a null pointer whose strides are 0.
+    template <class... Index>
+        requires(sizeof...(Index) == rank)
+    [[nodiscard]] ASSAY_HOST_DEVICE T* address_of(Index... index) const {
         std::int64_t offset = 0;
         std::size_t axis = 0;
         ((offset += static_cast<std::int64_t>(index) * strides[axis++]), ...);
-        return data[offset];
+        return data + offset;
     }
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::uint64_t extent(std::size_t axis) const {
@@ -57,8 +65,14 @@ public:
                 *this = {};
                 return;
             }
-            const auto reach = static_cast<std::uintptr_t>(x.strides[axis]) * (x.extent(axis) - 1);
-            (x.strides[axis] < 0 ? begin_ : end_) += reach * sizeof(T);
+            extend({x.shape[axis], x.strides[axis]}, sizeof(T));
+        }
+    }
+
+    template <class T>
+    address_range(const strided<T>& x) : address_range{x.data(), x.is_contiguous() ? x.size() : 1} {
+        if (!x.is_contiguous()) {
+            extend_along(x.axes(), sizeof(T));
         }
     }
 
@@ -67,6 +81,20 @@ public:
     }
 
 private:
+    void extend(const strided_axis& axis, std::size_t element_size) {
+        (axis.stride < 0 ? begin_ : end_) += static_cast<std::uintptr_t>(axis.stride) *
+                                             static_cast<std::uintptr_t>(axis.extent - 1) *
+                                             element_size;
+    }
+
+    /// If this were inlined, GCC would warn that the unused axes of a `strided` have no values.
+    [[gnu::noinline]] void extend_along(std::span<const strided_axis> axes,
+                                        std::size_t element_size) {
+        for (const strided_axis& axis : axes) {
+            extend(axis, element_size);
+        }
+    }
+
     std::uintptr_t begin_ = 0;
     std::uintptr_t end_ = 0;
 };

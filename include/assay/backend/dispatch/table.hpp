@@ -118,16 +118,12 @@ struct format_kernels {
 };
 
 template <class Index>
-struct range_kernels {
-    range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
-};
-
-template <class T, class Index>
 struct gather_kernels {
-    void (*gather_flat)(int, const any_length_plan<T, Index>&);
-    void (*gather_padded_rows)(int, const padded_plan<T, Index>&);
-    void (*gather_dense)(int, const dense_plan<T, Index, no_keys>&);
-    void (*gather_sorted)(int, const dense_plan<T, Index, any_keys>&);
+    range_validation (*validate_ranges)(int, const range_table<Index>&, std::int64_t);
+    void (*gather_flat)(int, const flat_plan<Index, any_lengths>&);
+    void (*gather_padded_rows)(int, const padded_plan<Index>&);
+    void (*gather_dense)(int, const dense_plan<Index, no_keys>&);
+    void (*gather_sorted)(int, const dense_plan<Index, any_keys>&);
 };
 
 struct thread_kernels {
@@ -146,12 +142,6 @@ using for_every_element =
                   Group<std::int64_t>, Group<std::uint8_t>, Group<std::uint16_t>,
                   Group<std::uint32_t>, Group<std::uint64_t>, Group<float8_e4m3>,
                   Group<float8_e5m2>, Group<float16>, Group<bfloat16>, Group<float>, Group<double>>;
-
-template <class Index>
-using for_every_size =
-    kernel_groups<range_kernels<Index>, gather_kernels<element_bytes<1>, Index>,
-                  gather_kernels<element_bytes<2>, Index>, gather_kernels<element_bytes<4>, Index>,
-                  gather_kernels<element_bytes<8>, Index>>;
 
 template <class... Draws>
 using for_draws = kernel_groups<fill_kernels<fill_plan<Draws>>...>;
@@ -180,8 +170,8 @@ using kernel_table =
                   nonfinite_kernels<float16>, nonfinite_kernels<bfloat16>, nonfinite_kernels<float>,
                   nonfinite_kernels<double>, quantile_kernels<std::uint8_t>,
                   quantile_kernels<std::uint16_t>, quantile_kernels<std::uint32_t>,
-                  quantile_kernels<std::uint64_t>, for_every_size<std::int32_t>,
-                  for_every_size<std::int64_t>>;
+                  quantile_kernels<std::uint64_t>, gather_kernels<std::int32_t>,
+                  gather_kernels<std::int64_t>>;
 
 // If the linker cannot find these, link the CMake target assay::dispatch, or compile the files in
 // share/assay/dispatch/.

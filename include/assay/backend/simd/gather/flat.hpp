@@ -12,59 +12,103 @@
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Appends an example's ranges, from `feature` on, at `position` of the output, and advances
-/// `position`. It stops at the first range that cannot be copied as a chunk, and returns that
-/// feature, or else the number of features. The loop makes no calls, so its state stays in
-/// registers.
-template <std::size_t chunk, class T, class Index>
-[[gnu::noinline]] std::uint64_t append_chunks(const any_length_plan<T, Index>& plan,
-                                              std::uint64_t example, std::uint64_t feature,
-                                              std::uint64_t& position, std::uint64_t end) {
-    const T* const data = plan.data.data;
-    T* const values = plan.values.data;
-    const std::uint64_t starts = chunk_starts<chunk, T>(plan.data.extent(0));
-    const std::uint64_t positions = chunk_starts<chunk, T>(end);
-    const std::int64_t later = distance_ahead(plan.data, plan.ranges, example);
-    const Index* const first = &plan.ranges(example, 0, 0);
-    const Index* const last = first + 2 * plan.ranges.extent(1);
-    const Index* pair = first + 2 * feature;
+/// Copies the ranges from `pair` up to `last` as chunks, to row `position` of the output, and
+/// advances `position`. The output has room for a chunk for each. It returns the first range that
+/// is longer than a chunk, or whose chunk would not begin at one of the data's first `starts`
+/// bytes, or else `last`. `later` is the distance to the range to prefetch. The loop makes no
+/// calls, so its state stays in registers.
+template <std::size_t chunk, class Index>
+[[gnu::noinline]] const Index* append_chunks(const flat_plan<Index, any_lengths>& plan,
+                                             const Index* pair, const Index* last,
+                                             std::uint64_t starts, std::int64_t later,
+                                             std::uint64_t& position) {
+    const std::byte* const data = plan.data.data;
+    const std::size_t row_size = plan.data.row_size;
     std::uint64_t next = position;
+    std::byte* to = plan.values.data + next * row_size;
     for (; pair != last; pair += 2) {
         if (later != 0) {
-            prefetch_range<2>(data, pair[later], chunk / sizeof(T));
+            prefetch_range<2>(data, pair[later], row_size, chunk);
         }
-        const std::uint64_t start = readable_start({pair[0], pair[1]});
         const auto length = static_cast<std::uint64_t>(pair[1]);
-        if (length > chunk / sizeof(T) || start >= starts || next >= positions) [[unlikely]] {
+        const std::uint64_t from = readable_start({pair[0], pair[1]}) * row_size;
+        if (length * row_size > chunk) [[unlikely]] {
             break;
         }
-        move_bytes<chunk>(values + next, data + start);
+        if (from >= starts) [[unlikely]] {
+            break;
+        }
+        move_bytes<chunk>(to, data + from);
+        to += length * row_size;
         next += length;
     }
     position = next;
-    return static_cast<std::uint64_t>(pair - first) / 2;
+    return pair;
 }
 
-/// Gathers `examples` into the elements `region` of the output, which they fill exactly, and writes
+/// Whether the data, the output and each example's (start, length) pairs are all contiguous.
+template <class Index>
+bool is_packed(const flat_plan<Index, any_lengths>& plan) {
+    return plan.data.is_packed() && plan.values.is_packed(plan.data.row_size) &&
+           has_packed_pairs(plan.ranges);
+}
+
+/// Does what `append_examples` does for a packed plan, but copies every range exactly.
+template <class Index>
+void append_long_ranges(const flat_plan<Index, any_lengths>& plan, interval examples,
+                        interval region) {
+    const std::byte* const data = plan.data.data;
+    const std::size_t row_size = plan.data.row_size;
+    const bool prefetches = is_far(plan.data);
+    std::byte* to = plan.values.data + region.begin * row_size;
+    for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
+        const Index* pair = &plan.ranges(example, 0, 0);
+        const Index* const last = pair + 2 * plan.ranges.extent(1);
+        const Index* const later =
+            example + 1 < examples.end ? pair + plan.ranges.strides[0] : pair;
+        std::uint64_t total = 0;
+        for (; pair != last; pair += 2) {
+            const auto length = static_cast<std::uint64_t>(pair[1]);
+            const std::byte* const from = data + readable_start({pair[0], pair[1]}) * row_size;
+            const Index* const next = pair + 2 != last ? pair + 2 : later;
+            move_before(
+                to, from, length * row_size,
+                prefetches ? data + readable_start({next[0], next[1]}) * row_size : nullptr);
+            to += length * row_size;
+            total += length;
+        }
+        plan.lengths.set(example, total);
+    }
+}
+
+/// Gathers `examples` into the rows `region` of the output, which they fill exactly, and writes
 /// their lengths.
-template <std::size_t chunk, class T, class Index>
-void append_examples(const any_length_plan<T, Index>& plan, interval examples, interval region) {
-    const bool packed =
-        plan.data.strides[0] == 1 && plan.values.strides[0] == 1 && has_packed_pairs(plan.ranges);
+template <std::size_t chunk, class Index>
+void append_examples(const flat_plan<Index, any_lengths>& plan, interval examples,
+                     interval region) {
+    const bool packed = is_packed(plan);
+    const lookahead ahead{plan.data, plan.ranges};
     const std::uint64_t features = plan.ranges.extent(1);
+    const std::uint64_t starts = chunk_starts<chunk>(plan.data.extent(0) * plan.data.row_size);
     std::uint64_t position = region.begin;
     for (std::uint64_t example = examples.begin; example < examples.end; ++example) {
         const std::uint64_t before = position;
         for (std::uint64_t feature = 0; feature < features; ++feature) {
-            feature = packed ? append_chunks<chunk>(plan, example, feature, position, region.end)
-                             : feature;
-            if (feature == features) {
-                break;
+            if (packed) {
+                const Index* const first = &plan.ranges(example, 0, 0);
+                const std::uint64_t room = (region.end - position) * plan.data.row_size / chunk;
+                const Index* const stop = append_chunks<chunk>(
+                    plan, first + 2 * feature, first + 2 * std::min(features, feature + room),
+                    starts, ahead.distance_from(example), position);
+                feature = static_cast<std::uint64_t>(stop - first) / 2;
+                if (feature == features) {
+                    break;
+                }
             }
-            if (const range from = range_at(plan.ranges, example, feature); from.length > 0) {
-                copy_range(&plan.values(position), plan.values.strides[0], plan.data, from);
-                position += static_cast<std::uint64_t>(from.length);
-            }
+            const range from = range_at(plan.ranges, example, feature);
+            move_rows(rows_from(plan.values, static_cast<std::int64_t>(position), from.length),
+                      plan.data, from.start);
+            position += static_cast<std::uint64_t>(from.length);
         }
         plan.lengths.set(example, position - before);
     }

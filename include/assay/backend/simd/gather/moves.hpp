@@ -1,6 +1,6 @@
 #pragma once
 
-// Copying and prefetching for the gathers. Short ranges vary in length, so a branch on the length
+// Copying for the gathers. Short ranges vary in length, so a branch on the length
 // is often mispredicted. The gathers avoid it by copying a chunk: a fixed 64, 128 or 256 bytes,
 // which may be more than the range.
 
@@ -9,14 +9,16 @@
 #include <cstdint>
 #include <cstring>
 
+#include <assay/backend/simd/gather/prefetch.hpp>
 #include <assay/backend/simd/vector/lanes.hpp>
 #include <assay/core/runs.hpp>
-#include <assay/rules/gather/ranges.hpp>
+#include <assay/rules/gather/copy_rows.hpp>
+#include <assay/rules/gather/plans.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
-/// Copies a fixed number of bytes, a power of two, in whole registers where it can. With memcpy,
-/// GCC would move only 16 bytes at a time on most targets.
+/// Copies a fixed number of bytes, in whole registers unless there are fewer than one has. With
+/// memcpy, GCC would move only 16 bytes at a time on most targets.
 template <std::size_t bytes>
 [[gnu::always_inline]] inline void move_bytes(void* to, const void* from) {
     if constexpr (bytes < sizeof(words)) {
@@ -30,12 +32,12 @@ template <std::size_t bytes>
     }
 }
 
-/// Copies `bytes` bytes, from `half` to twice that, as two moves that may overlap.
+/// Copies `half + more` bytes, where `more` is at most `half`, as two moves that may overlap.
 template <std::size_t half>
-[[gnu::always_inline]] inline void move_both_ends(void* to, const void* from, std::size_t bytes) {
+[[gnu::always_inline]] inline void move_both_ends(void* to, const void* from, std::size_t more) {
     move_bytes<half>(to, from);
-    move_bytes<half>(static_cast<std::byte*>(to) + (bytes - half),
-                     static_cast<const std::byte*>(from) + (bytes - half));
+    move_bytes<half>(static_cast<std::byte*>(to) + more,
+                     static_cast<const std::byte*>(from) + more);
 }
 
 /// Does what memcpy does, but with an inline loop for the sizes at which that is faster.
@@ -54,57 +56,51 @@ inline void move_exactly(void* to, const void* from, std::size_t bytes) {
                      static_cast<const std::byte*>(from) + (bytes - step));
 }
 
-/// Copies the elements of a range, with any strides, and touches no memory beyond them.
-template <class T>
-[[gnu::noinline]] void copy_range(T* to, std::int64_t to_stride, const array_view<const T, 1>& data,
-                                  range from) {
-    if (from.length > 0 && to_stride == 1 && data.strides[0] == 1) {
-        move_exactly(to, &data(from.start), static_cast<std::size_t>(from.length) * sizeof(T));
-        return;
-    }
-    for (std::int64_t i = 0; i < from.length; ++i) {
-        copy_bits(to[i * to_stride], data(from.start + i));
+/// Does what `move_exactly` does, and prefetches the beginning of the range at `next`, unless that
+/// is null. The processor's own prefetcher cannot foresee the jump to a new range.
+inline void move_before(std::byte* to, const std::byte* from, std::size_t bytes,
+                        const std::byte* next) {
+    constexpr std::size_t step = 128;
+    constexpr std::size_t ahead = tuning::prefetch_bytes;
+    if (next == nullptr || next == from + bytes) {
+        move_exactly(to, from, bytes);
+    } else if (sizeof(words) < 32 || bytes <= ahead || bytes > tuning::most_looped_far_bytes) {
+        constexpr std::size_t lines = tuning::prefetched_head_bytes / 64;
+        prefetch_range<lines>(next, 0, 0, (lines - 1) * 64 + 1);
+        move_exactly(to, from, bytes);
+    } else {
+        // The prefetches stay a fixed distance ahead, so at the end they run on into the next
+        // range.
+        move_bytes<64>(to, from);
+        for (std::size_t i = 64 - std::bit_cast<std::uintptr_t>(to) % 64; i + step < bytes;
+             i += step) {
+            const bool is_within = i + ahead < bytes;
+            prefetch_range<2>(is_within ? from : next, 1, is_within ? i + ahead : i + ahead - bytes,
+                              65);
+            move_bytes<step>(to + i, from + i);
+        }
+        move_bytes<step>(to + (bytes - step), from + (bytes - step));
     }
 }
 
-template <class T>
-bool is_worth_prefetching(const array_view<const T, 1>& data) {
-    return data.strides[0] == 1 && data.extent(0) >= tuning::least_prefetched_bytes / sizeof(T);
-}
-
-/// The offset in the table, in indices, from a range of `example` to the range to prefetch. It is 0
-/// if the data is small, and for the last examples, which have no range that far ahead.
-template <class T, class Index>
-std::int64_t distance_ahead(const array_view<const T, 1>& data, const range_table<Index>& ranges,
-                            std::uint64_t example) {
-    if (!is_worth_prefetching(data)) {
-        return 0;
+/// Does what `copy_rows` does, and faster if the rows on both sides lie end to end. `next` is as
+/// for `move_before`.
+template <class Byte>
+[[gnu::always_inline]] inline void move_rows(const row_segment<Byte>& to,
+                                             const data_rows<Byte>& data, std::int64_t start,
+                                             const std::byte* next = nullptr) {
+    const std::size_t bytes = to.extent(0) * data.row_size;
+    if (bytes > 0 && to.is_packed(data.row_size) && data.is_packed()) {
+        move_before(to.data, &data(start), bytes, next);
+    } else {
+        copy_rows(to, data, start);
     }
-    const std::uint64_t ahead = tuning::ranges_ahead / (ranges.extent(1) + 1) + 1;
-    return example + ahead < ranges.extent(0) ? static_cast<std::int64_t>(ahead) * ranges.strides[0]
-                                              : 0;
 }
 
-/// Prefetches `lines` evenly spaced addresses, from the first byte to the last of the `size`
-/// elements at `start`. The range need not be valid, because a prefetch cannot fault.
-template <std::size_t lines, class T>
-[[gnu::always_inline]] inline void prefetch_range(const T* data, std::int64_t start,
-                                                  std::size_t size) {
-    const auto first =
-        std::bit_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(start) * sizeof(T);
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i + 1 < lines; ++i) {
-        __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) * i / (lines - 1)));
-    }
-    __builtin_prefetch(std::bit_cast<const void*>(first + size * sizeof(T) - 1));
-}
-
-/// The number of indices at which a chunk of `chunk` bytes can start and still end within `size`
-/// elements.
-template <std::size_t chunk, class T>
-std::uint64_t chunk_starts(std::uint64_t size) {
-    constexpr std::uint64_t reach = (chunk + sizeof(T) - 1) / sizeof(T);
-    return size < reach ? 0 : size - reach + 1;
+/// The number of offsets at which a chunk of `chunk` bytes can start and still end within `bytes`.
+template <std::size_t chunk>
+std::uint64_t chunk_starts(std::uint64_t bytes) {
+    return bytes < chunk ? 0 : bytes - chunk + 1;
 }
 
 /// The start of a range, or 0 if it is empty, since an empty range may have any start. It uses no
@@ -124,6 +120,22 @@ void with_chunk_for(std::uint64_t bytes, const Work& work) {
     } else {
         work.template operator()<256>();
     }
+}
+
+/// Does the same, but where registers are narrow it also has chunks of fewer than 64 bytes.
+template <class Work>
+void with_tight_chunk_for(std::uint64_t bytes, const Work& work) {
+    if constexpr (sizeof(words) <= 32) {
+        if (bytes <= 32) {
+            return work.template operator()<32>();
+        }
+    }
+    if constexpr (sizeof(words) <= 16) {
+        if (bytes <= 48) {
+            return work.template operator()<48>();
+        }
+    }
+    with_chunk_for(bytes, work);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET
