@@ -61,6 +61,7 @@
 #include <assay/core/runs.hpp>
 #include <assay/core/text.hpp>
 #include <assay/rules/formats/format_rule.hpp>
+#include <assay/rules/histogram/doubtful_values.hpp>
 #include <assay/rules/summary/digest.hpp>
 #include <assay/rules/summary/exact_numbers.hpp>
 #include <assay/rules/summary/row_pieces.hpp>

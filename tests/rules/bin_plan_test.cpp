@@ -68,6 +68,19 @@ TEST_CASE("even bins need no plan where their edges are floats, or far enough ap
     CHECK_FALSE(fitted(49, 1, 1 + 1e-15).has_estimate);
 }
 
+TEST_CASE("logarithmic bins need no plan unless they are extreme") {
+    const auto has_estimate = [](std::size_t bins, double low, double high) {
+        detail::even_log_bins even{bins, low, high};
+        even.choose_method<float>();
+        return even.has_estimate;
+    };
+    CHECK(has_estimate(2048, 1e-3, 1e3));
+    CHECK(has_estimate(1 << 20, 1e-300, 1e300));
+    CHECK_FALSE(has_estimate((1 << 20) + 1, 1e-3, 1e3));
+    CHECK_FALSE(has_estimate(49, 1e-320, 1));
+    CHECK_FALSE(has_estimate(49, 1, 1 + 1e-15));
+}
+
 TEST_CASE("the polynomial for log2 keeps its stated error") {
     double worst = 0;
     for (int i = 0; i <= 1 << 16; ++i) {

@@ -158,4 +158,31 @@ TEST_CASE("a user's mapping may decrease, but its inverse must undo it") {
     CHECK_REFUSED("puts edge 2", assay::histogram<float, not_monotone>{8, 0, 4});
 }
 
+TEST_CASE("one logarithmic edge is compared as if all had been made") {
+    const auto check_bins = [](std::size_t bins, double low, double high) {
+        INFO(bins, " bins over ", low, ", ", high);
+        const doubles edges = assay::detail::make_edges(assay::logarithmic{}, bins, low, high);
+        for (std::size_t i = 1; i < bins; i += 1 + bins / 100) {
+            for (const int steps : {-1, 0, 1}) {
+                const double x = assay::detail::step_float(edges[i], steps);
+                REQUIRE(assay::detail::is_below_log_edge(x, i, bins, low, high) == (steps < 0));
+            }
+        }
+    };
+    check_bins(assay::detail::most_bins_for_powers, 0x1.1p-1020, 0x1.fp1019);
+    check_bins(assay::detail::most_bins_for_powers - 1, 0x1p1000, 0x1.fp1019);
+    check_bins(60, 1e-3, 1e3);
+    check_bins(96, 0.75, 0x3p30);
+    // Some of these edges lie within 2^-100 of a tie between two doubles.
+    for (int step = 1; step < 16; step += 2) {
+        check_bins(2, 1, 1 + step * 0x1p-52);
+        check_bins(6, 3, 3 + step * 0x3p-51);
+    }
+    engine random{7};
+    for (int round = 0; round < 100; ++round) {
+        const double low = std::exp2(between(random, -300, 300));
+        check_bins(2 + random() % 3000, low, low * (1 + std::exp2(between(random, -20, 40))));
+    }
+}
+
 }  // namespace edges_test

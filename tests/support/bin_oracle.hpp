@@ -103,7 +103,7 @@ void check_around_edges(const Histogram& h, engine& random) {
     for (const std::vector<T>& group : groups) {
         check_against_search(h, vectors(), std::span{group});
         check_against_search(h, assay::scalar{}, std::span{group});
-        if constexpr (std::same_as<typename Histogram::spacing_type, assay::linear>) {
+        if constexpr (assay::detail::even_spacing<typename Histogram::spacing_type>) {
             const std::size_t most = 4 * h.bins() + 100;
             for (std::size_t first = 0; first < group.size(); first += most) {
                 const auto few =

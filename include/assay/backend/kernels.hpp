@@ -82,8 +82,9 @@ concept has_fill_samples =
 /// Adds 1 to `slots[plan.slot_of(value)]` for each value of `x`, in any order. The plan is a
 /// `bin_plan` or a `cell_rule`, and there is a slot for each result that it can give. 16-bit floats
 /// come with a `bin_plan` for float. A backend that sets `takes_even_bins` may also get
-/// `even_bins`. If a `cell_rule` has `bounds`, the finite values are also added to those. The
-/// caller has checked that no count can wrap. If this throws, it must leave the slots as they were.
+/// `even_bins` or `even_log_bins`. If a `cell_rule` has `bounds`, the finite values are also added
+/// to those. The caller has checked that no count can wrap. If this throws, it must leave the slots
+/// as they were.
 template <class Backend>
 concept has_count_slots =
     requires(const Backend& exec, const strided<stored_float<Backend>>& x,

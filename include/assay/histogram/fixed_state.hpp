@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -15,8 +16,18 @@
 #include <assay/histogram/value_facts.hpp>
 #include <assay/rules/histogram/bin_plan.hpp>
 #include <assay/rules/histogram/even_bins.hpp>
+#include <assay/rules/histogram/even_log_bins.hpp>
 
 namespace assay::detail {
+
+/// The spacings whose bins can be counted from their bounds alone, before the edges are made.
+template <class Spacing>
+concept even_spacing = std::same_as<Spacing, linear> || std::same_as<Spacing, logarithmic>;
+
+/// The type that describes such bins by their bounds.
+template <class Spacing>
+using outline_for =
+    std::conditional_t<std::same_as<Spacing, logarithmic>, even_log_bins, even_bins>;
 
 /// Everything that a `histogram` holds. The rest of the library works on this, and reaches it
 /// through `state_of(histogram)`. `Number` is the element type, or float for a 16-bit float.
@@ -38,10 +49,12 @@ public:
           outline_{.bins = given.bins(), .include_high = given.include_high, .abs = given.abs},
           plan_{in_standard_mode([&] { return plan_type{std::move(given)}; })} {}
 
-    /// Makes an empty histogram with linear bins, whose bounds must be valid. Its edges and its
-    /// plan are made only once something needs them. Call it in the standard floating-point mode.
-    explicit fixed_state(const even_bins& given) : slots(given.bins + 3), outline_{given} {
-        outline_.choose_method<Number>();
+    /// Makes an empty histogram with an `even_spacing`, whose bounds must be valid. Its edges and
+    /// its plan are made only once something needs them. Call it in the standard floating-point
+    /// mode.
+    explicit fixed_state(const outline_for<Spacing>& given)
+        : slots(given.bins + 3), outline_{given} {
+        outline_.template choose_method<Number>();
     }
 
     fixed_state(const fixed_state&) = default;
@@ -67,7 +80,10 @@ public:
 
     /// Returns the bins if all their edges are floats at even steps, and otherwise null.
     [[nodiscard]] const even_bins* float_edges() const {
-        return outline_.has_float_edges ? &outline_ : nullptr;
+        if constexpr (std::same_as<Spacing, linear>) {
+            return outline_.has_float_edges ? &outline_ : nullptr;
+        }
+        return nullptr;
     }
 
     [[nodiscard]] const plan_type& plan() const {
@@ -113,10 +129,10 @@ public:
     void count(const Backend& exec, const strided<Stored>& x, std::uint64_t expected,
                std::span<std::uint64_t> into) const {
         in_standard_mode([&] {
-            if constexpr (takes_even_bins<Backend> && std::same_as<Spacing, linear>) {
-                if (outline_.has_float_edges ||
+            if constexpr (takes_even_bins<Backend> && even_spacing<Spacing>) {
+                if (float_edges() != nullptr ||
                     (outline_.has_estimate && plan_.get_if_built() == nullptr &&
-                     expected <= most_without_plan * (bins() + 32))) {
+                     expected <= most_without_plan * (bins() + plan_setup))) {
                     count_slots(exec, x, outline_, into);
                     return;
                 }
@@ -129,6 +145,8 @@ private:
     /// The plan is made once there are more than about this many values for each bin. Without it,
     /// a value that lies on an edge costs about as much as making the plan does for one bin.
     static constexpr std::uint64_t most_without_plan = 4;
+    /// Besides its time for each bin, making a plan takes as long as about this many bins do.
+    static constexpr std::uint64_t plan_setup = std::same_as<Spacing, logarithmic> ? 96 : 32;
 
     /// Returns `known` with the values of `x`. That takes a pass if the facts are exact, and under
     /// `abs` until a value is negative.
@@ -142,14 +160,15 @@ private:
     }
 
     [[nodiscard, gnu::noinline]] plan_type make_plan() const {
+        using even = std::conditional_t<even_spacing<Spacing>, Spacing, linear>;
         return in_standard_mode([this] {
-            return plan_type{{make_edges(linear{}, outline_.bins, outline_.low, outline_.high),
+            return plan_type{{make_edges(even{}, outline_.bins, outline_.low, outline_.high),
                               include_high(), abs()}};
         });
     }
 
     /// The number of bins and the options. It has the bounds too if the plan is made on demand.
-    even_bins outline_;
+    outline_for<Spacing> outline_;
     built_once<plan_type> plan_;
 };
 

@@ -28,9 +28,9 @@ fixed_state<Number, Spacing> spaced_state(integer<std::int64_t> bins, double low
     const std::size_t count = checked_bins("histogram", bins);
     return in_standard_mode([&] {
         check_bounds(low, high, std::same_as<Spacing, logarithmic>);
-        if constexpr (std::same_as<Spacing, linear>) {
+        if constexpr (even_spacing<Spacing>) {
             return fixed_state<Number, Spacing>{
-                even_bins{count, low, high, options.include_high, options.abs}};
+                outline_for<Spacing>{count, low, high, options.include_high, options.abs}};
         } else {
             return fixed_state<Number, Spacing>{
                 bin_rule{make_edges(spacing, count, low, high), options.include_high, options.abs}};

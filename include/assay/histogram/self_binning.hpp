@@ -79,8 +79,8 @@ public:
         }
         const double hi = clamped_bound(round_down(range.max));
         const double top = edge_past(lo, hi);
-        if constexpr (std::same_as<Spacing, linear>) {
-            return state{even_bins{bins_, lo, top, top == hi, options_.abs}};
+        if constexpr (even_spacing<Spacing>) {
+            return state{outline_for<Spacing>{bins_, lo, top, top == hi, options_.abs}};
         } else {
             return state{bin_rule{make_edges(Spacing{}, bins_, lo, top), top == hi, options_.abs}};
         }

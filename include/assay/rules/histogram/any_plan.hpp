@@ -7,6 +7,7 @@
 #include <assay/rules/histogram/bin_plan.hpp>
 #include <assay/rules/histogram/cells.hpp>
 #include <assay/rules/histogram/even_bins.hpp>
+#include <assay/rules/histogram/even_log_bins.hpp>
 
 namespace assay::detail {
 
@@ -17,6 +18,7 @@ template <class Key>
 class any_plan {
 public:
     explicit any_plan(const even_bins& bins) : even_{&bins} {}
+    explicit any_plan(const even_log_bins& bins) : even_log_{&bins} {}
     explicit any_plan(const cell_rule<linear>& cells) : linear_cells_{&cells} {}
     explicit any_plan(const cell_rule<logarithmic>& cells) : log_cells_{&cells} {}
 
@@ -29,12 +31,14 @@ public:
     /// Returns the number of bins. It must refer to a `bin_plan`.
     [[nodiscard]] std::size_t bins() const { return rule_->bins(); }
 
-    /// Calls `whole(plan)` for `even_bins` or a `cell_rule`, and `parts(rule, method, cuts)` for a
-    /// `bin_plan`.
+    /// Calls `whole(plan)` for `even_bins`, `even_log_bins` or a `cell_rule`, and
+    /// `parts(rule, method, cuts)` for a `bin_plan`.
     template <class Whole, class Parts>
     void visit(const Whole& whole, const Parts& parts) const {
         if (even_ != nullptr) {
             whole(*even_);
+        } else if (even_log_ != nullptr) {
+            whole(*even_log_);
         } else if (linear_cells_ != nullptr) {
             whole(*linear_cells_);
         } else if (log_cells_ != nullptr) {
@@ -67,6 +71,7 @@ private:
     }
 
     const even_bins* even_ = nullptr;
+    const even_log_bins* even_log_ = nullptr;
     const cell_rule<linear>* linear_cells_ = nullptr;
     const cell_rule<logarithmic>* log_cells_ = nullptr;
     const bin_rule* rule_ = nullptr;

@@ -51,7 +51,8 @@ method_choice<log_estimate, fine_log_estimate, search_table> choose_method(
     if (estimate && estimate->format.margin < estimate->format.one() / 32) {
         return *estimate;
     }
-    if (const auto fine = fine_log_estimate::fit(rule)) {
+    if (const auto fine =
+            fine_log_estimate::fit(rule.bins(), rule.edges.front(), rule.edges.back())) {
         return *fine;
     }
     if (estimate) {

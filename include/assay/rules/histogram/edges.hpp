@@ -4,6 +4,8 @@
 // needs finite bounds and 1 to 2^24 bins.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -92,6 +94,12 @@ inline std::vector<double> make_edges(linear /*spacing*/, std::size_t bins, doub
     return edges;
 }
 
+/// The ratio of each logarithmic edge to the one before.
+inline wide_float log_edge_ratio(std::size_t bins, double low, double high) {
+    const int128 octaves = wide_log2(wide_float::of(high)) - wide_log2(wide_float::of(low));
+    return wide_exp2(octaves / bins);
+}
+
 /// Logarithmic edges, for a positive `low`. Edge i is low * (high / low)^(i / bins), computed to 85
 /// bits or more and then rounded. An edge whose exact value is a double, such as 100 between 1 and
 /// 1000, is therefore that double.
@@ -100,13 +108,62 @@ inline std::vector<double> make_edges(logarithmic /*spacing*/, std::size_t bins,
     std::vector<double> edges(bins + 1, low);
     edges[bins] = high;
     wide_float edge = wide_float::of(low);
-    const int128 octaves = wide_log2(wide_float::of(high)) - wide_log2(edge);
-    const wide_float ratio = wide_exp2(octaves / bins);
+    const wide_float ratio = log_edge_ratio(bins, low, high);
     for (std::size_t i = 1; i < bins; ++i) {
         edge = edge * ratio;
         edges[i] = edge.rounded();
     }
     return edges;
+}
+
+/// With more bins than this, the exponents in `is_below_log_edge` could overflow.
+inline constexpr std::size_t most_bins_for_powers = std::size_t{1} << 20;
+
+/// Whether `x`, a positive normal double, is less than the inner logarithmic edge with this index.
+/// It agrees with `make_edges`, but takes time only for each binary digit of `bins`.
+[[gnu::noinline]] inline bool is_below_log_edge(double x, std::size_t index, std::size_t bins,
+                                                double low, double high) {
+    const wide_float first = wide_float::of(low);
+    const wide_float last = wide_float::of(high);
+    const auto octaves = static_cast<std::size_t>(last.exponent - first.exponent) * index;
+    if (first.mantissa == last.mantissa && octaves % bins == 0) {  // the edge is exactly a double
+        return wide_float::of(x) <
+               wide_float{first.mantissa, first.exponent + static_cast<int>(octaves / bins)};
+    }
+    // The edge rounds to more than x if it is past the midpoint between x and the next double.
+    // Their powers are compared, since edge^bins is low^(bins - index) * high^index. A factor 2
+    // that both exponents have is left out.
+    wide_float midpoint = wide_float::of(x);
+    midpoint.mantissa |= uint128{1} << 74;
+    const int shared = std::countr_zero(index | bins);
+    const std::size_t whole = bins >> shared;
+    const std::size_t part = index >> shared;
+    const std::array factors{wide_float{}, first, last, first * last};
+    const auto factor_at = [&](int bit) {
+        return factors[((whole - part) >> bit & 1) + 2 * (part >> bit & 1)];
+    };
+    const int top = bit_length(whole) - 1;
+    wide_float of_midpoint = midpoint;
+    wide_float of_edge = factor_at(top);
+    for (int bit = top - 1; bit >= 0; --bit) {
+        of_midpoint = of_midpoint * of_midpoint;
+        if ((whole >> bit & 1) != 0) {
+            of_midpoint = of_midpoint * midpoint;
+        }
+        of_edge = of_edge * of_edge * factor_at(bit);
+    }
+    // `make_edges` has 85 correct bits, so it rounds to the same side unless the two share 79.
+    const wide_float slack{wide_float::one + (uint128{whole} << 48)};
+    const bool is_past = of_midpoint < of_edge;
+    if (is_past ? of_midpoint * slack < of_edge : of_edge * slack < of_midpoint) {
+        return is_past;
+    }
+    wide_float edge = first;
+    const wide_float ratio = log_edge_ratio(bins, low, high);
+    for (std::size_t i = 0; i < index; ++i) {
+        edge = edge * ratio;
+    }
+    return x < edge.rounded();
 }
 
 /// The edges of a user's spacing: `inverse` of the linear edges between the mapped bounds. An edge

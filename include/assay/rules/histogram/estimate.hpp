@@ -31,6 +31,11 @@ struct estimate_format {
     }
 
     [[nodiscard]] ASSAY_HOST_DEVICE std::int32_t one() const { return 1 << fraction_bits; }
+
+    /// Whether the whole part of this estimate may be one too high.
+    [[nodiscard]] bool is_near_edge(std::int32_t estimate) const {
+        return (estimate & (one() - 1)) < margin;
+    }
 };
 
 }  // namespace assay::detail

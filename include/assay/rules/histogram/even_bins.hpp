@@ -9,8 +9,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <span>
 
 #include <assay/core/element.hpp>
 #include <assay/core/exact_value.hpp>
@@ -24,7 +22,7 @@ namespace assay::detail {
 template <class T>
 inline constexpr bool is_exact_in_float = sizeof(T) <= 2 || std::same_as<T, float>;
 
-/// True for a backend whose `count_slots` also takes `even_bins` as its plan.
+/// True for a backend whose `count_slots` also takes `even_bins` or `even_log_bins` as its plan.
 template <class Backend>
 inline constexpr bool takes_even_bins = false;
 
@@ -64,15 +62,12 @@ struct even_bins {
         }
     }
 
-    /// Replaces the `estimate` of each of the elements at `values` by its slot. The result for a
-    /// NaN is meaningless.
-    template <element T>
-    [[gnu::noinline]] void correct(const T* values, std::span<std::int32_t> estimates) const {
-        for (std::size_t i = 0; i < estimates.size(); ++i) {
-            T value{};
-            std::memcpy(static_cast<void*>(&value), values + i, sizeof value);
-            estimates[i] = is_nan(value) ? 0 : corrected(exact_value(value, abs), estimates[i]);
-        }
+    /// Whether a value that lies near the lower edge of `slot` belongs to the slot before.
+    template <class Exact>
+    [[nodiscard]] bool is_before(Exact value, std::int32_t slot) const {
+        const double lower = edge(slot - 1);
+        const bool is_closed = include_high && static_cast<std::size_t>(slot) == overflow_slot();
+        return is_closed ? !is_above(value, lower) : is_below(value, lower);
     }
 
 private:
@@ -109,7 +104,10 @@ private:
         estimate.format.margin = static_cast<std::int32_t>(margin);
         estimate.offset = (1 + bias) * width - low;
         estimate.scale = scale * one;
-        estimate.at_zero = (corrected(0.0, estimate.at(0)) + 0.5) * one;
+        const std::int32_t zero = estimate.at(0);
+        const std::int32_t slot = zero >> estimate.format.fraction_bits;
+        const bool is_too_high = estimate.format.is_near_edge(zero) && is_before(0.0, slot);
+        estimate.at_zero = (slot + (is_too_high ? -0.5 : 0.5)) * one;
         has_estimate = true;
     }
 
@@ -124,19 +122,6 @@ private:
             return opaque(low * n + (high - low) * index) / opaque(n);
         }
         return exact_linear_edge(unpack(low), unpack(high), index, count);
-    }
-
-    /// The slot of a value, given its `estimate`.
-    template <class Exact>
-    [[nodiscard]] std::int32_t corrected(Exact value, std::int32_t estimated) const {
-        const std::int32_t slot = estimated >> estimate.format.fraction_bits;
-        if ((estimated & (estimate.format.one() - 1)) >= estimate.format.margin) {
-            return slot;
-        }
-        const double lower = edge(slot - 1);
-        const bool is_closed = include_high && static_cast<std::size_t>(slot) == overflow_slot();
-        const bool is_before = is_closed ? !is_above(value, lower) : is_below(value, lower);
-        return is_before ? slot - 1 : slot;
     }
 };
 

@@ -1,16 +1,17 @@
 #pragma once
 
-// The method for logarithmic bins that are too narrow for the float arithmetic of `log_estimate`.
+// The method for logarithmic bins that are too narrow for the float arithmetic of `log_estimate`,
+// and for `even_log_bins`.
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <numbers>
 #include <optional>
 
 #include <assay/core/host_device.hpp>
 #include <assay/core/numbers.hpp>
-#include <assay/rules/histogram/bin_rule.hpp>
 #include <assay/rules/histogram/bucket_map.hpp>
 #include <assay/rules/histogram/estimate.hpp>
 
@@ -31,21 +32,19 @@ struct fine_log_estimate {
 
     /// Returns nothing if a bound is near or beyond the limits of the normal doubles, or if the
     /// bins are too narrow even for this method.
-    static std::optional<fine_log_estimate> fit(const bin_rule& rule) {
-        const double low = rule.edges.front();
-        const double high = rule.edges.back();
+    static std::optional<fine_log_estimate> fit(std::size_t bins, double low, double high) {
         if (low < 0x1p-1020 || high > 0x1p1020 || high < low * 1.000001) {
             return std::nullopt;
         }
         // Measured in octaves, cutting off the series costs 7e-13. Each of a dozen roundings,
         // including the C library's, costs at most 3e-13, even 1020 octaves away from 1.
         const double bins_per_octave =
-            static_cast<double>(rule.bins()) / (std::log2(high) - std::log2(low));
+            static_cast<double>(bins) / (std::log2(high) - std::log2(low));
         const double error = 1e-11 * bins_per_octave;
         if (error > 0.05) {
             return std::nullopt;
         }
-        fine_log_estimate estimate{.format = estimate_format::for_slots(rule.overflow_slot())};
+        fine_log_estimate estimate{.format = estimate_format::for_slots(bins + 1)};
         const double one = estimate.format.one();
         estimate.format.margin = static_cast<std::int32_t>(2 * error * one) + 1;
         estimate.per_octave = bins_per_octave * one;

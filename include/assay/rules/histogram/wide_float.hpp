@@ -106,6 +106,10 @@ struct wide_float {
         const auto carry = static_cast<int>(product >> 127);
         return {carry != 0 ? product : product << 1, a.exponent + b.exponent + carry};
     }
+
+    friend bool operator<(const wide_float& a, const wide_float& b) {
+        return a.exponent != b.exponent ? a.exponent < b.exponent : a.mantissa < b.mantissa;
+    }
 };
 
 /// Logarithms are fixed-point numbers with this many bits after the point.

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include <assay/backend/simd/tuning.hpp>
@@ -34,7 +35,7 @@ struct copy_layout {
 
 /// The counters that the loop increments.
 struct count_target {
-    /// The histogram's own counts.
+    /// The histogram's own counts. If there are none, the loop only lists the slots that it finds.
     std::span<std::uint64_t> slots;
     /// If this is not null, whole steps are counted in these copies instead.
     copy_layout::counter* copies = nullptr;
@@ -91,22 +92,41 @@ struct alignas(64) slot_ring {
 };
 
 /// Counts the elements from `begin` to `end`, which are multiples of `count_step`, from the ring.
-[[gnu::noinline]] inline void count_from_ring(const slot_ring& ring, std::size_t begin,
+[[gnu::noinline]] inline void count_from_ring(const std::int32_t* ring, std::size_t begin,
                                               std::size_t end, const count_target& target) {
     const count_target to = target;
     for (std::size_t i = begin; i < end; i += count_step) {
-        count_found(&ring.slots[i % slot_ring::size], to);
+        count_found(&ring[i % slot_ring::size], to);
     }
 }
 
 /// The addresses of the parts of a plan, which are the arguments of its finder's constructor.
 using plan_parts = std::array<const void*, 3>;
 
+/// A finder may declare a type of `notes` that it changes out of line. Its constructor then gets
+/// one as a last argument. Were the notes a member, the whole finder would have to stay in memory.
+template <class Finder>
+struct notes_of {
+    struct type {};
+};
+
+template <class Finder>
+    requires requires { typename Finder::notes; }
+struct notes_of<Finder> {
+    using type = typename Finder::notes;
+};
+
 template <class Finder, class... Parts>
 struct finder_maker {
-    static Finder make(const plan_parts& parts) {
+    using notes = typename notes_of<Finder>::type;
+
+    static Finder make(const plan_parts& parts, [[maybe_unused]] notes& own) {
         return [&]<std::size_t... i>(std::index_sequence<i...>) {
-            return Finder{*static_cast<const Parts*>(parts[i])...};
+            if constexpr (std::is_empty_v<notes>) {
+                return Finder{*static_cast<const Parts*>(parts[i])...};
+            } else {
+                return Finder{*static_cast<const Parts*>(parts[i])..., own};
+            }
         }(std::index_sequence_for<Parts...>{});
     }
 };
@@ -119,24 +139,29 @@ void finish_finder([[maybe_unused]] const Finder& finder) {
 }
 
 /// Finds the slots of `size` elements, a multiple of `count_step`, and counts all but the last
-/// `slot_ring::lag`, which it leaves in the ring. `Maker` makes the finder. This is the only
-/// part of the loop that is compiled again for each type of element and of finder.
+/// `slot_ring::lag`, which it leaves in the ring at `found`. If `target` is empty, it lists them
+/// all there instead. `Maker` makes the finder. This is the only part of the loop that is compiled
+/// again for each type of element and of finder.
 template <class T, class Maker>
 [[gnu::flatten]] void find_and_count(const plan_parts& plan, const void* first, std::size_t size,
-                                     slot_ring& ring, const count_target& target) {
+                                     std::int32_t* found, const count_target& target) {
+    typename Maker::notes notes;
     // The finder and this copy stay in registers, since no increment can change them.
-    auto find_slots = Maker::make(plan);
+    auto find_slots = Maker::make(plan, notes);
     const count_target to = target;
     const T* const values = static_cast<const T*>(first);
+    const std::size_t lag = to.slots.empty() ? size : slot_ring::lag;
     for (std::size_t i = 0; i < size; i += count_step) {
         prefetch_ahead<count_step>(values + i);
         const std::size_t place = i % slot_ring::size;
 #pragma GCC unroll 4
         for (std::size_t j = 0; j < count_step; j += lane_count) {
-            store_anywhere(&ring.slots[place + j], find_slots(values + i + j));
+            store_anywhere(&found[place + j], find_slots(values + i + j));
         }
-        if (i >= slot_ring::lag) [[likely]] {
-            count_found(&ring.slots[place ^ slot_ring::lag], to);
+        if (i >= lag) [[likely]] {
+            count_found(&found[place ^ slot_ring::lag], to);
+        } else if (place + count_step == slot_ring::size) {  // a list does not wrap around
+            found += slot_ring::size;
         }
     }
     finish_finder(find_slots);
@@ -146,18 +171,20 @@ template <class T, class Maker>
 /// much quicker to compile.
 template <class T, class Maker>
 [[gnu::flatten]] void find_then_count(const plan_parts& plan, const void* first, std::size_t size,
-                                      slot_ring& ring, const count_target& target) {
-    constexpr std::size_t lag = slot_ring::lag;
-    auto find_slots = Maker::make(plan);
+                                      std::int32_t* found, const count_target& target) {
+    const std::size_t lag = target.slots.empty() ? size : slot_ring::lag;
+    typename Maker::notes notes;
+    auto find_slots = Maker::make(plan, notes);
     const T* const values = static_cast<const T*>(first);
     for (std::size_t begin = 0; begin < size; begin += lag) {
         const std::size_t end = size - begin < lag ? size : begin + lag;
+        std::int32_t* const turn = &found[begin % slot_ring::size];
         for (std::size_t i = begin; i < end; i += lane_count) {
             prefetch_ahead<lane_count>(values + i);
-            store_anywhere(&ring.slots[i % slot_ring::size], find_slots(values + i));
+            store_anywhere(&turn[i - begin], find_slots(values + i));
         }
         if (begin > 0) {
-            count_from_ring(ring, begin - lag, end - lag, target);
+            count_from_ring(found, begin - lag, end - lag, target);
         }
     }
     finish_finder(find_slots);
@@ -209,14 +236,23 @@ public:
     /// `ring`. `size` is a multiple of `count_step`, and at most `slot_ring::lag`.
     void find_slots(const void* values, std::size_t first, std::size_t size,
                     slot_ring& ring) const {
+        list_slots(values, first, size, ring.slots);
+    }
+
+    /// The most slots that `list_slots` can find in one call.
+    static constexpr std::size_t most_listed = std::max<std::size_t>(slot_ring::lag, 256);
+
+    /// Does the same for up to `most_listed` elements, whose slots it writes to `found`.
+    void list_slots(const void* values, std::size_t first, std::size_t size,
+                    std::int32_t* found) const {
         const auto* const bytes = static_cast<const std::byte*>(values);
         if (convert_ == nullptr) [[likely]] {
-            kernel_(plan_, bytes + first * element_size_, size, ring, {});
+            kernel_(plan_, bytes + first * element_size_, size, found, {});
             return;
         }
-        std::array<float, slot_ring::lag> floats;  // NOLINT(*-member-init): written next
+        std::array<float, most_listed> floats;  // NOLINT(*-member-init): written next
         convert_(bytes + first, size, floats.data());
-        kernel_(plan_, floats.data(), size, ring, {});
+        kernel_(plan_, floats.data(), size, found, {});
     }
 
     /// Counts the `size` contiguous elements at `values`.
@@ -231,13 +267,13 @@ public:
         if (const std::size_t whole = size - partial; whole > 0) {
             slot_ring ring;  // NOLINT(*-member-init): written before it is read
             kernel_(plan_, static_cast<const std::byte*>(values) + partial * element_size_, whole,
-                    ring, to);
-            count_from_ring(ring, whole - std::min(whole, slot_ring::lag), whole, to);
+                    ring.slots, to);
+            count_from_ring(ring.slots, whole - std::min(whole, slot_ring::lag), whole, to);
         }
     }
 
 private:
-    using kernel = void (*)(const plan_parts&, const void*, std::size_t, slot_ring&,
+    using kernel = void (*)(const plan_parts&, const void*, std::size_t, std::int32_t*,
                             const count_target&);
 
     any_finder(kernel find, const plan_parts& plan, std::size_t element_size)

@@ -1,14 +1,15 @@
 #pragma once
 
-// The two finders (see counting.hpp) for `even_bins`. Neither reads a table.
+// The two finders (see counting.hpp) for `even_bins` and `even_log_bins`. Neither reads a table.
 
 #include <array>
 #include <cstdint>
-#include <span>
 
 #include <assay/backend/simd/histogram/locators.hpp>
 #include <assay/backend/simd/vector/values.hpp>
+#include <assay/rules/histogram/doubtful_values.hpp>
 #include <assay/rules/histogram/even_bins.hpp>
+#include <assay/rules/histogram/even_log_bins.hpp>
 
 namespace assay::detail::inline ASSAY_TARGET {
 
@@ -80,16 +81,19 @@ private:
     words nan_slot_;
 };
 
-/// The finder for any other `even_bins`. It estimates each slot in double, and leaves the few
-/// values that lie near an edge to scalar code, which computes that edge.
-template <class T>
+/// The finder for any other `even_bins`, and for `even_log_bins`. It estimates each slot in
+/// double, and leaves the few values that lie near an edge to scalar code.
+template <class T, class Bins>
 class estimating_finder {
 public:
-    explicit estimating_finder(const even_bins& bins)
+    using notes = doubtful_values<T>;
+
+    estimating_finder(const Bins& bins, notes& doubtful)
         : decode_{bins.abs},
           estimate_{bins.estimate},
           nan_slot_{slot_lanes(bins.nan_slot())},
-          bins_{&bins} {}
+          bins_{&bins},
+          doubtful_{&doubtful} {}
 
     words operator()(const T* values) const {
         const element_bits<T> bits = load_bits(values);
@@ -98,7 +102,7 @@ public:
         words slots = estimates >> format.fraction_bits;
         if (xsimd::any((estimates & words(format.one() - 1)) < words(format.margin))) [[unlikely]] {
             std::array<std::int32_t, lane_count> each = to_array(estimates);
-            bins_->correct(values, std::span{each});
+            doubtful_->correct(*bins_, values, each);
             slots = load<std::int32_t>(each.data());
         }
         if constexpr (real_element<T>) {
@@ -109,9 +113,10 @@ public:
 
 private:
     value_decoder<widened_t<T>> decode_;
-    linear_estimate estimate_;
+    decltype(Bins::estimate) estimate_;
     words nan_slot_;
-    const even_bins* bins_;
+    const Bins* bins_;
+    notes* doubtful_;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET

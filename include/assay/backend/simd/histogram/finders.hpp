@@ -52,7 +52,12 @@ any_finder finder_for(const even_bins& bins) {
             return any_finder::of<T, float_edge_finder<T>>(bins);
         }
     }
-    return any_finder::of<T, estimating_finder<T>, !std::floating_point<T>>(bins);
+    return any_finder::of<T, estimating_finder<T, even_bins>, !std::floating_point<T>>(bins);
+}
+
+template <found_directly T>
+any_finder finder_for(const even_log_bins& bins) {
+    return any_finder::of<T, estimating_finder<T, even_log_bins>, true>(bins);
 }
 
 template <found_directly T, class Spacing>

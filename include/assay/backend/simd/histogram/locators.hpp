@@ -119,21 +119,6 @@ inline words estimates_of(const linear_estimate& estimate, const batch_pair<doub
 }
 
 template <class T>
-class locator<T, linear_estimate> {
-public:
-    locator(const linear_estimate& estimate, const cut_list<key_for<T>>& cuts)
-        : correct_{estimate.format, cuts}, estimate_{estimate} {}
-
-    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
-        return correct_(estimates_of(estimate_, decode.reals(bits)), decode.keys(bits));
-    }
-
-private:
-    estimate_corrector<T> correct_;
-    linear_estimate estimate_;
-};
-
-template <class T>
 class locator<T, log_estimate> {
 public:
     locator(const log_estimate& estimate, const cut_list<key_for<T>>& cuts)
@@ -171,26 +156,11 @@ private:
     log_estimate estimate_;
 };
 
-template <class T>
-class locator<T, fine_log_estimate> {
-public:
-    locator(const fine_log_estimate& estimate, const cut_list<key_for<T>>& cuts)
-        : correct_{estimate.format, cuts}, estimate_{estimate} {}
-
-    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
-        const batch_pair<double> x = decode.reals(bits);
-        const words high = high_words(x);
-        const words positive = high & ~(high >> 31);
-        const batch_pair<double> octaves = widen((positive - fine_log_estimate::root_half) >> 20);
-        return correct_(
-            low_words(batch_pair<double>{at(x.first, octaves.first), at(x.second, octaves.second)}),
-            decode.keys(bits));
-    }
-
-private:
-    /// Returns the clamped estimate in the low word of each lane. Adding `rounder` rounds to
-    /// nearest, so 0.5 is subtracted first, to round down.
-    [[nodiscard]] batch<double> at(const batch<double>& x, const batch<double>& octave) const {
+/// The vector form of `fine_log_estimate::at`.
+inline words estimates_of(const fine_log_estimate& estimate, const batch_pair<double>& reals) {
+    // This returns the clamped estimate in the low word of each lane. Adding `rounder` rounds to
+    // nearest, so 0.5 is subtracted first, to round down.
+    const auto at = [&estimate](const batch<double>& x, const batch<double>& octave) {
         const wide_words root(std::uint64_t{fine_log_estimate::root_half} << 32);
         const wide_words fraction(float_layout<double>::fraction);
         const batch<double> m = as<double>(((as<std::uint64_t>(x) - root) & fraction) + root);
@@ -202,14 +172,33 @@ private:
             sum = xsimd::fma(sum, square, batch<double>(fine_log_estimate::coefficient(power)));
         }
         const batch<double> place =
-            octave * estimate_.per_octave + (estimate_.start - 0.5) + s * estimate_.scale * sum;
-        return in_register(xsimd::min(xsimd::max(place, batch<double>(estimate_.format.least)),
-                                      batch<double>(estimate_.format.most))) +
+            octave * estimate.per_octave + (estimate.start - 0.5) + s * estimate.scale * sum;
+        return in_register(xsimd::min(xsimd::max(place, batch<double>(estimate.format.least)),
+                                      batch<double>(estimate.format.most))) +
                linear_estimate::rounder;
+    };
+    const words high = high_words(reals);
+    const words positive = high & ~(high >> 31);
+    const batch_pair<double> octaves = widen((positive - fine_log_estimate::root_half) >> 20);
+    return low_words(
+        batch_pair<double>{at(reals.first, octaves.first), at(reals.second, octaves.second)});
+}
+
+/// The locator for the two methods that estimate in double.
+template <class T, class Estimate>
+    requires std::same_as<Estimate, linear_estimate> || std::same_as<Estimate, fine_log_estimate>
+class locator<T, Estimate> {
+public:
+    locator(const Estimate& estimate, const cut_list<key_for<T>>& cuts)
+        : correct_{estimate.format, cuts}, estimate_{estimate} {}
+
+    words operator()(const value_decoder<T>& decode, const element_bits<T>& bits) const {
+        return correct_(estimates_of(estimate_, decode.reals(bits)), decode.keys(bits));
     }
 
+private:
     estimate_corrector<T> correct_;
-    fine_log_estimate estimate_;
+    Estimate estimate_;
 };
 
 template <class T>
