@@ -200,6 +200,55 @@ TEST_CASE("the figures keep their digits at any magnitude") {
     CHECK(doubles{c.max_absolute, c.relative_l2} == doubles{1, 0x1p-62});
 }
 
+TEST_CASE_TEMPLATE("the extremes of bytes overflow no sum", T, std::int8_t, std::uint8_t) {
+    using limits = std::numeric_limits<T>;
+    for (const std::size_t size : {16U, 64U, 96U, 70'001U}) {
+        const sample least = sample_of(std::vector<T>(size, limits::min()));
+        const sample most = sample_of(std::vector<T>(size, limits::max()));
+        check_pair(least, most);
+        check_pair(most, least);
+        for (std::size_t at = size - std::min<std::size_t>(size, 64); at < size && size < 99;
+             ++at) {
+            std::vector<T> one_off(size, limits::max());
+            one_off[at] = static_cast<T>(at);
+            check_pair(most, sample_of(one_off));
+        }
+    }
+}
+
+TEST_CASE("bools are compared as 0 and 1") {
+    std::array<bool, 200> expected{};
+    std::array<bool, 200> got{};
+    expected.fill(true);
+    std::fill_n(got.begin(), 150, true);
+    const assay::comparison c =
+        assay::compare(vectors(), std::span{expected}.first(192), std::span{got}.first(192));
+    CHECK(counts{c.finite, c.worst} == counts{192, 150});
+    CHECK(is_near(c.relative_l2, std::sqrt(42.0 / 192)));
+}
+
+TEST_CASE_TEMPLATE("masks that come and go are left out", T, assay::float16, assay::bfloat16, float,
+                   double) {
+    engine random{7};
+    const std::vector<T> specials = special_values<T>();
+    for (const std::size_t size : {48U, 2048U, 20'480U, 20'496U, 20'501U}) {
+        std::vector<T> expected = values_between<T>(random, size, -4, 4);
+        std::vector<T> got = values_between<T>(random, size, -4, 4);
+        for (std::size_t i = 0; i < size; ++i) {
+            if (i < 2048 ? i > 9 : i > 14'000 && i % 3 == 0) {
+                expected[i] = got[i] = -inf<T>;
+            }
+        }
+        check_pair(sample_of(expected), sample_of(got));
+        // Every special value meets every other, but for the extremes, which would hide the rest.
+        for (std::size_t i = 0; i < 36; ++i) {
+            expected[size - 1 - i] = i == 2 ? specials.back() : specials[i / 6];
+            got[size - 1 - i] = specials[i % 6];
+        }
+        check_pair(sample_of(expected), sample_of(got));
+    }
+}
+
 TEST_CASE("the first of equal differences is the worst, on any number of threads") {
     std::vector<float> expected(100'000, 1);
     expected[0] = quiet_nan<float>;
@@ -317,6 +366,7 @@ TEST_CASE("compare reads nothing past either end of a page") {
     for (std::size_t size = 0; size <= 70; ++size) {
         CHECK(assay::compare(vectors(), floats.last(size), bytes.last(size)).finite == size);
         CHECK(assay::compare(vectors(), bytes.first(size), floats.first(size)).finite == size);
+        CHECK(assay::compare(vectors(), bytes.first(size), bytes.last(size)).finite == size);
         for (const auto& x :
              {numbers_in(floats.last(size)), numbers_in(page.values<const double>().last(size))}) {
             CHECK(compute_row_differences(vectors(), x, x, {5}).whole.finite == size);

@@ -52,11 +52,28 @@ inline constexpr int least_repeats = 2;
 /// Counting by value is used only with at least this many elements for each entry of its table.
 inline constexpr std::uint64_t least_per_value = 4;
 
-/// How many elements of each interleaved channel are transposed at once: enough for copied counters
-/// to save time with 256 bins.
+/// Histograms of interleaved channels count a block of this many rows at a time. A tile of them
+/// takes at most a quarter of the first-level cache.
+inline constexpr std::size_t channel_block_rows = 128;
+/// They finish a band of this many rows before they go on, so that its pages stay in the TLB.
+inline constexpr std::size_t channel_band_rows = 4096;
+/// A block's rows have at most this many bytes, and fewer if the slots of its channels exceed the
+/// second number. Short rows are slow to read, but the slots must stay in the second-level cache.
+inline constexpr std::size_t channel_strip_bytes = 256;
+inline constexpr std::size_t channel_strip_slots = 32768;
+
+/// How many elements of each interleaved channel a summary transposes at once: enough to hide the
+/// reduction at the end of each run.
 inline constexpr std::size_t tile_rows = 4224;
 /// While transposing, rows are prefetched this many rows ahead.
 inline constexpr std::size_t tile_rows_ahead = 32;
+
+/// The ranges of adjacent channels are found for this many rows and columns before they are merged.
+/// The running ranges of the columns stay in the first-level cache, and go through registers once
+/// for the third number of rows.
+inline constexpr std::size_t ranged_rows = 1024;
+inline constexpr std::size_t ranged_columns = 512;
+inline constexpr std::size_t ranged_rows_at_once = 8;
 
 /// How many elements `first_nonfinite` reads between checks of whether it has found one.
 inline constexpr std::size_t nonfinite_block = 4096;
@@ -69,6 +86,9 @@ inline constexpr std::size_t value_range_block = 16384;
 /// blocks that stay in the first-level cache.
 inline constexpr std::size_t compared_block = 2048;
 inline constexpr std::size_t converted_block = 512;
+/// After a block with a NaN or an infinity, `compare` expects them in this many more. Clearing a
+/// block that has none wastes about half as much time as scanning one that has some.
+inline constexpr int wary_blocks = 2;
 
 /// While at most one in this many values of rows is large, a branch for each large one costs less
 /// than treating every value as one that may be.

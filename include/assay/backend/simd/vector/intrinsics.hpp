@@ -62,6 +62,29 @@ inline batch_pair<double> load_widened(const float* from) {
     return {_mm512_cvtps_pd(_mm256_loadu_ps(from)), _mm512_cvtps_pd(_mm256_loadu_ps(from + 8))};
 }
 
+#ifdef __F16C__
+inline batch_pair<double> load_widened_float16(const void* from) {
+    const auto* const halves = static_cast<const __m128i*>(from);
+    return {_mm512_cvtps_pd(_mm256_cvtph_ps(_mm_loadu_si128(halves))),
+            _mm512_cvtps_pd(_mm256_cvtph_ps(_mm_loadu_si128(halves + 1)))};
+}
+#endif
+
+inline batch_pair<double> load_widened_bfloat16(const void* from) {
+    const auto* const halves = static_cast<const __m128i*>(from);
+    // This puts each of 8 elements in the top of a word. An index of -1 gives a zero byte.
+    const __m256i to_tops = _mm256_setr_epi16(-1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706, -1, 0x908,
+                                              -1, 0xb0a, -1, 0xd0c, -1, 0xf0e);
+    const __m256i first = _mm256_broadcastsi128_si256(_mm_loadu_si128(halves));
+    const __m256i second = _mm256_broadcastsi128_si256(_mm_loadu_si128(halves + 1));
+    return {_mm512_cvtps_pd(_mm256_castsi256_ps(_mm256_shuffle_epi8(first, to_tops))),
+            _mm512_cvtps_pd(_mm256_castsi256_ps(_mm256_shuffle_epi8(second, to_tops)))};
+}
+
+inline words paired_products(const batch<std::int16_t>& a, const batch<std::int16_t>& b) {
+    return _mm512_madd_epi16(a, b);
+}
+
 inline batch_pair<double> widen(const words& x) {
     return {_mm512_cvtepi32_pd(_mm512_castsi512_si256(x)),
             _mm512_cvtepi32_pd(_mm512_extracti32x8_epi32(x, 1))};
@@ -157,6 +180,24 @@ inline batch_pair<double> load_widened(const float* from) {
     return {_mm256_cvtps_pd(_mm_loadu_ps(from)), _mm256_cvtps_pd(_mm_loadu_ps(from + 4))};
 }
 
+#ifdef __F16C__
+inline batch_pair<double> load_widened_float16(const void* from) {
+    const auto* const bytes = static_cast<const char*>(from);
+    return {_mm256_cvtps_pd(_mm_cvtph_ps(_mm_loadu_si64(bytes))),
+            _mm256_cvtps_pd(_mm_cvtph_ps(_mm_loadu_si64(bytes + 8)))};
+}
+#endif
+
+inline batch_pair<double> load_widened_bfloat16(const void* from) {
+    const __m128i packed = _mm_loadu_si128(static_cast<const __m128i*>(from));
+    return {_mm256_cvtps_pd(_mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), packed))),
+            _mm256_cvtps_pd(_mm_castsi128_ps(_mm_unpackhi_epi16(_mm_setzero_si128(), packed)))};
+}
+
+inline words paired_products(const batch<std::int16_t>& a, const batch<std::int16_t>& b) {
+    return _mm256_madd_epi16(a, b);
+}
+
 inline batch_pair<double> widen(const words& x) {
     return {_mm256_cvtepi32_pd(_mm256_castsi256_si128(x)),
             _mm256_cvtepi32_pd(_mm256_extracti128_si256(x, 1))};
@@ -219,6 +260,10 @@ inline batch_pair<double> widen(const words& x) {
     return {_mm_cvtepi32_pd(x), _mm_cvtepi32_pd(_mm_unpackhi_epi64(x, x))};
 }
 
+inline words paired_products(const batch<std::int16_t>& a, const batch<std::int16_t>& b) {
+    return _mm_madd_epi16(a, b);
+}
+
 template <int half, class V>
 words half_words(const batch_pair<V>& x) {
     return _mm_castps_si128(
@@ -255,6 +300,7 @@ using portable::less;
 using portable::load_extended;
 using portable::low_words;
 using portable::multiply_low_halves;
+using portable::paired_products;
 using portable::swap_halves;
 using portable::top_53_bits;
 using portable::top_halves;
@@ -277,10 +323,14 @@ words low_words(const batch_pair<V>& x) {
 
 #endif
 
-// `load_widened` loads `lane_count` floats as doubles. Wider instruction sets convert each half as
-// they load it, which saves a shuffle.
+// `load_widened` loads `lane_count` floats as doubles, and its two other forms load 16-bit floats.
+// Wider instruction sets convert each half as they load it, which saves a shuffle.
 #if ASSAY_X86_BITS < 256
 inline batch_pair<double> load_widened(const float* from) { return widen(load<float>(from)); }
+
+inline batch_pair<double> load_widened_bfloat16(const void* from) {
+    return widen(as<float>(load_extended<std::uint16_t>(from) << 16));
+}
 #endif
 
 // `load_float16` converts `lane_count` float16s in memory to floats. `store_float16` does the
@@ -302,6 +352,12 @@ inline void store_nearest_float16(void* to, const batch<float>& x) {
     std::memcpy(to, to_array(top_halves({bits, bits})).data(), sizeof bits / 2);
 }
 
+#endif
+
+#if ASSAY_X86_BITS < 256 || !defined(__F16C__)
+inline batch_pair<double> load_widened_float16(const void* from) {
+    return widen(load_float16(from));
+}
 #endif
 
 #if ASSAY_X86_BITS == 128 || ASSAY_X86_BITS == 256
@@ -367,6 +423,19 @@ batch<V> square_root(const batch<V>& x) {
     return portable::square_root(x);
 #endif
 }
+
+// At -O0, GCC's `_mm512_range_pd` too is a macro that passes an unsigned mask as a signed one.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+/// Returns the greater of |a| and |b|, or anything if either is a NaN.
+inline batch<double> maximum_magnitude(const batch<double>& a, const batch<double>& b) {
+#if ASSAY_X86_BITS == 512
+    return _mm512_range_pd(a, b, 0xb);
+#else
+    return xsimd::max(xsimd::abs(a), xsimd::abs(b));
+#endif
+}
+#pragma GCC diagnostic pop
 
 /// Returns `a / b`, correctly rounded. On NEON, xsimd's operator only estimates it for floats.
 inline batch<float> quotient(const batch<float>& a, const batch<float>& b) {

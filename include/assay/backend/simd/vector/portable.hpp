@@ -123,6 +123,14 @@ inline batch<std::uint64_t> multiply_low_halves(const batch<std::uint64_t>& a,
     return (a & half) * (b & half);
 }
 
+/// Multiplies the 16-bit lanes of `a` and `b`, and adds the two products within each word. The sums
+/// may wrap.
+inline words paired_products(const batch<std::int16_t>& a, const batch<std::int16_t>& b) {
+    const words x = as<std::int32_t>(a);
+    const words y = as<std::int32_t>(b);
+    return wrapping_sum((x >> 16) * (y >> 16), (x << 16 >> 16) * (y << 16 >> 16));
+}
+
 /// Exchanges the high and low 32 bits of each lane.
 inline wide_words swap_halves(const wide_words& x) { return (x >> 32) | (x << 32); }
 
