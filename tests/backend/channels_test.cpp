@@ -4,6 +4,79 @@ namespace channel_kernels_test {
 
 using namespace support;
 
+namespace {
+
+/// Values of which some are special, some are any bits, and many lie at or beside whole numbers.
+template <class T>
+std::vector<T> hostile_values(engine& random, std::size_t size) {
+    std::vector<T> pool = any_values<T>(random, 20);
+    std::ranges::copy(special_values<T>(), std::back_inserter(pool));
+    for (int i = 0; i < 300; ++i) {
+        pool.push_back(neighbour<T>(i / 3 - 20, i % 3 - 1));
+    }
+    std::vector<T> values(size);
+    std::ranges::generate(values, [&] { return pool[random() % pool.size()]; });
+    return values;
+}
+
+/// Calls `check(view)` with tensors whose last axis has interleaved channels.
+template <class T, class Check>
+void for_each_layout(engine& random, const Check& check) {
+    const std::vector<T> memory = hostile_values<T>(random, 700'000);
+    const T* const first = memory.data() + 1;
+    check(assay::view(first, {4400, 1, 150}));  // several bands and strips, which threads share
+    check(assay::view(first, {257, 1, 600}));
+    check(assay::view(first, {1030, 1, 16}));
+    check(assay::view(first, {7, 41, 37}, {3000, 64, 1}));
+    check(assay::view(first, {300, 1, 35}, {71, 1, 2}));
+    check(assay::view(first + 90'000, {300, 1, 70}, {-200, 1, -1}));
+    check(assay::view(first + 90'000, {300, 1, 33}, {-200, 1, 1}));
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("interleaved channels with hostile values equal the scalar backend's", T,
+                   std::uint8_t, assay::float16, float, double) {
+    engine random{3};
+    for_each_layout<T>(random, [&](const auto& x) {
+        // All the first edges are floats. In the second round, one histogram needs its plan.
+        for (const int odd_bins : {64, 3001}) {
+            std::vector<assay::histogram<T>> fast;
+            for (std::int64_t i = 0; i < x.shape()[2]; ++i) {
+                const auto low = static_cast<double>(i % 7 - 9);
+                fast.push_back({i == 5 ? odd_bins : 32, low, low + 64, {i % 2 == 0, i % 3 == 0}});
+            }
+            std::vector<assay::histogram<T>> plain = fast;
+            assay::add_per_channel(vectors(odd_bins == 64 ? 1 : 3), fast, x, 2);
+            assay::add_per_channel(assay::scalar{}, plain, x, 2);
+            REQUIRE(fast == plain);
+        }
+    });
+}
+
+TEST_CASE_TEMPLATE("the ranges of interleaved channels equal the scalar backend's", T,
+                   assay::float16, assay::bfloat16, float) {
+    const auto fields_of = [](const auto& r) {
+        return std::pair{counts{r.finite, r.nan, r.pos_inf, r.neg_inf, r.zeros},
+                         doubles{r.min, r.max, r.bounds.least, r.bounds.greatest}};
+    };
+    const auto check = [&](const auto& view) {
+        const assay::detail::channel_input<T> x{"test", view, -1};
+        for (const bool abs : {false, true}) {
+            const auto fast = find_value_range_per_channel(vectors(abs ? 1 : 3), *x, {abs});
+            const auto plain = find_value_range_per_channel(assay::scalar{}, *x, {abs});
+            REQUIRE(std::ranges::equal(fast, plain, {}, fields_of, fields_of));
+        }
+    };
+    engine random{4};
+    for_each_layout<T>(random, check);
+    // With so few rows, channels differ in their extremes, and some have no finite value.
+    const std::vector<T> few = hostile_values<T>(random, 3300);
+    for (const int rows : {1, 2, 3, 30}) {
+        check(assay::view(few.data(), {rows, 1, 3300 / rows}));
+    }
+}
+
 TEST_CASE_TEMPLATE("interleaved channels of every width and length", T, std::uint8_t,
                    assay::float16, float, double) {
     engine random{1};

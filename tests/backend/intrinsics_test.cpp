@@ -217,6 +217,45 @@ TEST_CASE("every float16 converts to its float") {
     }
 }
 
+TEST_CASE("every 16-bit float is loaded as its double") {
+    for (size_t first = 0; first < 65536; first += lane_count) {
+        const auto x = array_of<uint16_t, lane_count>([&](size_t i) { return first + i; });
+        REQUIRE(same_values(
+            detail::load_widened_float16(x.data()),
+            array_of<double, lane_count>([&](size_t i) { return float16_value(x[i]); })));
+        REQUIRE(same_values(detail::load_widened_bfloat16(x.data()),
+                            array_of<double, lane_count>([&](size_t i) {
+                                return std::bit_cast<float>(uint32_t{x[i]} << 16);
+                            })));
+    }
+}
+
+TEST_CASE("paired_products adds the two products in each word") {
+    inputs random;
+    for (int round = 0; round < rounds; ++round) {
+        const auto a = random.next<int16_t>();
+        const auto b = round % 4 == 0 ? a : random.next<int16_t>();
+        const auto expected = array_of<uint32_t, lane_count>([&](size_t i) {
+            return int64_t{a[2 * i]} * b[2 * i] + int64_t{a[2 * i + 1]} * b[2 * i + 1];
+        });
+        REQUIRE(same_bits(detail::paired_products(batch_of(a), batch_of(b)), expected));
+        REQUIRE(same_bits(portable::paired_products(batch_of(a), batch_of(b)), expected));
+    }
+}
+
+TEST_CASE("maximum_magnitude ignores both signs") {
+    inputs random;
+    for (int round = 0; round < rounds; ++round) {
+        const auto a = random.next<double>();
+        const auto b = random.near(a);
+        const auto found = detail::to_array(detail::maximum_magnitude(batch_of(a), batch_of(b)));
+        for (size_t i = 0; i < found.size(); ++i) {
+            REQUIRE((std::isunordered(a[i], b[i]) ||
+                     found[i] == std::max(std::abs(a[i]), std::abs(b[i]))));
+        }
+    }
+}
+
 TEST_CASE("floats round down to float16") {
     constexpr float most = 65504;
     for (const float direction : {-most, 0.0F, most}) {
@@ -490,7 +529,7 @@ TEST_CASE("for_each_group visits every element, and pads the last group") {
 
 TEST_CASE_TEMPLATE("zip interleaves rows, and transpose_square moves rows to columns", T, uint8_t,
                    uint16_t, uint32_t, uint64_t) {
-    using row = detail::square_row<sizeof(T)>;
+    using row = detail::square_row<sizeof(T), 16>;
     constexpr size_t side = 16 / sizeof(T);
     constexpr size_t pitch = side + 3;
     inputs random;
@@ -513,7 +552,7 @@ TEST_CASE_TEMPLATE("zip interleaves rows, and transpose_square moves rows to col
                 expected[j * pitch + i] = from[static_cast<size_t>(offsets[i]) + j];
             }
         }
-        detail::transpose_square(from.data(), offsets.data(), to.data(), pitch);
+        detail::transpose_square<16>(from.data(), offsets.data(), to.data(), pitch);
         REQUIRE(same_bits(to, expected));
     }
 }
@@ -548,8 +587,8 @@ TEST_CASE("four_sums adds each lane of each register once") {
 
 TEST_CASE_TEMPLATE("a channel tile yields each channel's elements in order", T, uint8_t, uint16_t,
                    uint32_t, uint64_t) {
-    // Both the channels and the rows fill a whole tile, then a whole square, and leave some over.
-    constexpr size_t count = 80 / sizeof(T) + 2;
+    // Both the channels and the rows fill whole tiles, then a whole square, and leave some over.
+    constexpr size_t count = 336 / sizeof(T) + 2;
     constexpr size_t rows = detail::tuning::tile_rows + 19;
     const auto tile = std::make_unique<detail::channel_tile<T>>();
     inputs random;

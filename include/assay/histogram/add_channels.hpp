@@ -3,6 +3,7 @@
 // Counts the channels of a tensor in the states of their histograms. per_channel.hpp has checked
 // the arguments.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -19,16 +20,42 @@
 
 namespace assay::detail {
 
+/// Whether the backend can count in some histograms with this type of state without their plans.
+template <class Backend, class State>
+inline constexpr bool may_need_no_plan = false;
+
+template <class Backend, class Number>
+inline constexpr bool may_need_no_plan<Backend, fixed_state<Number, linear>> =
+    takes_even_bins<Backend> && is_exact_in_float<Number>;
+
+/// Whether it can in this one, however many values come.
+template <class Backend, class State>
+bool needs_no_plan([[maybe_unused]] const State& state) {
+    if constexpr (may_need_no_plan<Backend, State>) {
+        return state.float_edges() != nullptr;
+    }
+    return false;
+}
+
 /// Counts each channel in the slots of the state with the same index. The caller adds to the
 /// totals and the facts.
 template <class Backend, class Stored, class State>
 void count_channels(const Backend& exec, const channels<Stored>& x,
                     const std::vector<State*>& states) {
-    std::vector<channel_counts<typename State::plan_type>> targets(x.count);
-    for (std::size_t channel = 0; channel < x.count; ++channel) {
-        targets[channel] = {&states[channel]->plan(), states[channel]->slots};
+    const auto count_with = [&]<class Plan>(const Plan* (*plan_of)(const State&)) {
+        std::vector<channel_counts<Plan>> targets(x.count);
+        for (std::size_t channel = 0; channel < x.count; ++channel) {
+            targets[channel] = {plan_of(*states[channel]), states[channel]->slots};
+        }
+        count_slots_per_channel(exec, x, targets);
+    };
+    if constexpr (may_need_no_plan<Backend, State>) {
+        if (std::ranges::all_of(states, &State::float_edges)) {
+            count_with(+[](const State& state) { return state.float_edges(); });
+            return;
+        }
     }
-    count_slots_per_channel(exec, x, targets);
+    count_with(+[](const State& state) { return &state.plan(); });
 }
 
 /// Adds each channel to the fixed histogram with the same index.

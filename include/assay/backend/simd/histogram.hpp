@@ -12,6 +12,7 @@
 
 #include <assay/backend/simd/channels.hpp>
 #include <assay/backend/simd/histogram/finders.hpp>
+#include <assay/backend/simd/histogram/interleaved.hpp>
 #include <assay/backend/simd/histogram/thread_counters.hpp>
 #include <assay/backend/simd/threads.hpp>
 #include <assay/rules/histogram/channel_counts.hpp>
@@ -71,24 +72,37 @@ void count_slots(simd exec, const strided<T>& x, const Plan& plan, std::span<std
     }
 }
 
-/// Counts every channel of `walk`. `finder_of` chooses the finder for a channel's plan.
+/// Counts every channel of `x`. `finder_of` chooses the finder for a channel's plan.
 template <std::size_t size, class Plan>
-[[gnu::noinline]] void count_channel_pieces(const channel_walk<size>& walk, bulk_counting bulk,
-                                            std::span<const channel_counts<Plan>> targets,
-                                            any_finder (*finder_of)(const Plan&)) {
-    const thread_counters<size> counters{bulk, walk.parts(), walk.longest_piece(),
-                                         most_slots(targets)};
-    walk([&](std::size_t thread, std::size_t channel, const strided_bytes<size>& piece) {
-        counters.count(thread, piece, {0, piece.size()}, finder_of(*targets[channel].plan),
-                       targets[channel].slots);
+[[gnu::noinline]] void count_each_channel(simd exec, const channels<element_bytes<size>>& x,
+                                          bulk_counting bulk,
+                                          std::span<const channel_counts<Plan>> targets,
+                                          any_finder (*finder_of)(const Plan&)) {
+    const std::size_t parts = count_channel_parts(exec, x);
+    const std::size_t slots = most_slots(targets);
+    if (x.are_interleaved()) {
+        const auto counters = make_buffer<interleaved_counter<size>>(parts);
+        for_each_part(parts, x.count, [&](std::size_t thread, interval part) {
+            counters[thread].count(x, part, slots, [&](std::size_t channel, channel_counter& own) {
+                own = {finder_of(*targets[channel].plan), targets[channel].slots.data()};
+            });
+        });
+        return;
+    }
+    const thread_counters<size> counters{bulk, parts, x.first.size(), slots};
+    for_each_part(parts, x.count, [&](std::size_t thread, interval part) {
+        for (std::size_t channel = part.begin; channel < part.end; ++channel) {
+            counters.count(thread, x[channel], {0, x.first.size()},
+                           finder_of(*targets[channel].plan), targets[channel].slots);
+        }
     });
 }
 
 template <class T, class Plan>
 void count_slots_per_channel(simd exec, const channels<T>& x,
                              const std::vector<channel_counts<Plan>>& channel_targets) {
-    count_channel_pieces<sizeof(T), Plan>({exec, x}, bulk_counting_of<T>(), channel_targets,
-                                          finder_for<T>);
+    count_each_channel<sizeof(T), Plan>(exec, {as_bytes(x.first), x.count, x.stride},
+                                        bulk_counting_of<T>(), channel_targets, finder_for<T>);
 }
 
 }  // namespace assay::detail::inline ASSAY_TARGET

@@ -19,6 +19,7 @@
 #include <assay/backend/scalar/summary.hpp>
 #include <assay/backend/simd/channels.hpp>
 #include <assay/backend/simd/summary/block_scan.hpp>
+#include <assay/backend/simd/summary/column_ranges.hpp>
 #include <assay/backend/simd/summary/differences.hpp>
 #include <assay/backend/simd/summary/digest.hpp>
 #include <assay/backend/simd/summary/nonfinite.hpp>
@@ -176,6 +177,16 @@ differences_by_row compute_row_differences(simd exec, const untyped<Byte>& expec
 template <class T>
 std::vector<value_range<T>> find_value_range_per_channel(simd exec, const channels<T>& x,
                                                          range_filter filter) {
+    if constexpr (ranged_by_column<T>) {
+        if (x.stride == 1 && x.count >= lane_count && !filter.positive) {
+            std::vector<value_range<T>> ranges(x.count);
+            const std::size_t parts = std::min(count_channel_parts(exec, x), x.count / lane_count);
+            for_each_part(parts, x.count, [&](std::size_t, interval part) {
+                find_column_ranges(x, part, filter.abs, ranges.data());
+            });
+            return ranges;
+        }
+    }
     return sum_per_channel<value_range<T>>(exec, x, tuning::value_range_block,
                                            range_of_run<T>{filter});
 }
