@@ -115,6 +115,7 @@ const bool registered = [] {
     measure_pair<std::int32_t, std::int32_t>();
     measure_pair<std::int64_t, std::int64_t>();
     measure_pair<std::uint8_t, std::uint8_t>();
+    measure_pair<std::int8_t, std::int8_t>();
     for (const std::size_t length : {64U, 768U, 50'000U}) {
         measure_rows<float>("normal", length, rows_with::nothing);
         measure_rows<float>("3 large values in each", length, rows_with::large_values);

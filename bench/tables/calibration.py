@@ -19,7 +19,7 @@ def targets(native):
             yield at_most(f"{work}: {half} / float", native[work][half] / native[work]["float32"], 1)
     for work in having(native, "whole"):
         if not work.startswith("summaries"):
-            for axis, bound in (("leading", 2), ("trailing", 4)):
+            for axis, bound in (("leading", 2), ("trailing", 2)):
                 yield at_most(f"{work}: {axis} axis / whole", native[work][axis] / native[work]["whole"], bound)
     for work in having(native, "per_channel"):
         for other, title, bound in (("one_histogram", "one histogram", 3), ("increments", "bare increments", 1.1)):

@@ -30,6 +30,9 @@ def targets(native):
             times = native[f"{spacing} {2**28} {bins}"]
             yield at_least(f"2^28 floats, {bins} {spacing} bins: Boost.Histogram / assay",
                            times["boost_add"] / times["assay_add"], bound)
+    for bins in (64, 2048):
+        yield at_least(f"100 floats in a new histogram of {bins} logarithmic bins: Boost.Histogram / assay",
+                       lead(native[f"logarithmic 100 {bins}"], "_new"), 1)
     fill = native[f"fill_float {2**28}"]
     yield at_most("2^28 floats: fill / `memset`", fill["assay"] / fill["memset"], 1.5)
 

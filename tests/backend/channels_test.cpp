@@ -54,6 +54,22 @@ TEST_CASE_TEMPLATE("interleaved channels with hostile values equal the scalar ba
     });
 }
 
+TEST_CASE_TEMPLATE("long interleaved channels that share their bins equal the scalar backend's", T,
+                   std::uint8_t, float) {
+    engine random{5};
+    std::vector<T> values = hostile_values<T>(random, 1'200'000);
+    const auto check = [&](const assay::histogram<T>& like, std::size_t width, int threads) {
+        const auto x = assay::view(values.data() + 1, {(values.size() - 1) / width, width});
+        REQUIRE(assay::histogram_per_channel(vectors(threads), like, x, 1) ==
+                assay::histogram_per_channel(assay::scalar{}, like, x, 1));
+    };
+    check({32, -8, 56}, 3, 2);
+    check({7, -3.3, 70, {true, true}}, 37, 3);
+    check({4300, 0, 50}, 8, 1);       // each column needs a copy of its own
+    std::ranges::fill(values, T{1});  // enough to wrap 16-bit counters
+    check({4, 0, 4}, 2, 1);
+}
+
 TEST_CASE_TEMPLATE("the ranges of interleaved channels equal the scalar backend's", T,
                    assay::float16, assay::bfloat16, float) {
     const auto fields_of = [](const auto& r) {

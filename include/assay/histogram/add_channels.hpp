@@ -28,15 +28,6 @@ template <class Backend, class Number>
 inline constexpr bool may_need_no_plan<Backend, fixed_state<Number, linear>> =
     takes_even_bins<Backend> && is_exact_in_float<Number>;
 
-/// Whether it can in this one, however many values come.
-template <class Backend, class State>
-bool needs_no_plan([[maybe_unused]] const State& state) {
-    if constexpr (may_need_no_plan<Backend, State>) {
-        return state.float_edges() != nullptr;
-    }
-    return false;
-}
-
 /// Counts each channel in the slots of the state with the same index. The caller adds to the
 /// totals and the facts.
 template <class Backend, class Stored, class State>
@@ -45,7 +36,12 @@ void count_channels(const Backend& exec, const channels<Stored>& x,
     const auto count_with = [&]<class Plan>(const Plan* (*plan_of)(const State&)) {
         std::vector<channel_counts<Plan>> targets(x.count);
         for (std::size_t channel = 0; channel < x.count; ++channel) {
-            targets[channel] = {plan_of(*states[channel]), states[channel]->slots};
+            // Equal fixed bins share one plan, so that it is made once, and kernels can tell.
+            const State* planner = states[channel];
+            if constexpr (requires { planner->has_bins_of(*planner); }) {
+                planner = planner->has_bins_of(*states[0]) ? states[0] : planner;
+            }
+            targets[channel] = {plan_of(*planner), states[channel]->slots};
         }
         count_slots_per_channel(exec, x, targets);
     };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -84,6 +85,15 @@ public:
             return outline_.has_float_edges ? &outline_ : nullptr;
         }
         return nullptr;
+    }
+
+    /// Whether the plan of `other` serves this histogram too. It makes no plan to find out.
+    [[nodiscard]] bool has_bins_of(const fixed_state& other) const {
+        const auto key = [](const outline_for<Spacing>& x) {
+            return std::tuple{x.bins, x.low, x.high, x.include_high, x.abs};
+        };
+        const bool has_bounds = outline_.low < outline_.high;
+        return key(outline_) == key(other.outline_) && (has_bounds || rule() == other.rule());
     }
 
     [[nodiscard]] const plan_type& plan() const {

@@ -90,9 +90,6 @@ template <backend Backend, any_histogram Histogram, numeric_tensor X>
     const auto count = static_cast<std::size_t>(shape[detail::checked_axis(call, axis, shape)]);
     like.reset();
     detail::check_channel_bins(call, count, like.bins());
-    if (!detail::needs_no_plan<Backend>(state_of(like))) {
-        static_cast<void>(state_of(like).plan());  // it is made once here, and then copied
-    }
     std::vector<Histogram> all(count, like);
     add_per_channel(exec, all, x, axis);
     return all;

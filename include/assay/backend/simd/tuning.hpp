@@ -52,9 +52,13 @@ inline constexpr int least_repeats = 2;
 /// Counting by value is used only with at least this many elements for each entry of its table.
 inline constexpr std::uint64_t least_per_value = 4;
 
-/// Histograms of interleaved channels count a block of this many rows at a time. A tile of them
-/// takes at most a quarter of the first-level cache.
-inline constexpr std::size_t channel_block_rows = 128;
+/// Interleaved channels that share their bins are counted in one table, if it has at most this many
+/// counters. Those that are in use must stay in the second-level cache.
+inline constexpr std::size_t most_column_counters = 300'000;
+
+/// Other histograms of interleaved channels count a block of this many rows at a time. A tile of
+/// them takes at most half of the first-level cache.
+inline constexpr std::size_t channel_block_rows = 256;
 /// They finish a band of this many rows before they go on, so that its pages stay in the TLB.
 inline constexpr std::size_t channel_band_rows = 4096;
 /// A block's rows have at most this many bytes, and fewer if the slots of its channels exceed the

@@ -36,12 +36,37 @@ struct copy_layout {
 /// The counters that the loop increments.
 struct count_target {
     /// The histogram's own counts. If there are none, the loop only lists the slots that it finds.
-    std::span<std::uint64_t> slots;
+    std::span<std::uint64_t> slots{};
     /// If this is not null, whole steps are counted in these copies instead.
     copy_layout::counter* copies = nullptr;
     /// Whether the copies have a counter for each pair of slots, so that one increment counts two
     /// elements. The counter for the slots a and b is a * slots.size() + b.
     bool in_pairs = false;
+    /// If there are any, these are added in a cycle to the slots of successive elements. Their
+    /// number and that of the elements must be multiples of `count_step`.
+    std::span<const std::int32_t> offsets{};
+};
+
+/// Goes round the `offsets` of a `count_target`.
+class offset_cycle {
+public:
+    explicit offset_cycle(const count_target& target)
+        : offsets_{&target.offsets}, next_{target.offsets.data()} {}
+
+    /// Adds the next offsets, if there are any, to the slots of the next `lane_count` elements.
+    words add_to(const words& slots) {
+        if (next_ == nullptr) [[likely]] {
+            return slots;
+        }
+        const words sum = slots + load<std::int32_t>(next_);
+        next_ += lane_count;
+        next_ = next_ == offsets_->data() + offsets_->size() ? offsets_->data() : next_;
+        return sum;
+    }
+
+private:
+    const std::span<const std::int32_t>* offsets_;
+    const std::int32_t* next_;
 };
 
 /// Counts the `count_step` slots listed at `found`, of which the j-th goes to copy j % `copies`.
@@ -150,13 +175,14 @@ template <class T, class Maker>
     auto find_slots = Maker::make(plan, notes);
     const count_target to = target;
     const T* const values = static_cast<const T*>(first);
+    offset_cycle cycle{target};
     const std::size_t lag = to.slots.empty() ? size : slot_ring::lag;
     for (std::size_t i = 0; i < size; i += count_step) {
         prefetch_ahead<count_step>(values + i);
         const std::size_t place = i % slot_ring::size;
 #pragma GCC unroll 4
         for (std::size_t j = 0; j < count_step; j += lane_count) {
-            store_anywhere(&found[place + j], find_slots(values + i + j));
+            store_anywhere(&found[place + j], cycle.add_to(find_slots(values + i + j)));
         }
         if (i >= lag) [[likely]] {
             count_found(&found[place ^ slot_ring::lag], to);
@@ -176,12 +202,13 @@ template <class T, class Maker>
     typename Maker::notes notes;
     auto find_slots = Maker::make(plan, notes);
     const T* const values = static_cast<const T*>(first);
+    offset_cycle cycle{target};
     for (std::size_t begin = 0; begin < size; begin += lag) {
         const std::size_t end = size - begin < lag ? size : begin + lag;
         std::int32_t* const turn = &found[begin % slot_ring::size];
         for (std::size_t i = begin; i < end; i += lane_count) {
             prefetch_ahead<lane_count>(values + i);
-            store_anywhere(&turn[i - begin], find_slots(values + i));
+            store_anywhere(&turn[i - begin], cycle.add_to(find_slots(values + i)));
         }
         if (begin > 0) {
             count_from_ring(found, begin - lag, end - lag, target);
@@ -218,6 +245,11 @@ public:
         any_finder finder = *this;
         finder.convert_ = convert;
         return finder;
+    }
+
+    /// Whether both stand for the same finder of the very same plan, and take any `count_target`.
+    [[nodiscard]] bool is_same_as(const any_finder& other) const {
+        return kernel_ == other.kernel_ && plan_ == other.plan_ && convert_ == nullptr;
     }
 
     /// Returns the slots of the `count_step` elements at `values`.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Counts interleaved channels, such as those of a trailing axis.
+// Counts interleaved channels, such as those of a trailing axis, each with bins of its own.
 //
 // The increments go to several channels in turn, so equal values do not wait for each other, and
 // the slots need no copies. A tile can therefore be short enough for the first-level cache.
@@ -99,8 +99,8 @@ public:
     /// `prepare(channel, counter)` sets the counter of a channel.
     [[gnu::noinline]] void count(const channels<bytes>& x, interval part, std::size_t slots,
                                  function_ref<void(std::size_t, channel_counter&)> prepare) {
-        strip_bytes_ = std::clamp<std::size_t>(tuning::channel_strip_slots / slots * size / 64 * 64, 64,
-                                               tuning::channel_strip_bytes);
+        strip_bytes_ = std::clamp<std::size_t>(tuning::channel_strip_slots / slots * size / 64 * 64,
+                                               64, tuning::channel_strip_bytes);
         block now{0, {part.begin, end_of_group(x, part, part.begin, strip_bytes_)}};
         rows_[0].find(x.first, 0);
         for (std::size_t turn = 0; now.row < x.first.size(); turn ^= 1) {

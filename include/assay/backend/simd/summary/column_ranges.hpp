@@ -39,6 +39,26 @@ struct column_ranges {
         return {huge, -huge, huge, words(0), words(0), words(0), words(0)};
     }
 
+    /// The members as plain memory. They are copied one by one, since GCC would copy the whole
+    /// struct in pieces narrower than a register, which stalls the loads that follow.
+    using stored = std::array<std::array<std::int32_t, lane_count>, 7>;
+
+    static column_ranges load_from(const stored& x) {
+        return {load<float>(x.data()),     load<float>(&x[1]),        load<float>(&x[2]),
+                load<std::int32_t>(&x[3]), load<std::int32_t>(&x[4]), load<std::int32_t>(&x[5]),
+                load<std::int32_t>(&x[6])};
+    }
+
+    void store_in(stored& x) const {
+        store_anywhere(x.data(), least);
+        store_anywhere(&x[1], most);
+        store_anywhere(&x[2], least_magnitude);
+        store_anywhere(&x[3], zeros);
+        store_anywhere(&x[4], nonfinite);
+        store_anywhere(&x[5], nan);
+        store_anywhere(&x[6], neg_inf);
+    }
+
     /// Takes in the bits of one float for each channel.
     void add(const words& bits) {
         const words magnitude = bits & words(layout::magnitude);
@@ -96,12 +116,11 @@ template <class T>
     const auto start_of = [count](std::size_t i) {
         return std::min(i * lane_count, count - lane_count);
     };
-    // This is plain memory, since an implicit constructor of registers would lack the instruction
-    // set that the dispatch backend turns on.
-    using stored = std::array<std::byte, sizeof(column_ranges)>;
-    alignas(64) std::array<stored, tuning::ranged_columns / lane_count>
-        all;  // NOLINT(*-member-init)
-    std::fill_n(all.begin(), registers, same_bits<stored>(column_ranges::of_nothing()));
+    // NOLINTNEXTLINE(*-member-init): those that are used are written next
+    alignas(64) std::array<column_ranges::stored, tuning::ranged_columns / lane_count> all;
+    for (std::size_t i = 0; i < registers; ++i) {
+        column_ranges::of_nothing().store_in(all[i]);
+    }
     constexpr std::size_t step = tuning::ranged_rows_at_once;
     for (std::size_t top = 0; top < rows.count; top += step) {
         const std::size_t length = std::min(step, rows.count - top);
@@ -109,16 +128,16 @@ template <class T>
         const std::int64_t* const later = offsets + std::min(2 * step, rows.count - top - length);
         for (std::size_t i = 0; i < registers; ++i) {
             const T* const first = values + start_of(i);
-            auto found = same_bits<column_ranges>(all[i]);
+            auto found = column_ranges::load_from(all[i]);
             for (std::size_t row = 0; row < length; ++row) {
                 __builtin_prefetch(first + later[row]);
                 found.add(load_bits(first + offsets[row]));
             }
-            all[i] = same_bits<stored>(found);
+            found.store_in(all[i]);
         }
     }
     for (std::size_t i = 0; i < registers; ++i) {
-        const auto found = same_bits<column_ranges>(all[i]);
+        const auto found = column_ranges::load_from(all[i]);
         for (std::size_t channel = i * lane_count; channel < start_of(i) + lane_count; ++channel) {
             ranges[channel] += found.template of_lane<T>(channel - start_of(i), rows.count, abs);
         }
