@@ -11,8 +11,9 @@ template <class T>
 std::vector<T> hostile_values(engine& random, std::size_t size) {
     std::vector<T> pool = any_values<T>(random, 20);
     std::ranges::copy(special_values<T>(), std::back_inserter(pool));
-    for (int i = 0; i < 300; ++i) {
-        pool.push_back(neighbour<T>(i / 3 - 20, i % 3 - 1));
+    for (int whole = -20; whole < 80; ++whole) {
+        pool.insert(pool.end(),
+                    {neighbour<T>(whole, -1), neighbour<T>(whole, 0), neighbour<T>(whole, 1)});
     }
     std::vector<T> values(size);
     std::ranges::generate(values, [&] { return pool[random() % pool.size()]; });

@@ -27,8 +27,9 @@ public:
                                    std::array<std::int32_t, count>& estimates) {
         const estimate_format format = bins.estimate.format;
         // Constant data that lies on an edge comes here every time, and needs only one answer.
+        const auto* const bytes = static_cast<const std::byte*>(static_cast<const void*>(values));
         const bool is_constant =
-            std::memcmp(static_cast<const void*>(values), values + 1, (count - 1) * sizeof(T)) == 0;
+            std::memcmp(bytes, bytes + sizeof(T), (count - 1) * sizeof(T)) == 0;
         const bool abs = bins.abs;
         for (std::size_t i = 0; i < (is_constant ? 1 : count); ++i) {
             T value{};

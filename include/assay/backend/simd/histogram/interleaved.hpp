@@ -128,8 +128,8 @@ private:
 
     /// Up to `block_rows` rows from `row`, of the channels of a strip.
     struct block {
-        std::uint64_t row;
-        interval strip;
+        std::uint64_t row = 0;
+        interval strip{};
     };
 
     static const bytes* start_of(const channels<bytes>& x, std::size_t channel) {
