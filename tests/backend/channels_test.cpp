@@ -25,7 +25,7 @@ template <class T, class Check>
 void for_each_layout(engine& random, const Check& check) {
     const std::vector<T> memory = hostile_values<T>(random, 700'000);
     const T* const first = memory.data() + 1;
-    check(assay::view(first, {4400, 1, 150}));  // several bands and strips, which threads share
+    check(assay::view(first, {4400, 1, 150}));  // with few bins, several bands and strips
     check(assay::view(first, {257, 1, 600}));
     check(assay::view(first, {1030, 1, 16}));
     check(assay::view(first, {7, 41, 37}, {3000, 64, 1}));

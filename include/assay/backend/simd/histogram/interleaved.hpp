@@ -101,10 +101,13 @@ public:
                                  function_ref<void(std::size_t, channel_counter&)> prepare) {
         strip_bytes_ = std::clamp<std::size_t>(tuning::channel_strip_slots / slots * size / 64 * 64,
                                                64, tuning::channel_strip_bytes);
+        band_rows_ =
+            std::max(tuning::channel_band_rows, slots * tuning::channel_band_rows_per_slot) /
+            block_rows * block_rows;
         block now{0, {part.begin, end_of_group(x, part, part.begin, strip_bytes_)}};
         rows_[0].find(x.first, 0);
         for (std::size_t turn = 0; now.row < x.first.size(); turn ^= 1) {
-            for (std::size_t i = 0; i < now.strip.size() && now.row % band_rows == 0; ++i) {
+            for (std::size_t i = 0; i < now.strip.size() && now.row % band_rows_ == 0; ++i) {
                 prepare(now.strip.begin + i, counters_[i]);
             }
             const block next = block_after(x, part, now);
@@ -120,11 +123,9 @@ public:
 
 private:
     static constexpr std::size_t block_rows = tuning::channel_block_rows;
-    static constexpr std::size_t band_rows = tuning::channel_band_rows;
     /// The channels whose increments take turns.
     static constexpr std::size_t group = 4;
-    static_assert(block_rows % count_step == 0 && band_rows % block_rows == 0 &&
-                  block_rows <= any_finder::most_listed);
+    static_assert(block_rows % count_step == 0 && block_rows <= any_finder::most_listed);
 
     /// Up to `block_rows` rows from `row`, of the channels of a strip.
     struct block {
@@ -140,12 +141,12 @@ private:
     [[nodiscard]] block block_after(const channels<bytes>& x, interval part,
                                     const block& now) const {
         const std::uint64_t below = now.row + block_rows;
-        if (below % band_rows != 0 && below < x.first.size()) {
+        if (below % band_rows_ != 0 && below < x.first.size()) {
             return {below, now.strip};
         }
         const bool ends_band = now.strip.end == part.end;
         const std::size_t first = ends_band ? part.begin : now.strip.end;
-        return {ends_band ? below : now.row / band_rows * band_rows,
+        return {ends_band ? below : now.row / band_rows_ * band_rows_,
                 {first, end_of_group(x, part, first, strip_bytes_)}};
     }
 
@@ -191,6 +192,7 @@ private:
     std::array<channel_counter, tuning::channel_strip_bytes / size> counters_;
     row_prefetcher ahead_;
     std::size_t strip_bytes_ = 0;
+    std::size_t band_rows_ = 0;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET
