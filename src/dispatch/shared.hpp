@@ -62,6 +62,7 @@
 #include <assay/core/text.hpp>
 #include <assay/rules/formats/format_rule.hpp>
 #include <assay/rules/gather/copy_rows.hpp>
+#include <assay/rules/histogram/doubtful_values.hpp>
 #include <assay/rules/summary/brackets.hpp>
 #include <assay/rules/summary/digest.hpp>
 #include <assay/rules/summary/exact_numbers.hpp>
