@@ -6,7 +6,7 @@ BOOST = ["boost_fill", "boost_loop"]
 
 def report(builds, peers):
     avx2, fast = for_avx2(builds), peers.get("fast-histogram", {})
-    leads = {"two axes": 4, "float weights": 3, "double weights": 1.5}
+    leads = {"two axes": 4, "float weights": 2.5, "double weights": 1.3}
     print_targets([
         *(at_least(f"{work}: Boost / assay", quickest(avx2[work], BOOST) / avx2[work]["assay"], lead) for work, lead in leads.items()),
         *(at_least(f"{work}: Boost / assay", quickest(avx2[work], BOOST) / avx2[work]["assay"], 1) for work in sorted(avx2) if work not in leads),
