@@ -1,7 +1,5 @@
 // The vector kernels on all 65536 patterns of each 16-bit float.
 
-#include <assay/backend/simd/vector/intrinsics.hpp>
-
 #include "../support/bin_oracle.hpp"
 #include "../support/ragged.hpp"
 

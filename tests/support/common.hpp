@@ -21,6 +21,10 @@
 #include <assay/sample.hpp>
 #include <assay/summary.hpp>
 
+#ifndef __CUDACC__
+#include <assay/backend/simd.hpp>
+#endif
+
 #include "text.hpp"
 
 #define BACKENDS assay::scalar, decltype(support::vectors())

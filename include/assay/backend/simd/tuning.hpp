@@ -59,10 +59,10 @@ inline constexpr std::size_t most_column_counters = 300'000;
 /// Other histograms of interleaved channels count a block of this many rows at a time. A tile of
 /// them takes at most half of the first-level cache.
 inline constexpr std::size_t channel_block_rows = 256;
-/// They finish a band of this many rows before they go on, so that its pages stay in the TLB.
-inline constexpr std::size_t channel_band_rows = 4096;
-/// Each band loads the slots into the cache again, so it also has this many rows for each slot.
-inline constexpr std::size_t channel_band_rows_per_slot = 16;
+/// They finish a panel of this many rows before they go on, so that its pages stay in the TLB.
+inline constexpr std::size_t channel_panel_rows = 4096;
+/// Each panel loads the slots into the cache again, so it also has this many rows for each slot.
+inline constexpr std::size_t channel_panel_rows_per_slot = 16;
 /// A block's rows have at most this many bytes, and fewer if the slots of its channels exceed the
 /// second number. Short rows are slow to read, but the slots must stay in the second-level cache.
 inline constexpr std::size_t channel_strip_bytes = 256;

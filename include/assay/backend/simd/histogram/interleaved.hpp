@@ -5,7 +5,7 @@
 // The increments go to several channels in turn, so equal values do not wait for each other, and
 // the slots need no copies. A tile can therefore be short enough for the first-level cache.
 //
-// The tensor is cut into bands of rows, whose pages fit the TLB. A band is cut into strips of
+// The tensor is cut into panels of rows, whose pages fit the TLB. A panel is cut into strips of
 // channels, whose slots fit the second-level cache. A strip is counted a block of rows at a time,
 // while the next block is prefetched.
 
@@ -101,13 +101,13 @@ public:
                                  function_ref<void(std::size_t, channel_counter&)> prepare) {
         strip_bytes_ = std::clamp<std::size_t>(tuning::channel_strip_slots / slots * size / 64 * 64,
                                                64, tuning::channel_strip_bytes);
-        band_rows_ =
-            std::max(tuning::channel_band_rows, slots * tuning::channel_band_rows_per_slot) /
+        panel_rows_ =
+            std::max(tuning::channel_panel_rows, slots * tuning::channel_panel_rows_per_slot) /
             block_rows * block_rows;
         block now{0, {part.begin, end_of_group(x, part, part.begin, strip_bytes_)}};
         rows_[0].find(x.first, 0);
         for (std::size_t turn = 0; now.row < x.first.size(); turn ^= 1) {
-            for (std::size_t i = 0; i < now.strip.size() && now.row % band_rows_ == 0; ++i) {
+            for (std::size_t i = 0; i < now.strip.size() && now.row % panel_rows_ == 0; ++i) {
                 prepare(now.strip.begin + i, counters_[i]);
             }
             const block next = block_after(x, part, now);
@@ -141,12 +141,12 @@ private:
     [[nodiscard]] block block_after(const channels<bytes>& x, interval part,
                                     const block& now) const {
         const std::uint64_t below = now.row + block_rows;
-        if (below % band_rows_ != 0 && below < x.first.size()) {
+        if (below % panel_rows_ != 0 && below < x.first.size()) {
             return {below, now.strip};
         }
-        const bool ends_band = now.strip.end == part.end;
-        const std::size_t first = ends_band ? part.begin : now.strip.end;
-        return {ends_band ? below : now.row / band_rows_ * band_rows_,
+        const bool ends_panel = now.strip.end == part.end;
+        const std::size_t first = ends_panel ? part.begin : now.strip.end;
+        return {ends_panel ? below : now.row / panel_rows_ * panel_rows_,
                 {first, end_of_group(x, part, first, strip_bytes_)}};
     }
 
@@ -192,7 +192,7 @@ private:
     std::array<channel_counter, tuning::channel_strip_bytes / size> counters_;
     row_prefetcher ahead_;
     std::size_t strip_bytes_ = 0;
-    std::size_t band_rows_ = 0;
+    std::size_t panel_rows_ = 0;
 };
 
 }  // namespace assay::detail::inline ASSAY_TARGET
