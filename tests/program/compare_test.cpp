@@ -165,7 +165,8 @@ TEST_CASE("a damaged .npz file is refused, or gives the right values") {
 }
 
 TEST_CASE("show gives a table of several tensors, JSON, and a progress line on a terminal") {
-    CHECK_HOLDS(run_program({"show", npz}).out, "z     float32  (2)    1    2    1.5   0.5 ");
+    CHECK_HOLDS(run_program({"show", npz}).out,
+                "z     float32  (2)    1    1     1       2      2    1.5   0.5 ");
     CHECK_HOLDS(run_program({"show", npz, "--only=[a-c]"}).out,
                 "two_steps.npz: a: float32, shape (2)\n2 values in [3, 4]");
     CHECK_HOLDS(run_program({"show", npz, "--only=b"}).errors, "no name matches 'b'");
