@@ -28,6 +28,20 @@ template <class Backend, class Number>
 inline constexpr bool may_need_no_plan<Backend, fixed_state<Number, linear>> =
     takes_even_bins<Backend> && is_exact_in_float<Number>;
 
+template <class State>
+concept shares_plans = requires(const State& state) { state.has_bins_of(state); };
+
+/// Returns the state whose plan counts the channel of `own`. Equal fixed bins share the plan of the
+/// first channel, so that it is made once, and kernels can tell.
+template <class State>
+const State* planner_for(const State* own, [[maybe_unused]] const State* first) {
+    if constexpr (shares_plans<State>) {
+        return own->has_bins_of(*first) ? first : own;
+    } else {
+        return own;
+    }
+}
+
 /// Counts each channel in the slots of the state with the same index. The caller adds to the
 /// totals and the facts.
 template <class Backend, class Stored, class State>
@@ -36,12 +50,8 @@ void count_channels(const Backend& exec, const channels<Stored>& x,
     const auto count_with = [&]<class Plan>(const Plan* (*plan_of)(const State&)) {
         std::vector<channel_counts<Plan>> targets(x.count);
         for (std::size_t channel = 0; channel < x.count; ++channel) {
-            // Equal fixed bins share one plan, so that it is made once, and kernels can tell.
-            const State* planner = states[channel];
-            if constexpr (requires { planner->has_bins_of(*planner); }) {
-                planner = planner->has_bins_of(*states[0]) ? states[0] : planner;
-            }
-            targets[channel] = {plan_of(*planner), states[channel]->slots};
+            targets[channel] = {plan_of(*planner_for(states[channel], states[0])),
+                                states[channel]->slots};
         }
         count_slots_per_channel(exec, x, targets);
     };
