@@ -34,8 +34,8 @@ inline constexpr std::size_t scalar_point_block = 1024;
 /// Adds the weights of the points `block` to their `cells`.
 template <class = void>
 void add_each_weight(const point_target<>& to, interval block, const std::int32_t* cells) {
-    alignas(8) std::array<std::byte, 8 * scalar_point_block>
-        spare;  // NOLINT(*-member-init): written first
+    // NOLINTNEXTLINE(*-member-init): written first
+    alignas(8) std::array<std::byte, 8 * scalar_point_block> spare;
     const void* const values = contiguous_part(*to.weights, block, spare.data());
     with_number_type(to.weights->type, [&]<class W>(std::type_identity<W>) {
         for (std::size_t i = 0; i < block.size(); ++i) {

@@ -100,7 +100,7 @@ struct permutation_plan {
     using value_type = T;
 
     permutation_rule rule;
-    std::uint64_t offset;
+    std::uint64_t offset = 0;
 
     /// The value of the element with this flat index. Every backend must agree with this.
     [[nodiscard]] ASSAY_HOST_DEVICE T value_at(std::uint64_t index) const {

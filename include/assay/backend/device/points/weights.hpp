@@ -18,7 +18,7 @@ namespace assay::detail::inline ASSAY_SYSTEM {
 /// Weights that are floats or doubles.
 template <class W>
 struct real_weights : point_values<W> {
-    ASSAY_DEVICE static const W& weight_of(const W& loaded) { return loaded; }
+    ASSAY_DEVICE static W weight_of(W loaded) { return loaded; }
 };
 
 /// Weights of any integer type, or bools. One kernel serves them all, which saves compiling nine
@@ -36,8 +36,8 @@ struct integer_weights {
     /// Loads the bits of one weight or of a group, with zeros above them.
     template <std::size_t size>
     [[nodiscard]] ASSAY_DEVICE std::array<std::uint64_t, size> load(std::uint64_t position) const {
-        const auto offset = size == 1 ? static_cast<std::int64_t>(axes.offset_of(position))
-                                      : static_cast<std::int64_t>(position);
+        const auto offset =
+            size == 1 ? axes.offset_of(position) : static_cast<std::int64_t>(position);
         switch (bytes) {
             case 1: return load_as<std::uint8_t, size>(offset);
             case 2: return load_as<std::uint16_t, size>(offset);
