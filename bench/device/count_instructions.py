@@ -37,7 +37,7 @@ KERNELS += [("`compare`, for a pair", ("contiguous_pairs_share",), 8, 30),
             ("two axes, for a point", ("point_source", "exact_formula> >, "), 8, 50),
             ("uniform floats", ("whole_packs_kernel", "real_draw"), 4, 21),
             ("uniform bfloat16", ("whole_packs_kernel", "half_draw"), 8, 32),
-            ("normal floats", ("whole_packs_kernel", "::normal_draw"), 4, 82),
+            ("normal floats", ("whole_packs_kernel", "<assay::detail::normal_draw"), 4, 82),
             ("normal bfloat16", ("whole_packs_kernel", "half_normal_draw"), 8, 82)]
 LINE_LOADS = 16
 # A multiprocessor reaches the speed of memory only if each thread loads this much at once.
