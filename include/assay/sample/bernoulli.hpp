@@ -16,6 +16,7 @@
 #include <assay/core/shape.hpp>
 #include <assay/rules/sample/draws.hpp>
 #include <assay/rules/sample/fill_plan.hpp>
+#include <assay/rules/summary/quantile_rank.hpp>
 #include <assay/sample/fill.hpp>
 
 namespace assay {
@@ -46,7 +47,7 @@ template <class T>
 fill_plan<bernoulli_draw<T>> plan_bernoulli(std::string_view call, const bernoulli_options& options,
                                             const placement& place) {
     const std::uint64_t hits = in_standard_mode([&] {
-        if (!is_finite_value(options.p) || options.p < 0 || options.p > 1) {
+        if (!is_share(options.p)) {
             fail(call, ": p is ", options.p, ", but must be from 0 to 1");
         }
         return static_cast<std::uint64_t>(std::ceil(options.p * 0x1p32));

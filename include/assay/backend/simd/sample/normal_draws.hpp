@@ -67,6 +67,13 @@ protected:
 
     static batch_pair<T> pair_at(const T* from) { return {load<T>(from), load<T>(from + width)}; }
 
+    /// Stores the samples, clamped to the least and the greatest value that `draw` allows.
+    template <class Draw>
+    static void store_within(const Draw& draw, T* to, const vector& samples) {
+        store_anywhere(to,
+                       xsimd::min(xsimd::max(samples, vector(draw.least)), vector(draw.greatest)));
+    }
+
     /// Converts the bits that a sample uses. The halves of a float's are exact, so their sum is
     /// rounded once whether or not it is fused.
     static vector to_real(const unsigned_lanes& bits) {
@@ -169,8 +176,7 @@ public:
                 const vector sample =
                     unfused_product(vector(draw.stddev), unfused_product(own, load<T>(at))) +
                     draw.mean;
-                store_anywhere(
-                    at, xsimd::min(xsimd::max(sample, vector(draw.least)), vector(draw.greatest)));
+                stages::store_within(draw, at, sample);
             };
             write(values + i, ratio.first);
             write(values + i + width, ratio.second);
@@ -238,8 +244,7 @@ public:
             }
             const auto write = [&](T* at, const vector& share) {
                 const vector sample = unfused_product(vector(draw.reach), share) + draw.bound;
-                store_anywhere(
-                    at, xsimd::min(xsimd::max(sample, vector(draw.least)), vector(draw.greatest)));
+                stages::store_within(draw, at, sample);
             };
             write(values + i, unfused_product(sum.first, x.first));
             write(values + i + width, unfused_product(sum.second, x.second));
